@@ -1,0 +1,131 @@
+package planning
+
+import (
+	"regexp"
+	"strings"
+
+	"kelix/markdown"
+)
+
+// Status is the value of a task's status field.
+type Status string
+
+// The statuses that a task's line may give.
+const (
+	StatusReady    Status = "ready"
+	StatusDone     Status = "done"
+	StatusBlocked  Status = "blocked"
+	StatusProposed Status = "proposed"
+)
+
+const (
+	defaultPriority = 50
+	defaultAttempts = 3
+)
+
+// Task is one checkbox of the backlog.
+type Task struct {
+	ID        string
+	Title     string
+	Line      int
+	Ticked    bool // by its box, or by "status: done"
+	Status    Status
+	ByRunner  bool
+	Priority  int
+	Attempts  int // how many may fail before the task is blocked
+	Phase     string
+	Deps      []string
+	Reqs      []string
+	Allow     []string
+	Notes     string
+	Verify    []string
+	Diagnosis string
+
+	source   taskSource
+	problems []Problem
+}
+
+// taskSource is where a task's parts stand in the backlog.
+type taskSource struct {
+	item   *markdown.Item
+	hasID  bool
+	id     markdown.Span // with its colon and the space after it
+	status markdown.Span // the field's value; empty without the field
+	end    int           // where another field would go
+}
+
+// Backlog is the parsed backlog.md.
+type Backlog struct {
+	Tasks []Task
+
+	doc      markdown.Document
+	problems []Problem
+}
+
+var oddBox = regexp.MustCompile(`^\[[^\pL\pN\s]\](\s|$)`)
+
+// ParseBacklog reads a backlog. It returns a problem only if no part of the
+// file can be trusted; lesser ones come out of Assess.
+func ParseBacklog(source string) (Backlog, *Problem) {
+	doc := markdown.Parse(source)
+	if problem := unreadable(BacklogFile, doc); problem != nil {
+		return Backlog{}, problem
+	}
+	backlog := Backlog{
+		Tasks:    make([]Task, 0, len(doc.Items)),
+		doc:      doc,
+		problems: unclosed(BacklogFile, doc, markdown.IsCheckbox),
+	}
+	notesEnd := 0
+	for i := range doc.Items {
+		switch item := &doc.Items[i]; {
+		case item.Span.Start < notesEnd:
+		case item.Box == nil:
+			if oddBox.MatchString(item.Text) {
+				backlog.warn(item, "this box is neither [ ] nor [x], so the line is not a task", "write [ ] to have it run")
+			}
+		case item.Text == "" && len(item.Body) == 0:
+			backlog.warn(item, "this checkbox is empty", "write a task after it, or remove the line")
+		default:
+			backlog.Tasks = append(backlog.Tasks, parseTask(doc, item))
+			notesEnd = item.Span.End
+		}
+	}
+	return backlog, nil
+}
+
+// Source returns the text that the backlog was parsed from.
+func (b Backlog) Source() string { return b.doc.Source }
+
+func (b *Backlog) warn(item *markdown.Item, cause, hint string) {
+	b.problems = append(b.problems, Problem{File: Path(BacklogFile), Line: item.Line.Number, Cause: cause, Hint: hint, Warning: true})
+}
+
+func parseTask(doc markdown.Document, item *markdown.Item) Task {
+	task := Task{
+		Line: item.Line.Number, Status: StatusReady, Priority: defaultPriority, Attempts: defaultAttempts,
+		Notes: doc.Dedent(item.Body), source: taskSource{item: item},
+	}
+	task.parseLine()
+	task.Ticked = item.Box.Ticked || task.Status == StatusDone
+
+	notes := parseNotes(doc, item.Body)
+	var problems []Problem
+	task.Verify, problems = verifyCommands(BacklogFile, *item, notes)
+	task.problems = append(task.problems, problems...)
+	for _, note := range notes {
+		if note.key == "diagnosis" {
+			task.Diagnosis = strings.TrimPrefix(note.text, runnerMark)
+		}
+	}
+	return task
+}
+
+func (t *Task) reject(cause, hint string) {
+	t.problems = append(t.problems, Problem{File: Path(BacklogFile), Line: t.Line, Cause: cause, Hint: hint})
+}
+
+func (t *Task) warn(cause, hint string) {
+	t.reject(cause, hint)
+	t.problems[len(t.problems)-1].Warning = true
+}

@@ -1,0 +1,144 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Blocker is something that only the owner can clear.
+type Blocker struct {
+	Cause   string `json:"cause"`
+	Hint    string `json:"hint,omitempty"`
+	Command string `json:"command,omitempty"` // what to type, if one command helps
+}
+
+// Blocker returns the problem as something that needs the owner.
+func (p Problem) Blocker() Blocker {
+	return Blocker{Cause: p.String(), Hint: p.Hint, Command: "kelix lint"}
+}
+
+// Command returns a kelix command line that is safe to paste into a shell.
+func Command(verb string, ids ...string) string {
+	words := []string{"kelix", verb}
+	for _, id := range ids {
+		if strings.HasPrefix(id, "#") {
+			id = "'" + id + "'"
+		}
+		words = append(words, id)
+	}
+	return strings.Join(words, " ")
+}
+
+// Blockers returns all that keeps the plan from running to its end.
+func (p *Plan) Blockers() []Blocker {
+	var blockers []Blocker
+	for _, problem := range Errors(p.Problems) {
+		blockers = append(blockers, problem.Blocker())
+	}
+	for _, task := range p.Tasks {
+		if blocker, ok := task.blocker(); ok {
+			blockers = append(blockers, blocker)
+		}
+	}
+	if p.Active != nil {
+		blockers = append(blockers, p.Active.Blockers()...)
+	}
+	return blockers
+}
+
+func (t *TaskStatus) blocker() (Blocker, bool) {
+	reopen := Command("reopen", t.ID)
+	switch {
+	case t.State == Blocked && !t.Parked:
+		cause := t.ID + " is blocked: " + cmp.Or(t.Diagnosis, "its line says so")
+		if strings.HasSuffix(t.Diagnosis, Command("verify", t.ID)) {
+			return Blocker{Cause: cause, Command: Command("verify", t.ID)}, true
+		}
+		return Blocker{cause, "mend the cause or the task's notes, then run " + reopen, reopen}, true
+	case t.State == Reverted:
+		return Blocker{t.ID + " was reverted", "remove the task, or have it done again with " + reopen, reopen}, true
+	case t.State == Waiting:
+		for _, dep := range t.deps {
+			if dep.State == Proposed {
+				return Blocker{Cause: fmt.Sprintf("%s waits for %s, which is only proposed", t.ID, dep.ID), Hint: approveHint(dep)}, true
+			}
+		}
+	}
+	return Blocker{}, false
+}
+
+func approveHint(task *TaskStatus) string {
+	return fmt.Sprintf("set status: ready at %s:%d", Path(BacklogFile), task.Line)
+}
+
+// Blockers returns what the phase's gate needs that no agent will supply.
+func (p *PhaseStatus) Blockers() []Blocker {
+	if p.unplanned() {
+		return []Blocker{{
+			Cause: "phase " + p.ID + " is unplanned: it has no requirement and no task to run",
+			Hint:  fmt.Sprintf(`add tasks with "| phase: %s" to %s`, p.ID, Path(BacklogFile)),
+		}}
+	}
+	var blockers []Blocker
+	for _, r := range p.Coverage {
+		switch verify := Command("verify", r.ID); {
+		case r.State == RequirementUncovered:
+			blockers = append(blockers, Blocker{
+				Cause: r.ID + " has no task",
+				Hint:  fmt.Sprintf(`add one with "| phase: %s | req: %s" to %s`, p.ID, r.ID, Path(BacklogFile)),
+			})
+		case len(approved(r.Tasks)) == 0:
+			blockers = append(blockers, Blocker{Cause: r.ID + " has only proposed tasks", Hint: approveHint(r.Tasks[0])})
+		case r.State == RequirementChanged:
+			blockers = append(blockers, Blocker{r.ID + " has changed: no receipt matches its present text", "add a task for the change, or vouch for it with " + verify, verify})
+		}
+	}
+	if claimed := IDs(p.having(func(s TaskState) bool { return s == Claimed })); len(claimed) > 0 {
+		verify := Command("verify", claimed...)
+		if len(claimed) > listed {
+			verify = "kelix verify --all"
+		}
+		blockers = append(blockers, Blocker{
+			fmt.Sprintf("phase %s has tasks that are ticked without a receipt: %s", p.ID, List(claimed)),
+			"have them run with kelix reopen ID, or vouch for them with " + verify, verify,
+		})
+	}
+	return blockers
+}
+
+// Unfinished returns the tasks that the phase's gate still waits for.
+func (p *PhaseStatus) Unfinished() []*TaskStatus {
+	return p.having(func(s TaskState) bool { return !s.Finished() && s != Proposed })
+}
+
+// having selects from the phase's tasks and those that cite its requirements.
+func (p *PhaseStatus) having(wanted func(TaskState) bool) []*TaskStatus {
+	tasks := slices.Clone(p.Tasks)
+	for _, requirement := range p.Coverage {
+		tasks = append(tasks, requirement.Tasks...)
+	}
+	tasks = slices.DeleteFunc(tasks, func(t *TaskStatus) bool { return !wanted(t.State) })
+	slices.SortFunc(tasks, func(a, b *TaskStatus) int { return a.Line - b.Line })
+	return slices.Compact(tasks)
+}
+
+// IDs returns the tasks' IDs.
+func IDs(tasks []*TaskStatus) []string {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	return ids
+}
+
+const listed = 5
+
+// List names the first few of the things, and counts the rest.
+func List(things []string) string {
+	if len(things) <= listed {
+		return strings.Join(things, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(things[:listed], ", "), len(things)-listed)
+}

@@ -1,0 +1,94 @@
+package planning
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// fields holds the reader of each field that a task's line may have.
+var fields = map[string]func(t *Task, value string){
+	"priority": func(t *Task, value string) { t.Priority = t.number("priority", value, t.Priority) },
+	"deps":     func(t *Task, value string) { t.Deps = splitIDs(value) },
+	"req":      func(t *Task, value string) { t.Reqs = splitIDs(value) },
+	"phase":    func(t *Task, value string) { t.Phase = strings.Trim(value, "`*") },
+	"allow":    func(t *Task, value string) { t.Allow = splitList(value) },
+	"by":       func(t *Task, value string) { t.ByRunner = t.choose("by", value, "owner", "kelix") == "kelix" },
+	"status":   func(t *Task, value string) { t.Status = Status(t.choose("status", value, statuses...)) },
+	"attempts": func(t *Task, value string) {
+		if t.Attempts = t.number("attempts", value, t.Attempts); t.Attempts < 1 {
+			t.reject("attempts must be at least 1", "to keep the task from running, write status: blocked")
+		}
+	},
+	"review": func(t *Task, value string) {
+		if t.choose("review", value, "L0", "L1", "L2", "L3") != "L0" {
+			t.warn("this version of kelix runs no reviewer, so review has no effect", "review the task's commit yourself")
+		}
+	},
+	"tdd": func(t *Task, value string) {
+		if choice := t.choose("tdd", value, "false", "true", "no", "yes"); choice == "true" || choice == "yes" {
+			t.warn("this version of kelix does not prove test-first, so tdd has no effect", "ask for the test in the task's notes")
+		}
+	},
+}
+
+var (
+	fieldNames = slices.Sorted(maps.Keys(fields))
+	statuses   = []string{string(StatusReady), string(StatusDone), string(StatusBlocked), string(StatusProposed)}
+)
+
+// choose returns the choice that the value spells, or the first if none.
+func (t *Task) choose(field, value string, choices ...string) string {
+	for _, choice := range choices {
+		if strings.EqualFold(value, choice) {
+			return choice
+		}
+	}
+	t.reject(fmt.Sprintf("unknown %s %s", field, quote(value)), Suggest(value, choices, "use one of "+strings.Join(choices, ", ")))
+	return choices[0]
+}
+
+func (t *Task) number(field, value string, fallback int) int {
+	n, err := strconv.Atoi(value)
+	if err != nil {
+		t.reject(fmt.Sprintf("%s %s is not a whole number", field, quote(value)), fmt.Sprintf("write it as in %q", fmt.Sprint(field, ": ", fallback)))
+		return fallback
+	}
+	return n
+}
+
+// splitList splits at commas, but not inside a glob's braces.
+func splitList(value string) []string {
+	depth := 0
+	parts := strings.FieldsFunc(value, func(r rune) bool {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		return depth <= 0 && strings.ContainsRune(",，、", r)
+	})
+	var list []string
+	for _, part := range parts {
+		if part = strings.Trim(strings.TrimSpace(part), "`"); part != "" {
+			list = append(list, part)
+		}
+	}
+	return list
+}
+
+func splitIDs(value string) []string {
+	if value == "-" || strings.EqualFold(value, "none") {
+		return nil
+	}
+	var ids []string
+	for _, part := range splitList(value) {
+		for id := range strings.FieldsSeq(part) {
+			ids = append(ids, strings.Trim(id, "`*"))
+		}
+	}
+	return ids
+}

@@ -1,0 +1,89 @@
+package planning
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+const longestID = 64
+
+// validID reports whether a word may name a task, phase or requirement. Such
+// a word is one harmless element of a path, and plain text to a shell.
+func validID(word string) bool {
+	for i, r := range word {
+		isMark := r == '#' || i > 0 && strings.ContainsRune("._-", r)
+		if !isMark && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return false
+		}
+	}
+	return word != "" && len(word) <= longestID && !strings.Contains(word, "..")
+}
+
+func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+
+var leadingZeros = regexp.MustCompile(`(^|\D)0+(\d)`)
+
+// looseID is what two spellings of one ID have in common.
+func looseID(id string) string {
+	id = strings.ToLower(id)
+	if !strings.Contains(id, "0") {
+		return id
+	}
+	return leadingZeros.ReplaceAllString(id, "$1$2")
+}
+
+// index finds things by a reference to their ID.
+type index[T any] struct {
+	ids   []string
+	exact map[string]T
+	loose map[string][]string
+	hints int
+}
+
+func (x *index[T]) add(id string, value T) {
+	if x.exact == nil {
+		x.exact = map[string]T{}
+	}
+	if _, known := x.exact[id]; !known {
+		x.ids = append(x.ids, id)
+	}
+	x.exact[id] = value
+	x.loose = nil
+}
+
+// find allows a reference to differ in case or leading zeros where only one
+// ID fits.
+func (x *index[T]) find(reference string) (T, bool) {
+	value, ok := x.exact[reference]
+	if !ok {
+		if fits := x.fits(reference); len(fits) == 1 {
+			return x.exact[fits[0]], true
+		}
+	}
+	return value, ok
+}
+
+func (x *index[T]) fits(reference string) []string {
+	if x.loose == nil {
+		x.loose = map[string][]string{}
+		for _, id := range x.ids {
+			x.loose[looseID(id)] = append(x.loose[looseID(id)], id)
+		}
+	}
+	return x.loose[looseID(reference)]
+}
+
+// hint says how to mend a reference that find did not resolve.
+func (x *index[T]) hint(reference, fallback string) string {
+	// A suggestion reads every ID, so a plan that is wrong throughout gets few.
+	const mostSuggestions = 50
+	if fits := x.fits(reference); len(fits) > 1 {
+		return fmt.Sprintf("it fits both %s and %s: write one of them exactly", fits[0], fits[1])
+	}
+	if x.hints++; x.hints > mostSuggestions {
+		return fallback
+	}
+	return Suggest(reference, x.ids, fallback)
+}

@@ -1,0 +1,118 @@
+package planning
+
+import (
+	"strings"
+
+	"kelix/markdown"
+)
+
+// MergeBacklogs brings the owner's edits into a review branch's backlog, task
+// by task. The ancestor is the owner's backlog as it was last merged. A task
+// that the owner changed is the owner's; any other is the branch's.
+func MergeBacklogs(ancestor, branch, owner Backlog) string {
+	switch ancestor.Source() {
+	case owner.Source():
+		return branch.Source()
+	case branch.Source():
+		return owner.Source()
+	}
+	m := merger{ancestor: ancestor, branch: branch, owner: owner, ownerIDs: map[string]bool{}}
+	for _, task := range owner.Tasks {
+		m.ownerIDs[task.ID] = true
+	}
+	wasOwners, onBranch := pair(owner.Tasks, ancestor.Tasks), pair(owner.Tasks, branch.Tasks)
+	accounted := map[*Task]bool{}
+	for _, task := range pair(ancestor.Tasks, branch.Tasks) {
+		accounted[task] = true
+	}
+	var edits []markdown.Edit
+	for i := range owner.Tasks {
+		accounted[onBranch[i]] = true
+		edits = append(edits, m.merge(&owner.Tasks[i], wasOwners[i], onBranch[i])...)
+	}
+	merged := markdown.Document{Source: owner.doc.Apply(edits...)}
+	var added []string
+	for i := range branch.Tasks {
+		if task := &branch.Tasks[i]; !accounted[task] {
+			added = append(added, m.branchLines(task, !m.ownerIDs[task.ID])...)
+		}
+	}
+	if len(added) == 0 {
+		return merged.Source
+	}
+	return merged.Apply(merged.InsertLines(len(merged.Source), added...))
+}
+
+type merger struct {
+	ancestor, branch, owner Backlog
+	ownerIDs                map[string]bool
+}
+
+func (m merger) merge(task, was, onBranch *Task) []markdown.Edit {
+	unchanged := was != nil && strings.Join(m.ancestor.lines(was), "\n") == strings.Join(m.owner.lines(task), "\n")
+	if onBranch == nil {
+		if unchanged {
+			return []markdown.Edit{{Span: task.source.item.Span}}
+		}
+		return nil
+	}
+	// If the owner has since used an ID that the branch gave out, it is theirs.
+	keepsID := onBranch.ID == task.ID || !m.ownerIDs[onBranch.ID]
+	if unchanged {
+		newline := m.owner.doc.Newline()
+		return []markdown.Edit{{Span: task.source.item.Span, Text: strings.Join(m.branchLines(onBranch, keepsID), newline) + newline}}
+	}
+	if task.ID == "" && onBranch.ID != "" && keepsID {
+		return []markdown.Edit{markdown.Insert(task.source.id.Start, onBranch.ID+": ")}
+	}
+	return nil
+}
+
+func (m merger) branchLines(task *Task, withID bool) []string {
+	lines := m.branch.lines(task)
+	if start := task.source.item.Span.Start; !withID {
+		lines[0] = lines[0][:task.source.id.Start-start] + lines[0][task.source.id.End-start:]
+	}
+	return lines
+}
+
+// lines returns a task's line and its notes, without line endings.
+func (b Backlog) lines(task *Task) []string {
+	var lines []string
+	for _, line := range append([]markdown.Line{task.source.item.Line}, task.source.item.Body...) {
+		lines = append(lines, strings.TrimRight(b.Source()[line.Span.Start:line.Span.End], "\r\n"))
+	}
+	return lines
+}
+
+// pair returns, for each task, the one among the others that is the same task.
+// A title decides before an ID alone does, since an ID that one side gave out
+// may mean something else on the other.
+func pair(tasks, others []Task) []*Task {
+	paired := make([]*Task, len(tasks))
+	taken := map[*Task]bool{}
+	match := func(key func(Task) string, fits func(task, other *Task) bool) {
+		free := map[string][]*Task{}
+		for i := range others {
+			if other := &others[i]; !taken[other] {
+				free[key(*other)] = append(free[key(*other)], other)
+			}
+		}
+		for i := range tasks {
+			if paired[i] != nil {
+				continue
+			}
+			for _, other := range free[key(tasks[i])] {
+				if !taken[other] && fits(&tasks[i], other) {
+					paired[i], taken[other] = other, true
+					break
+				}
+			}
+		}
+	}
+	hasID := func(task, _ *Task) bool { return task.ID != "" }
+	match(func(t Task) string { return t.ID + " " + Fingerprint(t.Title) }, hasID)
+	match(func(t Task) string { return Fingerprint(t.Title) }, func(task, other *Task) bool { return task.ID == "" || other.ID == "" })
+	match(func(t Task) string { return t.ID }, hasID)
+	return paired
+}

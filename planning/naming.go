@@ -1,0 +1,95 @@
+package planning
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Naming says which IDs go to tasks that have none.
+type Naming struct {
+	// Prefix comes before the number; "T" by default.
+	Prefix string
+	// Given holds the IDs given earlier, by the fingerprint of the title. A
+	// stale editor can save over an ID, and the task must get the same again.
+	Given map[string][]string
+}
+
+type namer struct {
+	Naming
+	backlog  Backlog
+	receipts *Receipts
+	inUse    map[string]bool
+	last     int
+}
+
+func newNamer(backlog Backlog, receipts *Receipts, naming Naming) *namer {
+	naming.Prefix = cmp.Or(naming.Prefix, "T")
+	return &namer{Naming: naming, backlog: backlog, receipts: receipts}
+}
+
+func (n *namer) name(title string) string {
+	n.survey()
+	for _, id := range n.Given[Fingerprint(title)] {
+		if !n.inUse[id] {
+			n.inUse[id] = true
+			return id
+		}
+	}
+	return n.fresh()
+}
+
+func (n *namer) fresh() string {
+	n.survey()
+	n.last++
+	return n.Prefix + strconv.Itoa(n.last)
+}
+
+var smallNumber = regexp.MustCompile(`^\d{1,9}$`)
+
+// survey finds the highest number that a task, a dependency or a receipt uses.
+func (n *namer) survey() {
+	if n.inUse != nil {
+		return
+	}
+	n.inUse = map[string]bool{}
+	note := func(ids ...string) {
+		for _, id := range ids {
+			if digits, ok := strings.CutPrefix(strings.ToUpper(id), n.Prefix); ok && smallNumber.MatchString(digits) {
+				number, _ := strconv.Atoi(digits) // the pattern allows only numbers
+				n.last = max(n.last, number)
+			}
+		}
+	}
+	for _, task := range n.backlog.Tasks {
+		n.inUse[task.ID] = true
+		note(task.ID)
+		note(task.Deps...)
+	}
+	for _, e := range n.receipts.tasks {
+		note(e.id)
+	}
+	for _, ids := range n.Given {
+		note(ids...)
+	}
+}
+
+// GivenIDs returns the value of Naming.Given for the next reading: the IDs
+// given so far whose tasks are still in the backlog.
+func (p *Plan) GivenIDs() map[string][]string {
+	given := map[string][]string{}
+	known := map[string]bool{}
+	for _, ids := range p.namer.Given {
+		for _, id := range ids {
+			known[id] = true
+		}
+	}
+	for _, task := range p.Tasks {
+		if !task.source.hasID || known[task.ID] {
+			fingerprint := Fingerprint(task.Title)
+			given[fingerprint] = append(given[fingerprint], task.ID)
+		}
+	}
+	return given
+}

@@ -1,0 +1,93 @@
+package planning
+
+import (
+	"regexp"
+	"strings"
+
+	"kelix/markdown"
+)
+
+// note is a "key: text" line below a task or requirement, with the lines that
+// continue it.
+type note struct {
+	key  string
+	text string
+	line markdown.Line
+}
+
+var noteStart = regexp.MustCompile(`^(?:[-*+]\s+)?(?:\*\*)?(?:((?i)verify)(?:\*\*)?\s*[:：]|([A-Za-z][\w-]*)(?:\*\*)?(?:：|:(?:\*\*)?(?:\s|$)))(?:\*\*\s)?`)
+
+func cutNote(text string) (key, rest string) {
+	if !strings.ContainsAny(text, ":：") {
+		return "", text
+	}
+	m := noteStart.FindStringSubmatch(text)
+	if m == nil {
+		return "", text
+	}
+	return strings.ToLower(m[1] + m[2]), strings.TrimSpace(text[len(m[0]):])
+}
+
+func parseNotes(doc markdown.Document, body []markdown.Line) []note {
+	var notes []note
+	for i, line := range body {
+		if line.Kind != markdown.Prose && line.Kind != markdown.ListItem {
+			continue
+		}
+		if key, text := cutNote(line.Text); key != "" {
+			notes = append(notes, note{key, continued(doc, text, body[i+1:]), line})
+		}
+	}
+	return notes
+}
+
+// continued joins a note's text with its wrapped lines. A note with no text
+// of its own may have a code block instead.
+func continued(doc markdown.Document, text string, below []markdown.Line) string {
+	if text == "" && len(below) > 0 && below[0].Kind == markdown.Fence {
+		end := 1
+		for end < len(below) && below[end].Kind == markdown.Code {
+			end++
+		}
+		return doc.Dedent(below[1:end])
+	}
+	parts := []string{text}
+	for _, line := range below {
+		if key, _ := cutNote(line.Text); key != "" || line.Kind != markdown.Prose {
+			break
+		}
+		parts[len(parts)-1] = strings.TrimSuffix(parts[len(parts)-1], ` \`)
+		parts = append(parts, line.Text)
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// verifyCommands returns an item's own checks. A check that would be passed
+// over in silence is a problem.
+func verifyCommands(file string, item markdown.Item, notes []note) (commands []string, problems []Problem) {
+	for _, note := range notes {
+		switch command := withoutBackticks(note.text); {
+		case note.key != "verify":
+		case command == "":
+			problems = append(problems, Problem{File: Path(file), Line: note.line.Number, Cause: "verify has no command", Hint: "write the command after the colon, or remove the line"})
+		default:
+			commands = append(commands, command)
+		}
+	}
+	for _, line := range item.Wrap {
+		if key, _ := cutNote(line.Text); key == "verify" && line.Indent <= item.Line.Indent {
+			problems = append(problems, Problem{File: Path(file), Line: line.Number, Cause: "this verify line is not indented, so it belongs to nothing", Hint: "indent it by two spaces"})
+		}
+	}
+	return commands, problems
+}
+
+// withoutBackticks unwraps a command written as code, which a shell would
+// take for a substitution.
+func withoutBackticks(command string) string {
+	inner := strings.Trim(command, "`")
+	if strings.HasPrefix(command, "`") && strings.HasSuffix(command, "`") && !strings.Contains(inner, "`") {
+		return strings.TrimSpace(inner)
+	}
+	return command
+}

@@ -1,0 +1,160 @@
+package planning
+
+import "slices"
+
+// TaskState says where a task stands.
+type TaskState string
+
+// The states of a task. Running and Held are facts of a run, which Assess
+// never finds.
+const (
+	Ready    TaskState = "ready"
+	Waiting  TaskState = "waiting"
+	Proposed TaskState = "proposed"
+	Running  TaskState = "running"
+	Held     TaskState = "held"
+	Blocked  TaskState = "blocked"
+	Claimed  TaskState = "claimed"
+	Reverted TaskState = "reverted"
+	Verified TaskState = "verified"
+)
+
+// Finished reports whether a task in this state satisfies its dependents.
+func (s TaskState) Finished() bool { return s == Verified || s == Claimed }
+
+// TaskStatus is a task with its references resolved and its state known.
+type TaskStatus struct {
+	Task
+	State        TaskState
+	Commit       string // that holds its receipt, if verified
+	Attested     bool
+	Parked       bool // blocked by a plan error
+	Requirements []*RequirementStatus
+
+	phase *PhaseStatus
+	deps  []*TaskStatus
+	order int // of its receipt in history
+}
+
+// Plan is the backlog and the roadmap, judged against the receipts.
+type Plan struct {
+	Tasks    []*TaskStatus
+	Phases   []*PhaseStatus
+	Active   *PhaseStatus // the first that is not closed; nil if there is none
+	Problems []Problem
+
+	backlog      Backlog
+	namer        *namer
+	tasks        index[*TaskStatus]
+	phases       index[*PhaseStatus]
+	requirements index[*RequirementStatus]
+}
+
+// Assess works out where everything stands.
+func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, naming Naming) *Plan {
+	plan := &Plan{backlog: backlog, Problems: slices.Concat(backlog.problems, roadmap.problems)}
+	plan.namer = newNamer(backlog, receipts, naming)
+	plan.addPhases(roadmap)
+	statuses := make([]TaskStatus, len(backlog.Tasks))
+	for i, task := range backlog.Tasks {
+		if task.ID == "" {
+			task.ID = plan.namer.name(task.Title)
+		}
+		task.problems = slices.Clone(task.problems)
+		statuses[i] = judge(task, receipts)
+		plan.Tasks = append(plan.Tasks, &statuses[i])
+	}
+	plan.lint()
+	plan.assessPhases(receipts)
+	plan.markWaiting()
+	sortProblems(plan.Problems)
+	return plan
+}
+
+// judge sets what the plan says of a task against what git says.
+func judge(task Task, receipts *Receipts) TaskStatus {
+	status := TaskStatus{Task: task, State: Ready}
+	switch e := receipts.forTask(task); {
+	case e != nil && e.standing == holds:
+		status.State, status.Commit, status.order = Verified, e.commit.hash, e.commit.order
+		status.Attested = e.remark == attestedRemark
+	case task.Ticked && e != nil && e.standing == wasReverted:
+		status.State = Reverted
+	case task.Ticked:
+		status.State = Claimed
+	case task.Status == StatusBlocked:
+		status.State = Blocked
+	case task.Status == StatusProposed:
+		status.State = Proposed
+	}
+	return status
+}
+
+func (t *TaskStatus) unmet() []*TaskStatus {
+	var unmet []*TaskStatus
+	for _, dep := range t.deps {
+		if !dep.State.Finished() {
+			unmet = append(unmet, dep)
+		}
+	}
+	return unmet
+}
+
+// Count returns how many of the tasks are in a state.
+func Count(tasks []*TaskStatus, state TaskState) int {
+	n := 0
+	for _, task := range tasks {
+		if task.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// Milestone returns the active phase's milestone, or the last one once all
+// phases are closed.
+func (p *Plan) Milestone() string {
+	if p.Active != nil {
+		return p.Active.Milestone
+	}
+	if len(p.Phases) > 0 {
+		return p.Phases[len(p.Phases)-1].Milestone
+	}
+	return ""
+}
+
+// ActiveID returns the ID of the active phase, if there is one.
+func (p *Plan) ActiveID() string {
+	if p.Active == nil {
+		return ""
+	}
+	return p.Active.ID
+}
+
+// Task returns the task that a reference means, or nil.
+func (p *Plan) Task(reference string) *TaskStatus {
+	task, _ := p.tasks.find(reference)
+	return task
+}
+
+// Phase returns the phase that a reference means, or nil.
+func (p *Plan) Phase(reference string) *PhaseStatus {
+	phase, _ := p.phases.find(reference)
+	return phase
+}
+
+// Requirement returns the requirement that a reference means, or nil.
+func (p *Plan) Requirement(reference string) *RequirementStatus {
+	requirement, _ := p.requirements.find(reference)
+	return requirement
+}
+
+// TaskHint says how to mend a reference to no task.
+func (p *Plan) TaskHint(reference string) string {
+	return p.tasks.hint(reference, "the IDs are in "+Path(BacklogFile))
+}
+
+// PhaseHint says how to mend a reference to no phase.
+func (p *Plan) PhaseHint(reference string) string {
+	return p.phases.hint(reference, "phases are headings in "+Path(RoadmapFile)+`, as in "### Phase P1 — Title"`)
+}

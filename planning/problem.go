@@ -1,0 +1,125 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"kelix/markdown"
+)
+
+// Problem is something wrong in a file that the owner wrote.
+type Problem struct {
+	File    string
+	Line    int // 0 if it concerns the whole file
+	Cause   string
+	Hint    string
+	Warning bool // it stops nothing
+}
+
+// String returns the place and the cause.
+func (p Problem) String() string {
+	place := p.File
+	if p.Line > 0 {
+		place = fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	if p.Warning {
+		return place + ": warning: " + p.Cause
+	}
+	return place + ": " + p.Cause
+}
+
+// Errors returns the problems that are not warnings.
+func Errors(problems []Problem) []Problem {
+	return slices.DeleteFunc(slices.Clone(problems), func(p Problem) bool { return p.Warning })
+}
+
+func sortProblems(problems []Problem) {
+	slices.SortStableFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+}
+
+// Suggest returns a hint that names the choice nearest to a mistyped word, or
+// the fallback if none is near.
+func Suggest(word string, choices []string, fallback string) string {
+	if choice := nearest(word, choices); choice != "" {
+		return fmt.Sprintf("did you mean %q?", choice)
+	}
+	return fallback
+}
+
+func nearest(word string, choices []string) string {
+	const longestWord = 100
+	if len(word) > longestWord {
+		return ""
+	}
+	best, limit := "", 2
+	if len(word) > 4 {
+		limit = 3
+	}
+	for _, choice := range choices {
+		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < limit {
+			best, limit = choice, d
+		}
+	}
+	return best
+}
+
+// OneLine makes text fit on one line of at most limit bytes, with no control
+// characters.
+func OneLine(text string, limit int) string {
+	const ellipsis = "…"
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
+	if len(text) <= limit {
+		return text
+	}
+	cut := limit - len(ellipsis)
+	for !utf8.RuneStart(text[cut]) {
+		cut--
+	}
+	return text[:cut] + ellipsis
+}
+
+// quote shows the owner's own text inside a message.
+func quote(text string) string { return `"` + OneLine(text, 60) + `"` }
+
+// unreadable returns the problem, if any, that makes a whole plan file unsafe
+// to act on.
+func unreadable(file string, doc markdown.Document) *Problem {
+	if strings.Contains(doc.Source, "\x00") {
+		return &Problem{File: Path(file), Line: 1, Cause: "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", Hint: "save it as UTF-8"}
+	}
+	for _, line := range doc.Lines {
+		isMarker := strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>")
+		if isMarker && line.Indent == 0 && line.Kind != markdown.Code {
+			return &Problem{File: Path(file), Line: line.Number, Cause: "the file holds merge-conflict markers", Hint: "resolve the conflict and remove the markers"}
+		}
+	}
+	return nil
+}
+
+// unclosed reports a code fence or comment that swallows the rest of a file,
+// if that hides a line which would otherwise count.
+func unclosed(file string, doc markdown.Document, counts func(text string) bool) []Problem {
+	hidden := doc.Unclosed()
+	if !slices.ContainsFunc(hidden, func(line markdown.Line) bool { return counts(line.Text) }) {
+		return nil
+	}
+	what, mark := "code fence", "a matching fence"
+	if hidden[0].Kind == markdown.Comment {
+		what, mark = "comment", "-->"
+	}
+	return []Problem{{
+		File: Path(file), Line: hidden[0].Number,
+		Cause: "this " + what + " is never closed, and hides the rest of the file",
+		Hint:  "close it with " + mark,
+	}}
+}

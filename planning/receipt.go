@@ -1,0 +1,135 @@
+package planning
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type receiptKind string
+
+const (
+	kindTask        receiptKind = "Task"
+	kindRequirement receiptKind = "Req"
+	kindPhase       receiptKind = "Phase"
+	kindReopen      receiptKind = "Reopen"
+)
+
+// receipt is one trailer of a commit message.
+type receipt struct {
+	kind        receiptKind
+	id          string
+	fingerprint string
+	remark      string // "attested", or the commit whose receipt a reopening cancels
+}
+
+const attestedRemark = "attested"
+
+var trailerLine = regexp.MustCompile(`^Kelix-(Task|Req|Phase|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+))?$`)
+
+// Fingerprint identifies a title or a requirement's text, whatever its case,
+// spacing and final full stop.
+func Fingerprint(text string) string {
+	text = strings.Join(strings.Fields(strings.ToLower(text)), "")
+	return digest(strings.TrimSuffix(strings.TrimSuffix(text, "."), "。"), 6)
+}
+
+func digest(text string, bytes int) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:bytes])
+}
+
+func (r receipt) checksum() string {
+	return digest(string(r.kind)+"\n"+r.id+"\n"+r.fingerprint, 4)
+}
+
+func (r receipt) String() string {
+	return strings.TrimSpace(fmt.Sprintf("Kelix-%s: %s %s %s %s", r.kind, r.id, r.fingerprint, r.checksum(), r.remark))
+}
+
+func parseReceipt(line string) (receipt, bool) {
+	if !strings.HasPrefix(line, "Kelix-") {
+		return receipt{}, false
+	}
+	m := trailerLine.FindStringSubmatch(line)
+	if m == nil {
+		return receipt{}, false
+	}
+	r := receipt{kind: receiptKind(m[1]), id: m[2], fingerprint: m[3], remark: m[5]}
+	return r, r.checksum() == m[4]
+}
+
+// bare strips the indentation and bullets that squashing adds to a line.
+func bare(line string) string {
+	return strings.TrimLeft(strings.TrimSpace(line), "*->\t ")
+}
+
+// phaseFingerprint covers what a phase's gate is asked to prove.
+func phaseFingerprint(phase Phase) string {
+	parts := make([]string, len(phase.Requirements))
+	for i, requirement := range phase.Requirements {
+		parts[i] = requirement.ID + "\n" + Fingerprint(requirement.Text) + "\n" + strings.Join(requirement.Verify, "\n")
+	}
+	slices.Sort(parts)
+	return digest(strings.Join(parts, "\x00"), 6)
+}
+
+// TaskTrailers returns the receipts for landing a task.
+func TaskTrailers(task *TaskStatus) []string {
+	return trailers([]*TaskStatus{task}, nil, "")
+}
+
+// AttestedTrailers returns the receipts by which the owner vouches for tasks,
+// with their requirements, and for further requirements.
+func AttestedTrailers(tasks []*TaskStatus, requirements []*RequirementStatus) []string {
+	return trailers(tasks, requirements, attestedRemark)
+}
+
+func trailers(tasks []*TaskStatus, further []*RequirementStatus, remark string) []string {
+	var lines []string
+	var requirements []*RequirementStatus
+	for _, task := range tasks {
+		lines = append(lines, receipt{kindTask, task.ID, Fingerprint(task.Title), remark}.String())
+		requirements = append(requirements, task.Requirements...)
+	}
+	seen := map[string]bool{}
+	for _, requirement := range append(requirements, further...) {
+		if !seen[requirement.ID] {
+			seen[requirement.ID] = true
+			lines = append(lines, receipt{kindRequirement, requirement.ID, Fingerprint(requirement.Text), remark}.String())
+		}
+	}
+	return lines
+}
+
+// PhaseTrailer returns the receipt that closes a phase.
+func PhaseTrailer(phase Phase) string {
+	return receipt{kind: kindPhase, id: phase.ID, fingerprint: phaseFingerprint(phase)}.String()
+}
+
+// ReopenTrailer returns the trailer that cancels a verified task's receipt.
+func ReopenTrailer(task *TaskStatus) string {
+	return receipt{kindReopen, task.ID, Fingerprint(task.Title), task.Commit}.String()
+}
+
+// Message builds a commit message. The body may be an agent's text, so any
+// line of it that would read as a receipt or a revert is left out.
+func Message(subject, body string, trailers ...string) string {
+	const longestSubject, longestBody = 1000, 8000
+	var kept []string
+	size := 0
+	for line := range strings.Lines(body) {
+		line = OneLine(line, longestBody)
+		if size += len(line); size > longestBody {
+			break
+		}
+		if !strings.HasPrefix(bare(line), "Kelix-") && !mentionsRevert(bare(line)) {
+			kept = append(kept, line)
+		}
+	}
+	paragraphs := []string{OneLine(subject, longestSubject), strings.Trim(strings.Join(kept, "\n"), "\n"), strings.Join(trailers, "\n")}
+	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n") + "\n"
+}

@@ -1,0 +1,143 @@
+package planning
+
+import (
+	"slices"
+	"strings"
+)
+
+// Commit is as much of a commit as receipts depend on.
+type Commit struct {
+	Hash    string
+	Parents []string
+	Message string
+}
+
+type standing int
+
+const (
+	holds standing = iota
+	wasReverted
+	wasReopened
+)
+
+// entry is a receipt at its place in history.
+type entry struct {
+	receipt
+	commit   *commitRecord
+	standing standing
+}
+
+type commitRecord struct {
+	hash      string
+	parents   []string
+	order     int
+	lines     []string // the message, kept only if it has receipts
+	entries   []*entry
+	cancelled []*entry // earlier receipts that this commit ended
+	restored  []*entry // and those that it brought back
+}
+
+type receiptKey struct {
+	kind receiptKind
+	id   string
+}
+
+// Receipts is what a branch's history says is done. Its zero value is an
+// empty history.
+type Receipts struct {
+	commits  map[string]*commitRecord
+	subjects map[string]*commitRecord // the newest commit of each
+	entries  map[receiptKey][]*entry  // oldest first
+	tasks    []*entry                 // oldest first
+}
+
+// Add extends the history by one commit. Parents come before their children.
+func (r *Receipts) Add(commit Commit) {
+	if r.commits == nil {
+		*r = Receipts{commits: map[string]*commitRecord{}, subjects: map[string]*commitRecord{}, entries: map[receiptKey][]*entry{}}
+	}
+	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: len(r.commits)}
+	if strings.Contains(commit.Message, "Kelix-") || strings.Contains(commit.Message, "evert") || strings.Contains(commit.Message, "Reapply") {
+		r.read(record, commit.Message)
+	}
+	subject, _, _ := strings.Cut(commit.Message, "\n")
+	r.subjects[strings.Clone(plainSubject(strings.TrimSpace(subject)))] = record
+	r.commits[commit.Hash] = record
+}
+
+// Contains reports whether a commit is part of the history.
+func (r *Receipts) Contains(hash string) bool { return r.commits[hash] != nil }
+
+func (r *Receipts) read(record *commitRecord, message string) {
+	var lines []string
+	var reopens []receipt
+	for line := range strings.Lines(message) {
+		line = bare(line)
+		lines = append(lines, line)
+		switch found, ok := parseReceipt(line); {
+		case ok && found.kind == kindReopen:
+			reopens = append(reopens, found)
+		case ok:
+			record.entries = append(record.entries, &entry{receipt: found, commit: record})
+		}
+	}
+	if len(record.entries) > 0 {
+		record.lines = lines
+	}
+	for _, revert := range parseReverts(lines) {
+		r.revert(record, revert)
+	}
+	for _, reopen := range reopens {
+		r.reopen(record, reopen)
+	}
+	// Inside one message order means nothing, so the receipts that hold go last.
+	slices.SortStableFunc(record.entries, func(a, b *entry) int { return int(b.standing - a.standing) })
+	for _, e := range record.entries {
+		key := receiptKey{e.kind, e.id}
+		r.entries[key] = append(r.entries[key], e)
+		if e.kind == kindTask {
+			r.tasks = append(r.tasks, e)
+		}
+	}
+}
+
+// newest returns the latest receipt for an ID that has the fingerprint.
+func (r *Receipts) newest(kind receiptKind, id, fingerprint string) *entry {
+	for _, e := range slices.Backward(r.entries[receiptKey{kind, id}]) {
+		if e.fingerprint == fingerprint {
+			return e
+		}
+	}
+	return nil
+}
+
+// forTask returns the receipt that speaks for a task. Under a tick, one for an
+// earlier title will do.
+func (r *Receipts) forTask(task Task) *entry {
+	all := r.entries[receiptKey{kindTask, task.ID}]
+	if len(all) == 0 {
+		return nil
+	}
+	if e := r.newest(kindTask, task.ID, Fingerprint(task.Title)); e != nil || !task.Ticked {
+		return e
+	}
+	return all[len(all)-1]
+}
+
+// holding returns the receipts for an ID and fingerprint that were not
+// cancelled, oldest first.
+func (r *Receipts) holding(kind receiptKind, id, fingerprint string) []*entry {
+	return slices.DeleteFunc(slices.Clone(r.entries[receiptKey{kind, id}]), func(e *entry) bool {
+		return e.standing != holds || e.fingerprint != fingerprint
+	})
+}
+
+// Latest returns the newest task receipt that holds.
+func (r *Receipts) Latest() (task, commit string) {
+	for _, e := range slices.Backward(r.tasks) {
+		if e.standing == holds {
+			return e.id, e.commit.hash
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,194 @@
+package planning
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"kelix/markdown"
+)
+
+// Roadmap is the parsed roadmap.md. Its zero value is a project with none.
+type Roadmap struct {
+	Phases []Phase
+
+	problems []Problem
+}
+
+// Phase is a step of the roadmap.
+type Phase struct {
+	ID           string
+	Title        string
+	Milestone    string
+	Line         int
+	Requirements []Requirement
+
+	flawed bool // a problem in it keeps its gate open
+}
+
+// Requirement is something that must be true for a phase to close.
+type Requirement struct {
+	ID     string
+	Text   string
+	Line   int
+	Verify []string
+}
+
+const space = `[\s\p{Zs}]`
+
+var (
+	// A section's heading may start with a number or an emoji.
+	sectionHeading = regexp.MustCompile(`(?i)^[^\pL]*(phase|milestone)` + space + `+([^\s\p{Zs}:：—–]+)` + space + `*([-:：—–]*)` + space + `*(.*)$`)
+	// The groups are the opening mark, the ID, the separator and the text.
+	requirementStart = regexp.MustCompile("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pN]*(?:[-_.][\\pL\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
+		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
+	codeLike = regexp.MustCompile(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
+)
+
+// ParseRoadmap reads a roadmap. It returns a problem only if no part of the
+// file can be trusted; lesser ones come out of Assess.
+func ParseRoadmap(source string) (Roadmap, *Problem) {
+	doc := markdown.Parse(source)
+	if problem := unreadable(RoadmapFile, doc); problem != nil {
+		return Roadmap{}, problem
+	}
+	r := roadmapReader{doc: doc, phaseLines: map[string]int{}, requirementLines: map[string]int{}}
+	r.problems = unclosed(RoadmapFile, doc, func(text string) bool {
+		return sectionHeading.MatchString(text) || strings.HasPrefix(text, "- ")
+	})
+	headings := doc.Headings
+	for _, item := range doc.Items {
+		for ; len(headings) > 0 && headings[0].Line.Number < item.Line.Number; headings = headings[1:] {
+			r.readHeading(headings[0])
+		}
+		if !item.Nested {
+			r.readItem(item)
+		}
+	}
+	for _, heading := range headings {
+		r.readHeading(heading)
+	}
+	r.finish()
+	return r.Roadmap, nil
+}
+
+type roadmapReader struct {
+	Roadmap
+	doc              markdown.Document
+	milestone        string
+	level            int // of the heading of the phase being read; 0 outside one
+	strays           []Requirement
+	phaseLines       map[string]int
+	requirementLines map[string]int
+}
+
+func (r *roadmapReader) reject(line int, cause, hint string) {
+	r.problems = append(r.problems, Problem{File: Path(RoadmapFile), Line: line, Cause: cause, Hint: hint})
+	if r.level > 0 {
+		r.Phases[len(r.Phases)-1].flawed = true
+	}
+}
+
+func (r *roadmapReader) readHeading(heading markdown.Heading) {
+	kind, id, title := parseSection(heading.Text)
+	if kind != "" || heading.Level <= r.level {
+		r.level = 0
+	}
+	switch line := heading.Line.Number; {
+	case kind == "milestone":
+		r.milestone = id
+	case kind == "":
+	case !validID(id):
+		r.reject(line, quote(id)+" cannot be a phase's ID", "use letters, digits, dots and dashes, as in P1 or 3.2")
+	default:
+		r.level = heading.Level
+		r.Phases = append(r.Phases, Phase{ID: id, Title: title, Milestone: r.milestone, Line: line})
+		if first, repeated := r.phaseLines[id]; repeated {
+			r.reject(line, fmt.Sprintf("phase %s is already defined on line %d", id, first), "give each phase an ID of its own")
+		}
+		r.phaseLines[id] = line
+	}
+}
+
+func parseSection(heading string) (kind, id, title string) {
+	m := sectionHeading.FindStringSubmatch(heading)
+	if m == nil {
+		return "", "", ""
+	}
+	id = strings.Trim(m[2], "`")
+	if trimmed := strings.TrimRight(id, ".-"); trimmed != "" {
+		id = trimmed
+	}
+	// "Phase Dependencies" is a heading about phases.
+	if m[3] == "" && !hasDigit(id) && id != strings.ToUpper(id) {
+		return "", "", ""
+	}
+	return strings.ToLower(m[1]), id, m[4]
+}
+
+func (r *roadmapReader) readItem(item markdown.Item) {
+	requirement, labelled, ok := parseRequirement(item)
+	if !ok {
+		return
+	}
+	if r.level == 0 {
+		if labelled && (codeLike.MatchString(requirement.ID) || requirement.ID == strings.ToUpper(requirement.ID)) {
+			r.strays = append(r.strays, requirement)
+		}
+		return
+	}
+	if first, repeated := r.requirementLines[requirement.ID]; repeated {
+		r.reject(requirement.Line, fmt.Sprintf("%s is already defined on line %d", requirement.ID, first), "give each requirement an ID of its own")
+		return
+	}
+	r.requirementLines[requirement.ID] = requirement.Line
+	var problems []Problem
+	requirement.Verify, problems = verifyCommands(RoadmapFile, item, parseNotes(r.doc, item.Body))
+	for _, problem := range problems {
+		r.reject(problem.Line, problem.Cause, problem.Hint)
+	}
+	phase := &r.Phases[len(r.Phases)-1]
+	phase.Requirements = append(phase.Requirements, requirement)
+}
+
+// parseRequirement also reports whether the ID is labelled: set off from the
+// text by emphasis or punctuation.
+func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok bool) {
+	m := requirementStart.FindStringSubmatch(item.Text)
+	if m == nil || !validID(m[2]) {
+		return Requirement{}, false, false
+	}
+	id := m[2]
+	labelled = m[1] != "" && m[1] != "`" || strings.TrimSpace(m[3]) != ""
+	isCode := codeLike.MatchString(id)
+	if ok = labelled && (isCode || hasDigit(id)) || isCode && hasDigit(id); !ok {
+		return Requirement{}, false, false
+	}
+	text := []string{m[4]}
+	for _, line := range item.Wrap {
+		key, _ := cutNote(line.Text)
+		if key == "verify" || key != "" && line.Indent <= item.Line.Indent {
+			break
+		}
+		text = append(text, line.Text)
+	}
+	labelled = labelled || strings.HasPrefix(id, "REQ")
+	return Requirement{ID: id, Text: strings.TrimSpace(strings.Join(text, " ")), Line: item.Line.Number}, labelled, true
+}
+
+// finish reports what would otherwise read as an empty plan.
+func (r *roadmapReader) finish() {
+	const hint = `put it under a heading such as "### Phase P1 — Title"`
+	r.level = 0
+	for _, stray := range r.strays {
+		// An overview may repeat what the phases define.
+		if r.requirementLines[stray.ID] == 0 && r.phaseLines[stray.ID] == 0 {
+			r.reject(stray.Line, "requirement "+stray.ID+" is outside any phase", hint)
+		}
+	}
+	if len(r.Phases) == 0 && len(r.problems) == 0 && len(r.doc.Items) > 0 {
+		r.problems = append(r.problems, Problem{
+			File: Path(RoadmapFile), Line: r.doc.Items[0].Line.Number, Cause: "the roadmap has no phase, so this list gates nothing", Hint: hint, Warning: true,
+		})
+	}
+}

@@ -1,0 +1,147 @@
+package planning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"kelix/markdown"
+)
+
+// segment is the text between two bars of a task's line, without the space
+// around it.
+type segment struct {
+	text string
+	at   int
+}
+
+func (s segment) end() int { return s.at + len(s.text) }
+
+// field splits "key: value". The key is empty if the segment has another form.
+func (s segment) field() (key string, value segment) {
+	before, after, ok := cutColon(s.text)
+	key = strings.ToLower(strings.TrimSpace(before))
+	if !ok || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' }) {
+		return "", segment{}
+	}
+	after = trimLeft(after)
+	return key, segment{after, s.end() - len(after)}
+}
+
+// startsFields tells a field, even a mistyped one, from a bar in the title.
+func (s segment) startsFields() bool {
+	if key, _ := s.field(); key != "" {
+		return key == "verify" || len(key) > 2 && nearest(key, fieldNames) != "" || fields[key] != nil
+	}
+	words := strings.FieldsFunc(strings.ToLower(s.text), func(r rune) bool { return unicode.IsSpace(r) || r == '=' })
+	return len(words) > 1 && fields[words[0]] != nil && (hasDigit(words[1]) || slices.Contains(statuses, words[1]))
+}
+
+func cutColon(text string) (before, after string, ok bool) {
+	at := strings.IndexAny(text, ":：")
+	if at < 0 {
+		return text, "", false
+	}
+	if text[at] == ':' {
+		return text[:at], text[at+1:], true
+	}
+	return text[:at], text[at+len("："):], true
+}
+
+func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
+
+func splitSegments(text string, at int) []segment {
+	mask := markdown.Masked(text)
+	var segments []segment
+	for start := 0; start <= len(mask); {
+		end, next := len(mask), len(mask)+1
+		if n := strings.IndexAny(mask[start:], "|｜"); n >= 0 {
+			end, next = start+n, start+n+len("｜")
+			if mask[end] == '|' {
+				next = end + 1
+			}
+		}
+		from := end - len(trimLeft(mask[start:end]))
+		to := from + len(strings.TrimSpace(mask[start:end]))
+		segments = append(segments, segment{text[from:to], at + from})
+		start = next
+	}
+	return segments
+}
+
+func (t *Task) parseLine() {
+	item := t.source.item
+	segments := splitSegments(item.Text, item.At)
+	for len(segments) > 1 && segments[len(segments)-1].text == "" {
+		segments = segments[:len(segments)-1]
+	}
+	t.source.end = segments[len(segments)-1].end()
+
+	firstField := len(segments)
+	if n := slices.IndexFunc(segments[1:], segment.startsFields); n >= 0 {
+		firstField = n + 1
+	}
+	head := segment{item.Text[segments[0].at-item.At : segments[firstField-1].end()-item.At], segments[0].at}
+	t.parseHead(head, firstField < len(segments))
+	for _, part := range segments[1:firstField] {
+		if key, _ := part.field(); key != "" {
+			t.warn(fmt.Sprintf("%s is not a field, so it is read as part of the title", quote(key)), "the fields are "+strings.Join(fieldNames, ", "))
+		}
+	}
+	t.parseFields(segments[firstField:])
+}
+
+func (t *Task) parseHead(head segment, hasFields bool) {
+	t.Title = head.text
+	t.source.id = markdown.Span{Start: head.at, End: head.at}
+	if id, title, ok := cutID(head.text); ok && (hasFields || hasDigit(id)) {
+		t.ID, t.Title = id, title
+		t.source.hasID, t.source.id.End = true, head.end()-len(title)
+	}
+	if t.Title == "" {
+		t.reject("this task has no title", `say what is to be done, as in "T1: show the total"`)
+	}
+}
+
+// cutID splits "T1: title", also with the ID in bold or backticks.
+func cutID(text string) (id, title string, ok bool) {
+	before, after, ok := cutColon(text)
+	id = strings.TrimSpace(before)
+	for _, mark := range []string{"**", "__", "`"} {
+		if inner, marked := strings.CutPrefix(id, mark); marked {
+			if id, marked = strings.CutSuffix(inner, mark); !marked {
+				after = strings.TrimPrefix(after, mark)
+			}
+		}
+	}
+	// These colons belong to "http://", "std::sort" and "12:30".
+	isInWord := strings.IndexAny(after, "/:") == 0 || strings.IndexAny(after, "0123456789") == 0 && strings.Trim(id, "0123456789") == ""
+	return id, trimLeft(after), ok && !isInWord && validID(id)
+}
+
+func (t *Task) parseFields(segments []segment) {
+	var seen []string
+	for _, part := range segments {
+		key, value := part.field()
+		switch {
+		case part.text == "":
+		case key == "":
+			t.reject(quote(part.text)+" is not a field", `write fields as "| name: value", after the title`)
+		case key == "verify":
+			t.reject("verify is a note, not a field", `put "verify: COMMAND" on an indented line below the task`)
+		case fields[key] == nil:
+			t.reject("unknown field "+quote(key), Suggest(key, fieldNames, "the fields are "+strings.Join(fieldNames, ", ")))
+		case slices.Contains(seen, key):
+			t.reject("the field "+key+" is given twice", "keep one; lists are separated by commas")
+		default:
+			seen = append(seen, key)
+			if key == "status" {
+				t.source.status = markdown.Span{Start: value.at, End: value.end()}
+			}
+			if value.text != "" {
+				fields[key](t, value.text)
+			}
+		}
+	}
+}
