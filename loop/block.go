@@ -1,0 +1,105 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"kelix/loop/branch"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+// exhausted returns a task that is out of attempts and still to be blocked.
+func (v *view) exhausted() *planning.TaskStatus {
+	for _, task := range v.plan.Tasks {
+		// A run may have died between blocking a task and noting that it had.
+		isOpen := task.State == planning.Ready || task.State == planning.Blocked && !task.Parked
+		if isOpen && v.ledger.Task(task).Exhausted(task.Attempts) {
+			return task
+		}
+	}
+	return nil
+}
+
+// block gives up on a task, and trips the breaker if the fault looks wider
+// than the task.
+func (r *runner) block(ctx context.Context, v *view, task *planning.TaskStatus) error {
+	record := v.ledger.Task(task)
+	breaker, err := r.trip(ctx, v)
+	if err != nil {
+		return err
+	}
+	diagnosis := diagnose(record)
+	_, err = r.update(func(now *view) (branch.Change, error) {
+		if still := now.plan.Task(task.ID); still != nil && now.ledger.Task(still).Exhausted(still.Attempts) && !still.Ticked {
+			if err := r.edit(now, now.plan.WithBlocked(still, diagnosis)); err != nil {
+				return branch.Change{}, err
+			}
+		}
+		if now.breaker = breaker; breaker != nil {
+			if breaker.Circumstances, err = r.circumstances(now); err != nil {
+				return branch.Change{}, err
+			}
+		}
+		return now.planCommit("block " + task.ID), nil
+	})
+	if err != nil {
+		return err
+	}
+	r.report(event.Blocked{Task: task.ID, Diagnosis: diagnosis})
+	record.Settled = true
+	return r.note(func(l *ledger.Ledger) {
+		l.Set(task, record)
+		l.Breaker, l.BlockedInARow = breaker, l.BlockedInARow+1
+	})
+}
+
+func diagnose(record ledger.Task) string {
+	if record.Hopeless {
+		return record.Reason
+	}
+	diagnosis := fmt.Sprintf("attempt %d, the last, failed: %s", record.Failed, record.Reason)
+	if lines := strings.Split(record.Output, "\n"); record.Output != "" {
+		diagnosis += ": " + planning.OneLine(strings.Join(lines[max(0, len(lines)-3):], " "), 160)
+	}
+	return diagnosis
+}
+
+// trip returns why the breaker opens with one more blocked task, or nil.
+func (r *runner) trip(ctx context.Context, v *view) (*ledger.Failure, error) {
+	if red, err := r.redTip(ctx, v); err != nil || red != nil {
+		return red, err
+	}
+	if blocked := v.ledger.BlockedInARow + 1; blocked >= v.config.Loop.BreakerThreshold {
+		return &ledger.Failure{Reason: fmt.Sprintf("blocked tasks in a row: %d", blocked)}, nil
+	}
+	return nil, nil
+}
+
+func (r *runner) redTip(ctx context.Context, v *view) (*ledger.Failure, error) {
+	r.report(event.TipCheckStarted{Commit: v.Tip})
+	failed, err := r.checkTip(ctx, v, "tip")
+	if fault.Is(err, fault.Setup) {
+		failed, err = &failure{reason: err.Error()}, nil
+	}
+	if r.sawRedTip = failed != nil; failed == nil {
+		return nil, err
+	}
+	return &ledger.Failure{Reason: "with no agent's work on " + r.branch.Name + ", " + failed.reason, Transcript: failed.transcript, RedTip: true}, nil
+}
+
+// probeBreaker closes a breaker whose red tip passes again, as it will once a
+// service that the checks need is back. Any other ends the run.
+func (r *runner) probeBreaker(ctx context.Context, v *view) error {
+	if !v.breaker.RedTip || r.sawRedTip {
+		return r.end(NeedsOwner)
+	}
+	if red, err := r.redTip(ctx, v); err != nil || red != nil {
+		return err
+	}
+	r.report(event.Notice{Text: "the checks pass again, so the circuit breaker closes"})
+	return r.note(func(l *ledger.Ledger) { l.Breaker, l.BlockedInARow = nil, 0 })
+}

@@ -1,0 +1,147 @@
+// Package branch knows where work lands and where the plan for it is kept: in
+// the owner's checkout while that is on the branch, and otherwise in the
+// branch's own commits.
+package branch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// ErrMoved means that the branch or the backlog changed since it was read.
+var ErrMoved = errors.New("the branch or the backlog changed meanwhile")
+
+// OverlapError means that moving the branch would overwrite the owner's files.
+type OverlapError struct{ Paths []string }
+
+func (e *OverlapError) Error() string {
+	return "uncommitted changes to " + planning.List(e.Paths) + " are in the way"
+}
+
+// History reads branches and commits.
+type History interface {
+	// Tip returns "" for a branch that does not exist.
+	Tip(branch string) (string, error)
+	// CheckedOut returns "" while the checkout is on no branch.
+	CheckedOut() (string, error)
+	// Operation names the merge, rebase or the like that the owner has begun on
+	// the branch, or in the checkout for "HEAD".
+	Operation(branch string) string
+	CheckName(branch string) error
+	// Walk visits all that the tips reach, parents first.
+	Walk(tips []string, visit func(planning.Commit)) error
+	ReadCommit(hash string) (planning.Commit, error)
+	MergeBase(a, b string) (string, error)
+	PlanFiles(treeish string) (Files, error)
+	Ref(name string) (string, error)
+	BaseOf(branch string) (string, error)
+}
+
+// Writer makes commits and moves branches.
+type Writer interface {
+	// Advance fast-forwards a branch, and any checkout of it, if it is still
+	// at from; that is "" for a new branch.
+	Advance(branch, from, to string) error
+	// Move is Advance for a commit whose changes the checkout has staged already.
+	Move(branch, from, to string) error
+	Commit(tree, message string, parents ...string) (string, error)
+	// Draft makes a commit that is not meant for a branch, and so not signed.
+	Draft(tree, message string, parents ...string) (string, error)
+	Merge(ours, theirs string) (tree string, conflicts []string, err error)
+	// WithPlan returns a tree with the files, except ignored ones, as its plan.
+	WithPlan(treeish string, files Files) (tree string, err error)
+	// StagePlan stages the checkout's plan, and returns the tip's tree with it.
+	StagePlan(tip string) (tree string, err error)
+	Tree(commit string) (string, error)
+	// SetRef deletes the ref if the hash is "".
+	SetRef(name, hash string) error
+	SetBase(branch, base string) error
+}
+
+// Repository is the owner's git repository.
+type Repository interface {
+	History
+	Writer
+}
+
+// Folder is the plan's folder in the owner's checkout.
+type Folder interface {
+	Read() (Files, error)
+	// Replace returns ErrMoved, and changes nothing, if the file no longer has
+	// the old text.
+	Replace(name, old, text string) error
+	Write(name, text string) error
+}
+
+// Branch is where work lands.
+type Branch struct {
+	Name string
+	Base string // the same as Name, unless that is a review branch
+
+	repo     Repository
+	folder   Folder
+	followed string // the base's tip as this run merged it
+	receipts *planning.Receipts
+	readTo   string // the tip that the receipts cover
+}
+
+// Open finds the branch from a pinned base and a review branch, either of
+// which may be "".
+func Open(repo Repository, folder Folder, base, review string) (*Branch, error) {
+	var err error
+	for _, name := range []string{base, review} {
+		if name != "" && err == nil {
+			err = repo.CheckName(name)
+		}
+	}
+	if err == nil && base == "" && review != "" {
+		base, err = repo.BaseOf(review)
+	}
+	if err == nil && base == "" {
+		base, err = checkedOut(repo)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Branch{Name: cmp.Or(review, base), Base: base, repo: repo, folder: folder}, nil
+}
+
+// detached stands for the branch while the checkout is on none. Its plan can
+// be read, as CI does, but nothing can land on it.
+const detached = "HEAD"
+
+func checkedOut(repo Repository) (string, error) {
+	name, err := repo.CheckedOut()
+	return cmp.Or(name, detached), err
+}
+
+// IsReview reports whether work lands beside the base instead of on it.
+func (b *Branch) IsReview() bool { return b.Name != b.Base }
+
+// Writable returns the fault, if any, that forbids moving the branch now.
+func (b *Branch) Writable() error {
+	for _, name := range []string{b.Base, b.Name} {
+		if operation := b.repo.Operation(name); operation != "" {
+			return fault.New(fault.Later, "the checkout is in the middle of a "+operation, "finish or abort it; the next run goes on")
+		}
+	}
+	if b.Base == detached {
+		return fault.New(fault.Setup, "the checkout is on no branch (detached HEAD)", "switch to a branch, or name one with --base")
+	}
+	if tip, err := b.repo.Tip(b.Base); err != nil || tip != "" {
+		return err
+	}
+	return fault.New(fault.Setup, fmt.Sprintf("the branch %s has no commit yet", b.Base), `commit first: git add -A && git commit -m "Start"`)
+}
+
+// Land puts a commit on the branch, if that is still at the tip.
+func (b *Branch) Land(tip, commit string) error {
+	if err := b.Writable(); err != nil {
+		return err
+	}
+	return b.repo.Advance(b.Name, tip, commit)
+}

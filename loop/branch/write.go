@@ -1,0 +1,106 @@
+package branch
+
+import (
+	"errors"
+	"maps"
+
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// Change is what the runner writes to the plan.
+type Change struct {
+	Backlog string // "" leaves it as it is
+	State   string // likewise
+	// Message asks for a plan commit. Without one, only a live plan is written:
+	// the change must be one that the receipts can give again.
+	Message string
+	// Receipts is true if the message alone is worth a commit.
+	Receipts bool
+}
+
+// With returns the snapshot's files as they are after a change.
+func (s Snapshot) With(change Change) Files {
+	files := maps.Clone(s.Files)
+	for name, text := range map[string]string{planning.BacklogFile: change.Backlog, planning.StateFile: change.State} {
+		if text != "" {
+			files[name] = File{Text: text, Executable: files[name].Executable}
+		}
+	}
+	return files
+}
+
+// Write makes a change to the plan that was read in the snapshot. It returns
+// ErrMoved if the snapshot is out of date.
+func (b *Branch) Write(s Snapshot, change Change) error {
+	if change.Message != "" {
+		if err := b.Writable(); err != nil {
+			return err
+		}
+	}
+	if s.Live {
+		return b.writeLive(s, change)
+	}
+	if change.Message == "" {
+		return nil
+	}
+	tree, err := b.repo.WithPlan(s.Tip, s.With(change))
+	if err != nil {
+		return err
+	}
+	commit, err := b.commit(s.Tip, tree, change)
+	if err != nil || commit == s.Tip {
+		return err
+	}
+	return b.advance(s, commit)
+}
+
+func (b *Branch) writeLive(s Snapshot, change Change) error {
+	if current, err := checkedOut(b.repo); err != nil {
+		return err
+	} else if current != b.Name {
+		return ErrMoved
+	}
+	if change.Backlog != "" && change.Backlog != s.Files.Backlog() {
+		if err := b.folder.Replace(planning.BacklogFile, s.Files.Backlog(), change.Backlog); err != nil {
+			return err
+		}
+	}
+	if change.State != "" && change.State != s.Files[planning.StateFile].Text {
+		if err := b.folder.Write(planning.StateFile, change.State); err != nil {
+			return err
+		}
+	}
+	if change.Message == "" {
+		return nil
+	}
+	tree, err := b.repo.StagePlan(s.Tip)
+	if err != nil {
+		return err
+	}
+	commit, err := b.commit(s.Tip, tree, change)
+	if err != nil || commit == s.Tip {
+		return err
+	}
+	return b.repo.Move(b.Name, s.Tip, commit)
+}
+
+// commit returns the tip itself if there is nothing to record.
+func (b *Branch) commit(tip, tree string, change Change) (string, error) {
+	if old, err := b.repo.Tree(tip); err != nil || old == tree && !change.Receipts {
+		return tip, err
+	}
+	return b.repo.Commit(tree, change.Message, tip)
+}
+
+// advance lands a commit that holds the snapshot's plan.
+func (b *Branch) advance(s Snapshot, commit string) error {
+	err := b.repo.Advance(b.Name, s.Tip, commit)
+	if overlap, ok := errors.AsType[*OverlapError](err); ok {
+		return fault.New(fault.Owner, "cannot update "+b.Name+": "+overlap.Error(), "commit or discard them where that branch is checked out")
+	}
+	if err != nil || s.owner == nil {
+		return err
+	}
+	return b.rememberMerged(s.owner, commit)
+}

@@ -1,0 +1,98 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/guard"
+	"kelix/planning"
+)
+
+// guard refuses a candidate that could pass the checks without doing the work.
+func (a *attempt) guard() error {
+	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		return &failure{reason: "the agent changed nothing"}
+	}
+	if violations := guard.Violations(changes, a.view.config, a.task.Allow); len(violations) > 0 {
+		return &failure{reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+	}
+	return nil
+}
+
+// commit makes the candidate's commit as the owner's own are made: through
+// their hooks, and with their signature.
+func (a *attempt) commit(ctx context.Context) error {
+	if a.candidate.Commit != "" && a.parts.Repo.Has(a.candidate.Commit) {
+		return nil
+	}
+	a.report(event.StepStarted{Step: event.Commit})
+	message := planning.Message(a.view.config.Git.SubjectOf(a.task.Task), a.candidate.Summary, a.candidate.Trailers...)
+	hasHooks, err := a.workspace.HasHooks()
+	if err == nil && hasHooks {
+		message, err = a.runHooks(ctx, message)
+	}
+	if err != nil {
+		return err
+	}
+	a.candidate.Commit, err = a.parts.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
+	return err
+}
+
+func (a *attempt) runHooks(ctx context.Context, message string) (string, error) {
+	c := a.view.config
+	err := a.prepare(ctx, a.workspace, c, a.task.ID, a.candidate.Base, a.candidate.Tree)
+	if err != nil {
+		return "", a.blame(ctx, err)
+	}
+	transcript := a.parts.Store.Transcript(a.task.ID, "hooks")
+	hooked, err := a.workspace.RunHooks(ctx, message, transcript, c.Verify.Timeout)
+	output, path := transcript.Finish()
+	refusal := fmt.Sprintf("the %s hook %s", hooked.RefusedBy, hooked.Exit)
+	const messageHint = "set [git] subject to a form that the hook accepts; the work is kept, so the next run calls no agent"
+	switch {
+	case err != nil:
+		return "", err
+	case hooked.RefusedBy == PreCommit:
+		return "", a.blameHook(ctx, &failure{reason: refusal, output: output, transcript: path, exit: hooked.Exit})
+	case hooked.RefusedBy != "":
+		return "", fault.New(fault.Setup, "the commit message was refused: "+refusal, messageHint).With(output)
+	case slices.ContainsFunc(a.candidate.Trailers, func(trailer string) bool { return !strings.Contains(hooked.Message, trailer) }):
+		return "", fault.New(fault.Setup, "a commit hook removed the receipts from the message", "make it keep the lines that start with Kelix-")
+	case hooked.Tree != a.candidate.Tree:
+		a.candidate.Tree = hooked.Tree
+		return hooked.Message, a.guard()
+	}
+	return hooked.Message, nil
+}
+
+// blameHook makes a fault of a hook that lacks a program on the tip as well.
+func (a *attempt) blameHook(ctx context.Context, failed *failure) error {
+	if !failed.exit.cannotRun() {
+		return failed
+	}
+	c := a.view.config
+	tree, err := a.parts.Repo.Tree(a.candidate.Base)
+	if err == nil {
+		err = a.prepare(ctx, a.workspace, c, a.task.ID, a.candidate.Base, tree)
+	}
+	if _, setupFailed := errors.AsType[*failure](err); err != nil && !setupFailed {
+		return err
+	}
+	hooked, err := a.workspace.RunHooks(ctx, "", nil, c.Verify.Timeout)
+	switch {
+	case err != nil:
+		return err
+	case hooked.RefusedBy == PreCommit && hooked.Exit.cannotRun():
+		return failed.asFault()
+	}
+	return failed
+}

@@ -1,0 +1,105 @@
+// Package event holds what a run reports as it goes. The terminal and the
+// journal consume these; nothing parses text.
+package event
+
+// Event is one thing that happened.
+type Event interface {
+	// Name identifies the kind of event in the journal.
+	Name() string
+}
+
+// Step is a part of an attempt or of a gate.
+type Step string
+
+// The steps that take time.
+const (
+	Prepare Step = "prepare"
+	Setup   Step = "setup"
+	Agent   Step = "agent"
+	Commit  Step = "commit"
+	Check   Step = "check"
+	Land    Step = "land"
+)
+
+// AttemptStarted begins the work on a task.
+type AttemptStarted struct {
+	Task    string `json:"task"`
+	Title   string `json:"title"`
+	Attempt int    `json:"attempt"`
+	Of      int    `json:"of"`
+	Kept    bool   `json:"kept,omitempty"` // an earlier run's candidate, so no agent runs
+}
+
+// GateStarted begins the checks of a phase.
+type GateStarted struct {
+	Phase string `json:"phase"`
+}
+
+// TipCheckStarted begins checks of the branch as it stands.
+type TipCheckStarted struct {
+	Commit string `json:"commit"`
+}
+
+// StepStarted begins a step of whatever started last.
+type StepStarted struct {
+	Step    Step   `json:"step"`
+	Command string `json:"command,omitempty"`
+}
+
+// Landed reports that a task's commit is on the branch.
+type Landed struct {
+	Task   string `json:"task"`
+	Title  string `json:"title"`
+	Commit string `json:"commit"`
+}
+
+// AttemptFailed reports an attempt that counts against its task.
+type AttemptFailed struct {
+	Task       string `json:"task"`
+	Attempt    int    `json:"attempt"`
+	Reason     string `json:"reason"`
+	Ref        string `json:"ref,omitempty"`
+	Transcript string `json:"transcript,omitempty"`
+}
+
+// Deferred reports an attempt that did not land, at no cost to its task.
+type Deferred struct {
+	Task   string `json:"task"`
+	Reason string `json:"reason"`
+}
+
+// Blocked reports a task that the runner has given up on.
+type Blocked struct {
+	Task      string `json:"task"`
+	Diagnosis string `json:"diagnosis"`
+}
+
+// PhaseClosed reports a gate that passed.
+type PhaseClosed struct {
+	Phase string `json:"phase"`
+	Title string `json:"title"`
+}
+
+// GateFailed reports a gate whose checks failed.
+type GateFailed struct {
+	Phase      string `json:"phase"`
+	Reason     string `json:"reason"`
+	Transcript string `json:"transcript,omitempty"`
+}
+
+// Notice reports anything else that the owner may want to know.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+func (AttemptStarted) Name() string  { return "attempt_started" }
+func (GateStarted) Name() string     { return "gate_started" }
+func (TipCheckStarted) Name() string { return "tip_check_started" }
+func (StepStarted) Name() string     { return "step_started" }
+func (Landed) Name() string          { return "landed" }
+func (AttemptFailed) Name() string   { return "attempt_failed" }
+func (Deferred) Name() string        { return "deferred" }
+func (Blocked) Name() string         { return "blocked" }
+func (PhaseClosed) Name() string     { return "phase_closed" }
+func (GateFailed) Name() string      { return "gate_failed" }
+func (Notice) Name() string          { return "notice" }

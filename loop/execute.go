@@ -1,0 +1,142 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"kelix/loop/branch"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/loop/prompt"
+	"kelix/planning"
+)
+
+// execute runs the agent, and makes the candidate of all that it changed.
+func (a *attempt) execute(ctx context.Context) error {
+	start, err := a.prepareWorkspace(ctx)
+	if err != nil {
+		return err
+	}
+	text, err := a.brief(start.resumed)
+	if err != nil {
+		return err
+	}
+	a.report(event.StepStarted{Step: event.Agent})
+	transcript := a.parts.Store.Transcript(a.task.ID, string(event.Agent))
+	result, err := a.parts.Agent.Run(ctx, Job{
+		Config: a.view.config.Agent, Role: prompt.Executor, Task: a.task.ID, Phase: a.task.Phase, Attempt: a.number(),
+		Prompt: text, Dir: a.workspace.Dir(), Output: transcript,
+	})
+	failed := &failure{}
+	failed.output, failed.transcript = transcript.Finish()
+	if err != nil {
+		return err
+	}
+	if result.Limit != "" {
+		return fault.New(fault.Later, "the agent has reached a usage limit: "+result.Limit, "no attempt was charged; run again once the limit resets")
+	}
+	tree, err := a.workspace.Snapshot()
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		failed.reason, failed.output = refusal.Cause, refusal.Output
+		return failed
+	}
+	if err != nil {
+		return err
+	}
+	a.candidate = ledger.Candidate{
+		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: result.Summary, Trailers: planning.TaskTrailers(a.task),
+	}
+	if err := a.judge(result, start, failed); err != nil {
+		return err
+	}
+	// From here on, a run that dies need not pay for the agent again.
+	a.record.Candidate = &a.candidate
+	return a.noteTask(a.task, a.record)
+}
+
+// judge returns nil if the way that the agent ended leaves a candidate to check.
+func (a *attempt) judge(result Result, start startingPoint, failed *failure) error {
+	// A wrapper that cannot find the real agent fails before any model answers.
+	const atOnce = 5 * time.Second
+	empty := a.candidate.Tree == start.tipTree
+	switch {
+	case result.Exit.cannotRun() && result.Exit.Took < atOnce && a.candidate.Tree == start.tree:
+		return fault.New(fault.Setup, "the agent could not start: it "+result.Exit.String(), pathHint).With(failed.output)
+	case !result.Exit.OK():
+		failed.reason = "the agent " + result.Exit.String()
+	case result.Status == "blocked":
+		failed.reason, failed.hopeless = "the agent needs the owner: "+cmp.Or(result.Question, result.Summary, "it did not say why"), true
+	case empty && result.Status == "done":
+		failed.reason, failed.hopeless = "the agent changed nothing and says that the task is done; if so, run "+planning.Command("verify", a.task.ID), true
+	case empty:
+		failed.reason = "the agent changed nothing"
+	default:
+		return nil
+	}
+	return failed
+}
+
+// startingPoint is what the agent finds in its worktree.
+type startingPoint struct {
+	tipTree string
+	tree    string
+	resumed bool // it holds the last attempt's changes
+}
+
+func (a *attempt) prepareWorkspace(ctx context.Context) (startingPoint, error) {
+	tipTree, err := a.parts.Repo.Tree(a.view.Tip)
+	if err != nil {
+		return startingPoint{}, err
+	}
+	start := startingPoint{tipTree: tipTree, tree: tipTree}
+	if earlier := a.record.Changes; earlier != nil && a.exists(*earlier) {
+		tree, err := a.parts.Repo.Replay(*earlier, a.view.Tip)
+		if err != nil {
+			return start, err
+		}
+		start.tree = cmp.Or(tree, tipTree)
+		start.resumed = start.tree != tipTree
+	}
+	err = a.prepare(ctx, a.workspace, a.view.config, a.task.ID, a.view.Tip, start.tree)
+	if failed, ok := errors.AsType[*failure](err); ok {
+		if start.resumed {
+			return start, nil // the last attempt broke the set-up, and this one can mend it
+		}
+		return start, failed.asFault()
+	}
+	return start, err
+}
+
+// brief gives the agent the live plan, and returns its prompt.
+func (a *attempt) brief(resumed bool) (string, error) {
+	v := a.view
+	state := v.state(a.task.ID).String()
+	if err := a.branch.Write(v.Snapshot, branch.Change{State: state}); err != nil && !errors.Is(err, branch.ErrMoved) {
+		return "", err
+	}
+	if err := a.workspace.PutPlan(v.With(branch.Change{Backlog: v.plan.Synced(), State: state})); err != nil {
+		return "", err
+	}
+	input := prompt.Input{
+		Checks: a.checks(), Protected: planning.List(v.config.Verify.Protect), Allowed: strings.Join(a.task.Allow, ", "),
+		State: state, Task: a.task.Task,
+	}
+	if v.plan.Active != nil {
+		input.Context = v.Files[planning.ContextFile(v.plan.Active.Phase)].Text
+	}
+	for _, requirement := range a.task.Requirements {
+		input.Requirements = append(input.Requirements, requirement.Requirement)
+	}
+	if a.record.Reason != "" {
+		input.Failure = &prompt.Failure{Reason: a.record.Reason, Output: a.record.Output, Resumed: resumed}
+	}
+	text, problem := prompt.Render(prompt.Executor, v.Files[prompt.Executor.File()].Text, input)
+	if problem != nil {
+		return "", fault.From(fault.Setup, *problem)
+	}
+	return text, nil
+}

@@ -1,0 +1,86 @@
+// Package guard finds the changes by which a candidate could pass the checks
+// without doing the work.
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"kelix/loop/config"
+	"kelix/loop/shell"
+	"kelix/planning"
+)
+
+// Change is one path that a candidate touches.
+type Change struct {
+	Path      string
+	Added     bool
+	Deleted   bool
+	RenamedTo string // for a deleted path whose content moved
+	Nested    bool   // the path is now a git repository of its own
+}
+
+var usualTests = []string{
+	"tests", "test", "__tests__", "spec/**/*_spec.*",
+	"*_test.*", "test_*.*", "*.test.*", "*.spec.*", "*_spec.rb", "tests.py", "tests.rs",
+	"*Test.{java,kt,scala,php,cs,swift}", "*Tests.{java,kt,cs,swift}", "*.bats",
+}
+
+// Violations describes each change that the config forbids and the task does
+// not allow.
+func Violations(changes []Change, c config.Config, allow []string) []string {
+	protected := shell.Scripts(c.Verify.Commands...)
+	tests := c.Verify.Tests
+	if len(tests) == 0 {
+		tests = usualTests
+	}
+	declaresModules := slices.ContainsFunc(changes, func(change Change) bool { return change.Path == ".gitmodules" })
+
+	var changed, deleted, nested []string
+	for _, change := range changes {
+		switch path := change.Path; {
+		case matches(allow, path):
+		case path == c.File, matches(c.Verify.Protect, path), MatchesFromRoot(c.Git.Copy, path), !change.Added && slices.Contains(protected, path):
+			changed = append(changed, path)
+		case change.Deleted && matches(tests, path) && !matches(tests, change.RenamedTo):
+			deleted = append(deleted, path)
+		case change.Nested && change.Added && !declaresModules:
+			nested = append(nested, path)
+		}
+	}
+	return slices.Concat(
+		describe("changed a protected file", changed),
+		describe("deleted a test file", deleted),
+		describe("left a nested git repository, whose files would not land", nested),
+	)
+}
+
+func describe(what string, paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s (%s)", what, planning.List(paths))}
+}
+
+// matches reads globs as .gitignore does: one without a slash fits at any
+// depth, and one that fits a folder fits all inside it.
+func matches(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		if !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
+			glob = "**/" + glob
+		}
+		return MatchesFromRoot([]string{glob}, path)
+	})
+}
+
+// MatchesFromRoot reports whether a path, or a folder above it, fits a glob
+// that starts at the root.
+func MatchesFromRoot(globs []string, path string) bool {
+	return path != "" && slices.ContainsFunc(globs, func(glob string) bool {
+		glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/")
+		return strings.TrimPrefix(glob, "**/") == path || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
+	})
+}

@@ -1,0 +1,92 @@
+// Package ledger holds what one run tells the next about a branch, where git
+// and the plan cannot. Losing it costs attempts over again, never verified work.
+package ledger
+
+import "kelix/planning"
+
+// Ledger is the record of one branch.
+type Ledger struct {
+	Tasks map[string]Task `json:"tasks,omitempty"`
+	// Current is the task being worked on, if a run is at work.
+	Current string `json:"current,omitempty"`
+	// Uncommitted is set before the runner changes anything that its next plan
+	// commit must record.
+	Uncommitted bool                `json:"uncommitted,omitempty"`
+	GivenIDs    map[string][]string `json:"given_ids,omitempty"`
+	// BlockedInARow counts the tasks that ended blocked since one landed.
+	BlockedInARow int      `json:"blocked_in_a_row,omitempty"`
+	Breaker       *Failure `json:"breaker,omitempty"`
+	Gate          *Failure `json:"gate,omitempty"`
+}
+
+// Task is the record of one task under one title.
+type Task struct {
+	Fingerprint string `json:"fingerprint"`
+	Failed      int    `json:"failed,omitempty"`
+	// Hopeless marks a failure that another attempt would not mend.
+	Hopeless bool `json:"hopeless,omitempty"`
+	// Settled is set once the task has landed or been blocked. If it can run
+	// again after that, the owner has reopened it and its count starts anew.
+	Settled   bool       `json:"settled,omitempty"`
+	Reason    string     `json:"reason,omitempty"`
+	Output    string     `json:"output,omitempty"`
+	Changes   *Changes   `json:"changes,omitempty"` // where the next attempt starts
+	Candidate *Candidate `json:"candidate,omitempty"`
+}
+
+// Changes is a tree and the commit that it was made from.
+type Changes struct {
+	Base string `json:"base"`
+	Tree string `json:"tree"`
+}
+
+// Candidate is an agent's finished work on its way to the branch.
+type Candidate struct {
+	Changes
+	Summary  string   `json:"summary,omitempty"`
+	Trailers []string `json:"trailers"`
+	// Commit is the tree on top of Base, once hooks and signing have passed.
+	Commit string `json:"commit,omitempty"`
+	// Passed identifies the code and the checks that last passed together.
+	Passed string `json:"passed,omitempty"`
+	// Overlap lists the owner's uncommitted files that keep it from landing.
+	Overlap []string `json:"overlap,omitempty"`
+}
+
+// Failure is something not worth trying again while Circumstances are the same.
+type Failure struct {
+	Circumstances string `json:"circumstances"`
+	Reason        string `json:"reason"`
+	Transcript    string `json:"transcript,omitempty"`
+	RedTip        bool   `json:"red_tip,omitempty"` // the tip itself fails the checks
+}
+
+// Task returns the record of a task as it now stands in the plan.
+func (l Ledger) Task(task *planning.TaskStatus) Task {
+	record, known := l.Tasks[task.ID]
+	if !known || record.Fingerprint != planning.Fingerprint(task.Title) {
+		return Task{}
+	}
+	if record.Settled && (task.State == planning.Ready || task.State == planning.Waiting) {
+		record.Failed, record.Hopeless, record.Settled = 0, false, false
+	}
+	return record
+}
+
+// Set stores the record of a task.
+func (l *Ledger) Set(task *planning.TaskStatus, record Task) {
+	if record.Failed == 0 && record.Reason == "" && record.Candidate == nil {
+		delete(l.Tasks, task.ID)
+		return
+	}
+	if l.Tasks == nil {
+		l.Tasks = map[string]Task{}
+	}
+	record.Fingerprint = planning.Fingerprint(task.Title)
+	l.Tasks[task.ID] = record
+}
+
+// Exhausted reports whether the task is due to be blocked.
+func (t Task) Exhausted(attempts int) bool {
+	return !t.Settled && (t.Hopeless || t.Failed >= attempts)
+}

@@ -1,0 +1,155 @@
+// Package loop runs a plan: it picks a task, has a fresh agent attempt it,
+// checks the candidate and lands it, and closes phases through their gates.
+// It also holds the operations by which the owner reads and steers a project.
+//
+// It keeps nothing in memory that the next run would miss, and reaches the
+// world only through the interfaces in this file.
+package loop
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"kelix/loop/branch"
+	"kelix/loop/config"
+	"kelix/loop/guard"
+	"kelix/loop/ledger"
+	"kelix/loop/prompt"
+	"kelix/planning"
+)
+
+// Repository is the owner's git repository.
+type Repository interface {
+	branch.Repository
+	// Code identifies a tree's content outside the plan's folder.
+	Code(treeish string) (string, error)
+	Changes(from, to string) ([]guard.Change, error)
+	// Replay returns the tree of onto with the changes made. It is "" if they
+	// conflict with it.
+	Replay(changes ledger.Changes, onto string) (tree string, err error)
+	// File returns a file's text, if the tree has it.
+	File(treeish, path string) (text string, found bool, err error)
+	Tracks(treeish, path string) (bool, error)
+	// Untracked reports whether the checkout has a file that is neither
+	// committed nor ignored.
+	Untracked(path string) (bool, error)
+	Has(hash string) bool
+	Shallow() bool
+	// Tidy lets git pack the repository if it is due.
+	Tidy()
+}
+
+// Checkout is the owner's working copy.
+type Checkout interface {
+	branch.Folder
+	// File returns the text of a file, by its path from the root.
+	File(path string) (text string, found bool, err error)
+	Stopped() bool
+	SetStopped(stopped bool) error
+}
+
+// Store keeps what is local to the clone.
+type Store interface {
+	// LockRun returns nil if another run holds the lock.
+	LockRun() (unlock func(), err error)
+	Running() bool
+	// LockPlan keeps other kelix processes from writing the plan or the branch.
+	LockPlan() (unlock func(), err error)
+	Ledger(branch string) (ledger.Ledger, error)
+	UpdateLedger(branch string, update func(*ledger.Ledger)) error
+	Transcript(subject, step string) Transcript
+}
+
+// Transcript takes output of any size, and keeps its start and its end.
+type Transcript interface {
+	io.Writer
+	// Finish returns an excerpt, and the file's path if there was any output.
+	Finish() (excerpt, path string)
+}
+
+// Agent runs one fresh agent process to its end.
+type Agent interface {
+	// Lint returns what is wrong with the agent's settings, if anything.
+	Lint(c config.Config) *planning.Problem
+	// Find returns a fault if the agent's program is not installed.
+	Find(c config.Config) error
+	Run(ctx context.Context, job Job) (Result, error)
+}
+
+// Job is one run of an agent.
+type Job struct {
+	Config  config.Agent
+	Role    prompt.Role
+	Task    string
+	Phase   string
+	Attempt int
+	Prompt  string
+	Dir     string
+	Output  io.Writer
+}
+
+// Result is how an agent ended, and what it said of its work.
+type Result struct {
+	Exit Exit
+	// Limit is the line by which the agent reported a usage limit.
+	Limit    string
+	Status   string
+	Summary  string
+	Question string
+}
+
+// Shell runs the owner's commands, and ends all that they leave running.
+type Shell interface {
+	// Recover ends what a dead run left behind, and returns how many processes
+	// that was. Until release is called, it keeps a record for the next run.
+	Recover() (ended int, release func(), err error)
+	Run(ctx context.Context, command Command) (Exit, error)
+}
+
+// Command is one process to run, with no terminal.
+type Command struct {
+	Args    []string
+	Dir     string
+	Env     []string // added to kelix's own
+	Stdin   string   // a file's path, or "" for none
+	Output  io.Writer
+	Timeout time.Duration
+	Silence time.Duration // 0 for no limit
+}
+
+// Worktree is a private copy of the repository.
+type Worktree interface {
+	Dir() string
+	// Prepare puts the worktree in a state, from whatever state it was left in.
+	// It calls setup if the state's set-up has not run for its lock files.
+	Prepare(state WorktreeState, setup func() error) error
+	PutPlan(files branch.Files) error
+	// Snapshot returns the tree of all that is in the worktree, with the plan's
+	// folder as it was prepared.
+	Snapshot() (tree string, err error)
+	// HasHooks reports whether the owner has any commit hooks.
+	HasHooks() (bool, error)
+	// RunHooks runs them for a commit of the prepared tree.
+	RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (Hooked, error)
+}
+
+// WorktreeState is what a worktree should hold.
+type WorktreeState struct {
+	Branch string
+	Head   string
+	Tree   string
+	Copy   []string
+	Setup  []string
+}
+
+// Hooked is what the owner's commit hooks made of a commit.
+type Hooked struct {
+	Tree      string
+	Message   string
+	RefusedBy string // the hook that failed, if one did
+	Exit      Exit
+}
+
+// PreCommit is the hook that judges the work; the others judge the message.
+const PreCommit = "pre-commit"

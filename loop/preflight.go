@@ -1,0 +1,71 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kelix/loop/config"
+	"kelix/loop/fault"
+	"kelix/loop/guard"
+	"kelix/loop/prompt"
+	"kelix/loop/shell"
+	"kelix/planning"
+)
+
+const pathHint = "install the program that is missing, or put it on the PATH that kelix runs with; cron's is short"
+
+// checkProblems returns the config's problems, counting the lack of a check.
+func checkProblems(c config.Config) []planning.Problem {
+	if len(c.Verify.Commands) > 0 || len(planning.Errors(c.Problems)) > 0 {
+		return c.Problems
+	}
+	return append(slices.Clone(c.Problems), c.Problem("verify.commands",
+		"there is no verify command, so nothing could be checked",
+		`under [verify], name what must pass, as in commands = ["make test"]`))
+}
+
+// agentProblems returns what is wrong with the agent's settings and templates.
+func (p *Project) agentProblems(v *view) []planning.Problem {
+	var problems []planning.Problem
+	if problem := p.parts.Agent.Lint(v.config); problem != nil && len(planning.Errors(v.config.Problems)) == 0 {
+		problems = append(problems, *problem)
+	}
+	if override, ok := v.Files[prompt.Executor.File()]; ok {
+		if problem := prompt.Lint(prompt.Executor, override.Text); problem != nil {
+			problems = append(problems, *problem)
+		}
+	}
+	return problems
+}
+
+// preflight finds the faults that would waste an attempt.
+func (r *runner) preflight(v *view) error {
+	if problems := r.agentProblems(v); len(problems) > 0 {
+		return fault.From(fault.Setup, problems[0])
+	}
+	if err := r.parts.Agent.Find(v.config); err != nil {
+		return err
+	}
+	// The agent's worktree gets the live plan's folder; the checker's does not.
+	scripts := slices.DeleteFunc(shell.Scripts(v.config.Agent.Command), func(script string) bool {
+		return strings.HasPrefix(script, planning.Folder+"/")
+	})
+	for _, script := range append(scripts, shell.Scripts(slices.Concat(v.config.Verify.Setup, v.config.Verify.Commands)...)...) {
+		if err := r.requireCommitted(v, script); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requireCommitted refuses a script that only the owner's checkout has.
+func (r *runner) requireCommitted(v *view, script string) error {
+	if committed, err := r.parts.Repo.Tracks(v.Tip, script); err != nil || committed || guard.MatchesFromRoot(v.config.Git.Copy, script) {
+		return err
+	}
+	if untracked, err := r.parts.Repo.Untracked(script); err != nil || !untracked {
+		return err // an ignored one may be the set-up's to make
+	}
+	return fault.New(fault.Setup, fmt.Sprintf("%s is not committed on %s, so kelix's worktrees do not have it", script, r.branch.Base), "commit it, or list it under [git] copy")
+}

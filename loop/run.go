@@ -1,0 +1,204 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// ErrRunning means that another run holds the repository's lock.
+var ErrRunning = fault.New(fault.Later, "another kelix run is at work in this repository", "wait for it, or end it with kelix stop")
+
+// Options limit one run.
+type Options struct {
+	MaxIterations int    // 0 for the config's
+	Phase         string // only this phase
+}
+
+// Ending says why a run stopped.
+type Ending int
+
+// The endings of a run.
+const (
+	Cut        Ending = iota // by an error or an interrupt
+	Finished                 // nothing is left to do
+	Stopped                  // as the owner asked
+	CapReached               // more could run
+	NeedsOwner               // nothing more can run
+)
+
+// Summary is what a run did, and what it leaves.
+type Summary struct {
+	Ending   Ending
+	Branch   string
+	Base     string
+	Landed   []event.Landed
+	Closed   []event.PhaseClosed
+	Left     int // tasks that are still to run
+	Blockers []planning.Blocker
+}
+
+// runner is one run, from taking the lock to giving it back.
+type runner struct {
+	*Project
+	options    Options
+	report     func(event.Event)
+	workspace  Worktree // the agent's
+	checker    Worktree // where no agent goes
+	iterations int
+	setAside   map[string]bool // tasks that cannot land in this run
+	sawRedTip  bool            // so that one run asks once
+	summary    Summary
+}
+
+// Run works through the plan until nothing more can run.
+func (p *Project) Run(ctx context.Context, options Options, report func(event.Event)) (Summary, error) {
+	r, release, err := p.begin(report)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer release()
+	r.options = options
+	if r.parts.Checkout.Stopped() {
+		r.summary.Ending = Stopped
+		return r.summary, nil
+	}
+	if err := r.start(); err != nil {
+		return r.summary, err
+	}
+	for err == nil && r.summary.Ending == Cut {
+		err = r.step(ctx)
+	}
+	// The plan is recorded however the run ends; its first error explains the rest.
+	err = cmp.Or(err, r.finish())
+	return r.summary, err
+}
+
+// begin takes the lock, and clears up after a run that died.
+func (p *Project) begin(report func(event.Event)) (r *runner, release func(), err error) {
+	unlock, err := p.parts.Store.LockRun()
+	if err != nil {
+		return nil, nil, err
+	}
+	if unlock == nil {
+		return nil, nil, ErrRunning
+	}
+	ended, forget, err := p.parts.Shell.Recover()
+	if err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	if ended > 0 {
+		report(event.Notice{Text: fmt.Sprintf("ended %d leftover processes of a run that died", ended)})
+	}
+	return &runner{
+		Project: p, report: report, setAside: map[string]bool{},
+		workspace: p.parts.Worktree("agent"), checker: p.parts.Worktree("check"),
+		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base},
+	}, func() { forget(); unlock() }, nil
+}
+
+// start refuses a project that cannot run, before anything is written.
+func (r *runner) start() error {
+	if err := r.branch.Writable(); err != nil {
+		return err
+	}
+	v, err := r.read()
+	if err != nil {
+		return err
+	}
+	if _, err := v.scope(r.options); err != nil {
+		return err
+	}
+	if r.parts.Repo.Shallow() {
+		r.report(event.Notice{Text: ShallowNotice})
+	}
+	return r.follow()
+}
+
+// scope returns the one phase that a run is limited to, or nil. It is also
+// where a config that cannot run is refused.
+func (v *view) scope(options Options) (*planning.PhaseStatus, error) {
+	if problems := planning.Errors(checkProblems(v.config)); len(problems) > 0 {
+		return nil, fault.From(fault.Setup, problems[0])
+	}
+	if options.Phase == "" {
+		return nil, nil
+	}
+	return v.phase(options.Phase)
+}
+
+// step reads the project afresh and does the one thing that is due.
+func (r *runner) step(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	v, err := r.sync()
+	if errors.Is(err, errNamed) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	only, err := v.scope(r.options)
+	if err != nil {
+		return err
+	}
+	if task := v.exhausted(); task != nil {
+		return r.block(ctx, v, task)
+	}
+	switch active := v.plan.Active; {
+	case r.parts.Checkout.Stopped():
+		return r.end(Stopped)
+	case only != nil && only.State == planning.Closed:
+		return r.end(Finished)
+	case only != nil && only != active:
+		return fault.New(fault.Owner, fmt.Sprintf("phase %s cannot start while %s is open", only.ID, active.ID), "phases run in order; see "+planning.Command("gate", active.ID))
+	case active != nil && active.Complete && v.gate == nil:
+		return r.closePhase(ctx, v)
+	}
+	return r.work(ctx, v, only)
+}
+
+// work attempts the next task, if there is one and nothing forbids it.
+func (r *runner) work(ctx context.Context, v *view, only *planning.PhaseStatus) error {
+	task := r.pick(v, only)
+	switch {
+	case task != nil && v.ledger.Task(task).Candidate != nil:
+		return r.resume(ctx, v, task)
+	case task == nil && v.plan.Active == nil && len(v.blockers()) == 0:
+		return r.end(Finished)
+	case task == nil:
+		return r.end(NeedsOwner)
+	case v.breaker != nil:
+		return r.probeBreaker(ctx, v)
+	case r.iterations >= cmp.Or(r.options.MaxIterations, v.config.Loop.MaxIterations):
+		return r.end(CapReached)
+	}
+	return r.iterate(ctx, v, task)
+}
+
+// pick puts work that is already paid for before the rest of the queue.
+func (r *runner) pick(v *view, only *planning.PhaseStatus) *planning.TaskStatus {
+	var next *planning.TaskStatus
+	for _, task := range v.plan.Queue(only) {
+		if r.setAside[task.ID] {
+			continue
+		}
+		if v.ledger.Task(task).Candidate != nil {
+			return task
+		}
+		next = cmp.Or(next, task)
+	}
+	return next
+}
+
+func (r *runner) end(ending Ending) error {
+	r.summary.Ending = ending
+	return nil
+}

@@ -1,0 +1,124 @@
+package loop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"kelix/loop/branch"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/loop/prompt"
+	"kelix/planning"
+)
+
+// failure is an outcome that costs the task an attempt.
+type failure struct {
+	reason     string
+	output     string
+	transcript string
+	hopeless   bool // another attempt would not help
+
+	// For a command that failed:
+	step    event.Step
+	command string
+	exit    Exit
+}
+
+func (f *failure) Error() string { return f.reason }
+
+// asFault is for a failure that turns out not to be the agent's.
+func (f *failure) asFault() error {
+	hint := "mend the command under [verify] setup, or what it needs"
+	if f.exit.cannotRun() {
+		hint = pathHint
+	}
+	return fault.New(fault.Setup, f.reason+", also without the agent's work", hint).With(f.output)
+}
+
+// settle records how an attempt ended, and returns an error if the run cannot
+// go on.
+func (a *attempt) settle(outcome error) error {
+	if failed, ok := errors.AsType[*failure](outcome); ok {
+		return a.charge(failed)
+	}
+	a.candidate.Overlap = nil
+	if overlap, ok := errors.AsType[*branch.OverlapError](outcome); ok {
+		a.report(event.Deferred{Task: a.task.ID, Reason: overlap.Error()})
+		a.setAside[a.task.ID], a.candidate.Overlap = true, overlap.Paths
+		return a.keep()
+	}
+	switch {
+	case errors.Is(outcome, errConflict):
+		a.report(event.Deferred{Task: a.task.ID, Reason: errConflict.Error() + "; it runs again, at no cost in attempts"})
+		return a.dropCandidate()
+	case outcome != nil && a.record.Candidate != nil:
+		return cmp.Or(outcome, a.keep())
+	}
+	return outcome
+}
+
+// charge counts a failed attempt, and keeps its changes without receipts.
+func (a *attempt) charge(failed *failure) error {
+	const longestReason, longestOutput = 300, 6000
+	report := event.AttemptFailed{Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(failed.reason, longestReason), Transcript: failed.transcript}
+	draft, err := a.draft(fmt.Sprintf("failed attempt %d", a.number()), report.Reason)
+	if err != nil {
+		return err
+	}
+	a.record = ledger.Task{Failed: a.number(), Hopeless: failed.hopeless, Reason: report.Reason, Output: prompt.Excerpt(failed.output, longestOutput)}
+	if draft != "" {
+		report.Ref = branch.RefName("attempts", a.task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
+		if err := a.parts.Repo.SetRef(report.Ref, draft); err != nil {
+			return err
+		}
+		// However the attempt failed, the next does not build on what a guard refuses.
+		if a.guard() == nil {
+			a.record.Changes = &a.candidate.Changes
+		}
+	}
+	a.report(report)
+	return a.dropCandidate()
+}
+
+// draft commits the candidate's changes for the record. It returns "" if there
+// are none.
+func (a *attempt) draft(what, body string) (string, error) {
+	if a.candidate.Tree == "" {
+		return "", nil
+	}
+	if baseTree, err := a.parts.Repo.Tree(a.candidate.Base); err != nil || baseTree == a.candidate.Tree {
+		return "", err
+	}
+	message := planning.Message(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title), body)
+	return a.parts.Repo.Draft(a.candidate.Tree, message, a.candidate.Base)
+}
+
+func (p *Project) candidateRef(task *planning.TaskStatus) string {
+	return branch.RefName("candidates", p.branch.Name, task.ID)
+}
+
+// keep saves the candidate for a later run, which then calls no agent.
+func (a *attempt) keep() error {
+	a.record.Candidate = &a.candidate
+	if err := a.noteTask(a.task, a.record); err != nil {
+		return err
+	}
+	if a.candidate.Commit != "" && a.candidate.Passed != "" {
+		return a.parts.Repo.SetRef(a.candidateRef(a.task), a.candidate.Commit)
+	}
+	draft, err := a.draft("not yet checked", a.candidate.Summary)
+	if err != nil {
+		return err
+	}
+	return a.parts.Repo.SetRef(a.candidateRef(a.task), draft)
+}
+
+func (a *attempt) dropCandidate() error {
+	a.record.Candidate = nil
+	if err := a.noteTask(a.task, a.record); err != nil {
+		return err
+	}
+	return a.parts.Repo.SetRef(a.candidateRef(a.task), "")
+}

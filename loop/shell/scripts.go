@@ -1,0 +1,141 @@
+// Package shell reads shell commands without running them.
+package shell
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+var (
+	wrappers = []string{"env", "exec", "command", "time", "timeout", "nice", "nohup", "xvfb-run", "npx"}
+	// Each of these starts the command after "run" or "exec".
+	launchers   = []string{"uv", "poetry", "pipenv", "pdm", "bundle", "pnpm", "yarn"}
+	shells      = regexp.MustCompile(`^(ba|da|z|k|a)?sh$`)
+	interpreter = regexp.MustCompile(`^(\.|source|python[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|Rscript|pwsh|fish)$`)
+	// A wrapper's own arguments are flags, assignments and numbers.
+	wrapperArgument = regexp.MustCompile(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
+)
+
+// Scripts returns the files that the commands run, as paths from the folder
+// that they start in. Files outside it are left out.
+func Scripts(commands ...string) []string {
+	var found []string
+	for _, command := range commands {
+		found = append(found, scriptsIn(command, ".")...)
+	}
+	return slices.DeleteFunc(found, func(script string) bool { return script == "." || !filepath.IsLocal(script) })
+}
+
+func scriptsIn(command, dir string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil // sh will say what is wrong with it
+	}
+	return scriptsUnder(file, dir)
+}
+
+func scriptsUnder(root syntax.Node, dir string) []string {
+	var found []string
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell:
+			if node != root { // its cd ends with it
+				found = append(found, scriptsUnder(node, dir)...)
+				return false
+			}
+		case *syntax.CallExpr:
+			words := make([]string, len(node.Args))
+			for i, word := range node.Args {
+				words[i] = literal(word.Parts)
+			}
+			if len(words) == 2 && words[0] == "cd" {
+				dir = within(dir, words[1])
+			} else {
+				found = append(found, scriptsOfCall(unwrap(words), dir)...)
+			}
+		}
+		return true
+	})
+	return found
+}
+
+func unwrap(words []string) []string {
+	switch {
+	case len(words) > 1 && slices.Contains(wrappers, path.Base(words[0])):
+		words = words[1:]
+	case len(words) > 2 && slices.Contains(launchers, words[0]) && (words[1] == "run" || words[1] == "exec"):
+		words = words[2:]
+	default:
+		return words
+	}
+	for len(words) > 0 && wrapperArgument.MatchString(words[0]) {
+		words = words[1:]
+	}
+	return unwrap(words)
+}
+
+func scriptsOfCall(words []string, dir string) []string {
+	if len(words) == 0 {
+		return nil
+	}
+	var found []string
+	if strings.Contains(words[0], "/") || strings.HasSuffix(words[0], ".py") {
+		found = append(found, within(dir, words[0]))
+	}
+	program := path.Base(words[0])
+	isShell := shells.MatchString(program)
+	if !isShell && !interpreter.MatchString(program) {
+		return found
+	}
+	for i := 1; i < len(words); i++ {
+		switch word := words[i]; {
+		case !strings.HasPrefix(word, "-"):
+			return append(found, within(dir, word))
+		case isShell && strings.HasSuffix(word, "o"), !isShell && slices.Contains([]string{"-W", "-X", "-r", "-I", "--import"}, word):
+			i++ // the flag's value
+		case isShell && !strings.HasPrefix(word, "--") && strings.Contains(word, "c") && i+1 < len(words):
+			return append(found, scriptsIn(words[i+1], dir)...)
+		case !isShell && slices.Contains([]string{"-m", "-c", "-e", "--test", "--check"}, word):
+			return found
+		}
+	}
+	return found
+}
+
+// unknown stands for what only a running shell could expand.
+const unknown = "/\x00"
+
+func within(dir, name string) string {
+	if path.IsAbs(name) || strings.HasPrefix(name, "~") || strings.Contains(name, unknown) {
+		return "/"
+	}
+	return path.Join(dir, name)
+}
+
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(strings.ReplaceAll(part.Value, `\ `, " "))
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(literal(part.Parts))
+		case *syntax.ParamExp:
+			if part.Param != nil && part.Param.Value == "PWD" {
+				text.WriteString(".")
+				continue
+			}
+			text.WriteString(unknown)
+		default:
+			text.WriteString(unknown)
+		}
+	}
+	return text.String()
+}

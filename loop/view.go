@@ -1,0 +1,192 @@
+package loop
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"kelix/loop/branch"
+	"kelix/loop/config"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+// reviewPrefix starts the IDs given out on a review branch. The owner does not
+// see them until the merge, and meanwhile goes on counting with T.
+const reviewPrefix = "K"
+
+// view is all that is known of a project at one moment.
+type view struct {
+	branch.Snapshot
+	config config.Config
+	plan   *planning.Plan
+	ledger ledger.Ledger
+	// breaker and gate are the ledger's, if nothing has changed since.
+	breaker, gate *ledger.Failure
+}
+
+func (p *Project) read() (*view, error) {
+	var v view
+	var err error
+	if v.config, err = p.config(p.branch.Base); err != nil {
+		return nil, err
+	}
+	if v.Snapshot, err = p.branch.Read(); err != nil {
+		return nil, err
+	}
+	if v.ledger, err = p.parts.Store.Ledger(p.branch.Name); err != nil {
+		return nil, err
+	}
+	if v.plan, err = p.assess(&v, v.Files); err != nil {
+		return nil, err
+	}
+	if v.ledger.Breaker == nil && v.ledger.Gate == nil {
+		return &v, nil
+	}
+	now, err := p.circumstances(&v)
+	still := func(failure *ledger.Failure) *ledger.Failure {
+		if failure == nil || failure.Circumstances != now {
+			return nil
+		}
+		return failure
+	}
+	v.breaker, v.gate = still(v.ledger.Breaker), still(v.ledger.Gate)
+	return &v, err
+}
+
+func (p *Project) assess(v *view, files branch.Files) (*planning.Plan, error) {
+	_, hasBacklog := files[planning.BacklogFile]
+	if _, hasRoadmap := files[planning.RoadmapFile]; !hasBacklog && !hasRoadmap {
+		if !v.Live && !p.branch.IsReview() {
+			return nil, fault.New(fault.Setup, fmt.Sprintf("the branch %s has no %s", p.branch.Base, planning.Path(planning.BacklogFile)), "commit the plan there, or switch to that branch")
+		}
+		return nil, fault.New(fault.Setup, "there is no "+planning.Path(planning.BacklogFile)+" in this repository", "run kelix init")
+	}
+	backlog, problem := planning.ParseBacklog(files.Backlog())
+	if problem != nil {
+		return nil, fault.From(fault.Owner, *problem)
+	}
+	roadmap, problem := planning.ParseRoadmap(files[planning.RoadmapFile].Text)
+	if problem != nil {
+		return nil, fault.From(fault.Owner, *problem)
+	}
+	naming := planning.Naming{Given: v.ledger.GivenIDs}
+	if p.branch.IsReview() {
+		naming.Prefix = reviewPrefix
+	}
+	return planning.Assess(backlog, roadmap, v.Receipts, naming), nil
+}
+
+// circumstances identifies the code, the plan and the config, leaving out
+// what the runner's own plan commits change.
+func (p *Project) circumstances(v *view) (string, error) {
+	code, err := p.parts.Repo.Code(v.Tip)
+	parts := []string{code, v.config.Source}
+	files := v.With(branch.Change{Backlog: v.plan.Synced()})
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if branch.IsEssential(name) && name != planning.StateFile {
+			parts = append(parts, name, strings.ReplaceAll(files[name].Text, "\r", ""))
+		}
+	}
+	return digest(parts...), err
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}
+
+// blockers returns all that needs the owner.
+func (v *view) blockers() []planning.Blocker {
+	var blockers []planning.Blocker
+	for _, problem := range planning.Errors(v.config.Problems) {
+		blockers = append(blockers, problem.Blocker())
+	}
+	if v.breaker != nil {
+		blockers = append(blockers, planning.Blocker{
+			Cause:   "the circuit breaker is open: " + v.breaker.Reason,
+			Hint:    "change the code, the plan or the config, or run kelix resume" + seeAlso(v.breaker),
+			Command: "kelix resume",
+		})
+	}
+	for _, task := range v.plan.Tasks {
+		if overlap := v.overlap(task); len(overlap) > 0 {
+			blockers = append(blockers, planning.Blocker{
+				Cause: fmt.Sprintf("%s passed its checks, but would overwrite your uncommitted %s", task.ID, planning.List(overlap)),
+				Hint:  "commit, stash or move that; the next run lands the task with no new agent call",
+			})
+		}
+	}
+	blockers = append(blockers, v.plan.Blockers()...)
+	if v.gate != nil && v.plan.Active != nil && v.plan.Active.Complete {
+		blockers = append(blockers, v.gateBlocker())
+	}
+	return blockers
+}
+
+func (v *view) gateBlocker() planning.Blocker {
+	return planning.Blocker{
+		Cause: fmt.Sprintf("the gate of phase %s stays open: %s", v.plan.Active.ID, v.gate.Reason),
+		Hint:  "add a task or a commit that mends it, or try it again with kelix resume" + seeAlso(v.gate),
+	}
+}
+
+func seeAlso(failure *ledger.Failure) string {
+	if failure.Transcript == "" {
+		return ""
+	}
+	return "; the output is in " + failure.Transcript
+}
+
+// overlap returns the owner's files that keep a task's verified commit from landing.
+func (v *view) overlap(task *planning.TaskStatus) []string {
+	if candidate := v.ledger.Task(task).Candidate; candidate != nil && task.State == planning.Ready {
+		return candidate.Overlap
+	}
+	return nil
+}
+
+func (v *view) state(current string) planning.State {
+	last, commit := v.Receipts.Latest()
+	return planning.State{
+		Milestone: v.plan.Milestone(), Phase: v.plan.ActiveID(),
+		CurrentTask: current, LastTask: last, LastVerifiedCommit: commit,
+		Done: planning.Count(v.plan.Tasks, planning.Verified), Total: len(v.plan.Tasks),
+		Blockers: v.blockers(),
+	}
+}
+
+// planCommit returns the change that commits the backlog and STATE.md as the
+// view has them.
+func (v *view) planCommit(subject string, trailers ...string) branch.Change {
+	return branch.Change{
+		Backlog: v.plan.Synced(), State: v.state("").String(),
+		Message: planning.Message("kelix: "+subject, "", trailers...), Receipts: len(trailers) > 0,
+	}
+}
+
+// edit replaces the view's backlog.
+func (p *Project) edit(v *view, backlog string) (err error) {
+	v.plan, err = p.assess(v, v.With(branch.Change{Backlog: backlog}))
+	return err
+}
+
+// phase returns the phase that the owner names.
+func (v *view) phase(reference string) (*planning.PhaseStatus, error) {
+	if phase := v.plan.Phase(reference); phase != nil {
+		return phase, nil
+	}
+	return nil, fault.New(fault.Setup, fmt.Sprintf("the roadmap has no phase %q", reference), v.plan.PhaseHint(reference))
+}
+
+// task returns the task that the owner names.
+func (v *view) task(reference string) (*planning.TaskStatus, error) {
+	if task := v.plan.Task(reference); task != nil {
+		return task, nil
+	}
+	return nil, fault.New(fault.Setup, fmt.Sprintf("the backlog has no task %q", reference), v.plan.TaskHint(reference))
+}
