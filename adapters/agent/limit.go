@@ -1,0 +1,57 @@
+package agent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"kelix/planning"
+)
+
+const tailSize = 32 << 10
+
+// lastLines keeps the end of what is written to it.
+type lastLines struct{ tail []byte }
+
+func (l *lastLines) Write(p []byte) (int, error) {
+	if len(l.tail) > 2*tailSize {
+		l.tail = append(l.tail[:0], l.tail[len(l.tail)-tailSize:]...)
+	}
+	l.tail = append(l.tail, p...)
+	return len(p), nil
+}
+
+// limitPhrases are how agents and their services say it. The words "rate
+// limit" alone are not among them: a task may well be about one.
+var limitPhrases = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	`you(?:['’]ve| have) (?:hit|reached) your (?:[\w-]+ ){0,3}limit`,
+	`usage limit (?:reached|exceeded|has been reached)`,
+	`(?:hour|daily|weekly|monthly|session) limit reached`,
+	`limit reached\|\d+`,
+	`rate[ _-]limit[ _-](?:reached|exceeded|error)`,
+	`exhausted your (?:capacity|daily quota|quota)`,
+	`RESOURCE_EXHAUSTED`,
+	`429:? too many requests`,
+	`API Error: (?:\D{0,20})429\b`,
+	`out of (?:extra )?usage`,
+}, "|"))
+
+// usageLimit returns the words by which the last lines report a usage limit,
+// or "". Lines that repeat the prompt are the owner's words, not the agent's.
+func (l *lastLines) usageLimit(prompt string) string {
+	const linesRead, longestQuote = 10, 160
+	lines := strings.FieldsFunc(string(l.tail), func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range slices.Backward(lines[max(0, len(lines)-linesRead):]) {
+		at := limitPhrases.FindStringIndex(line)
+		if at == nil {
+			continue
+		}
+		// In a JSON stream the message ends with its string.
+		said, _, _ := strings.Cut(line[at[0]:], `"`)
+		said, _, _ = strings.Cut(said, `\`)
+		if isJSON := strings.HasPrefix(line, "{"); !isJSON && !strings.Contains(prompt, strings.TrimSpace(line)) || isJSON && !strings.Contains(prompt, said) {
+			return planning.OneLine(said, longestQuote)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,126 @@
+package checkout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"kelix/loop/branch"
+	"kelix/planning"
+)
+
+// Write replaces, in one step, a file that only the runner writes.
+func (c Checkout) Write(name, text string) error {
+	return c.install(name, text, false, os.Rename)
+}
+
+// Replace replaces a file that the owner writes too, in one step and only if it
+// still has the old text. A save that comes in between is kept.
+func (c Checkout) Replace(name, old, text string) error {
+	return c.install(name, text, true, func(draft, target string) error {
+		now, err := readSaved(target, branch.LargestFile)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && old == "":
+			return os.Rename(draft, target)
+		case errors.Is(err, fs.ErrNotExist) || err == nil && now.Text != old:
+			return branch.ErrMoved
+		case err != nil:
+			return err
+		}
+		return swapIn(draft, target, old, text)
+	})
+}
+
+// swapIn exchanges the draft with the target, and so gets to see what it
+// replaced: comparing first and renaming then would lose a save in between.
+func swapIn(draft, target, old, text string) error {
+	switch err := exchange(draft, target); {
+	case errors.Is(err, fs.ErrNotExist):
+		return branch.ErrMoved
+	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL):
+		return os.Rename(draft, target) // as on NFS
+	case err != nil:
+		return err
+	}
+	if replaced, err := readSaved(draft, branch.LargestFile); err == nil && replaced.Text == old {
+		return nil
+	}
+	if err := exchange(draft, target); err != nil {
+		return err
+	}
+	return cmp.Or(keepLateSave(draft, target, text), branch.ErrMoved)
+}
+
+// keepLateSave rescues a second save, made in the moment when the draft stood
+// in the target's place.
+func keepLateSave(draft, target, text string) error {
+	withdrawn, err := readSaved(draft, branch.LargestFile)
+	if err != nil || withdrawn.Text == text {
+		return err
+	}
+	appended, isAppend := strings.CutPrefix(withdrawn.Text, text)
+	if !isAppend {
+		return os.Rename(draft, target)
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(appended)
+	return cmp.Or(err, file.Close())
+}
+
+// install writes a draft of a plan file and has place put it there.
+func (c Checkout) install(name, text string, durable bool, place func(draft, target string) error) error {
+	target, err := c.resolve(planning.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		var dir string
+		dir, err = c.resolve(planning.Folder)
+		target = filepath.Join(dir, name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return branch.ErrMoved
+	}
+	try := func(dir string) error {
+		draft := filepath.Join(dir, fmt.Sprintf(".draft-%d", os.Getpid()))
+		defer os.Remove(draft)
+		if err := writeDraft(draft, text, target, durable); err != nil {
+			return err
+		}
+		return place(draft, target)
+	}
+	if err == nil {
+		err = try(c.Scratch)
+	}
+	if errors.Is(err, syscall.EXDEV) {
+		err = try(filepath.Dir(target))
+	}
+	if err != nil && !errors.Is(err, branch.ErrMoved) {
+		return fmt.Errorf("writing %s: %w", planning.Path(name), err)
+	}
+	return err
+}
+
+// writeDraft gives the draft the permissions and the owner of its target.
+func writeDraft(draft, text, target string, durable bool) error {
+	file, err := os.Create(draft)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if info, statErr := os.Stat(target); statErr == nil {
+		err = cmp.Or(err, file.Chmod(info.Mode().Perm()))
+		if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+			_ = file.Chown(int(stat.Uid), int(stat.Gid)) // only root may, and only root needs to
+		}
+	}
+	if durable && err == nil {
+		err = file.Sync()
+	}
+	return cmp.Or(err, file.Close())
+}

@@ -1,0 +1,152 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+)
+
+// Advance fast-forwards a branch, and the checkout that is on it, if it is
+// still at from.
+func (r *Repo) Advance(name, from, to string) error {
+	dir, err := r.checkoutOf(name)
+	if err != nil {
+		return err
+	}
+	if dir == "" || from == "" {
+		return r.Move(name, from, to)
+	}
+	if err := r.keepDeletions(dir, from, to); err != nil {
+		return err
+	}
+	merge := call{
+		args: []string{"merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--no-stat", to},
+		dir:  dir, writes: true, env: []string{"GIT_REFLOG_ACTION=kelix"}, config: []string{"branch." + name + ".mergeOptions="},
+	}
+	// Git has no merge that names the branch and the tip that it expects, so
+	// look at both just before each try.
+	err = whileLocked(func() error {
+		if now, err := r.checkoutOf(name); err != nil || now != dir {
+			return cmp.Or(err, branch.ErrMoved)
+		}
+		if err := r.expect(name, from); err != nil {
+			return err
+		}
+		_, err := r.run(merge)
+		return err
+	})
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return cmp.Or(r.expect(name, from), explainRefusal(exit))
+	}
+	return err
+}
+
+// keepDeletions refuses to bring back a file that the owner has deleted but
+// not staged, which a merge would do in silence.
+func (r *Repo) keepDeletions(dir, from, to string) error {
+	changes, err := r.compare("", from, to)
+	args := []string{"--literal-pathspecs", "diff-files", "-z", "--name-only", "--diff-filter=D", "--"}
+	const most = 500
+	flags := len(args)
+	for _, change := range changes {
+		if !change.Added && !change.Deleted && len(args) < most && !exists(filepath.Join(dir, change.Path)) {
+			args = append(args, change.Path)
+		}
+	}
+	if err != nil || len(args) == flags {
+		return err
+	}
+	// In a sparse checkout a file can be absent without being deleted.
+	out, err := r.run(call{args: args, dir: dir})
+	if out != "" {
+		return &branch.OverlapError{Paths: splitNUL(out)}
+	}
+	return err
+}
+
+var inTheWay = regexp.MustCompile(`(?m)^\t(.+)$|^error: Entry '(.+)' (?:not uptodate|would be overwritten)|working tree file '(.+)' would be`)
+
+func explainRefusal(exit *exitError) error {
+	var overlap branch.OverlapError
+	for _, m := range inTheWay.FindAllStringSubmatch(exit.Stderr, -1) {
+		overlap.Paths = append(overlap.Paths, m[1]+m[2]+m[3])
+	}
+	switch {
+	case len(overlap.Paths) > 0:
+		return &overlap
+	case strings.Contains(exit.Stderr, "unmerged files"), strings.Contains(exit.Stderr, "have not concluded"):
+		return fault.New(fault.Later, "the checkout has unresolved conflicts", "resolve them; the next run goes on")
+	}
+	return exit
+}
+
+// Move sets a branch, if it is still at from.
+func (r *Repo) Move(name, from, to string) error {
+	err := r.write(call{args: []string{"update-ref", "-m", "kelix", heads + name, to, from}})
+	exit, refused := errors.AsType[*exitError](err)
+	if !refused {
+		return err
+	}
+	if from == "" && strings.Contains(exit.Stderr, "cannot create") {
+		return fault.New(fault.Setup, "git cannot create the branch "+name, "choose another name with --branch or [git] branch").With(exit.Stderr)
+	}
+	return cmp.Or(r.expect(name, from), err)
+}
+
+func (r *Repo) expect(name, tip string) error {
+	if now, err := r.Tip(name); err != nil || now != tip {
+		return cmp.Or(err, branch.ErrMoved)
+	}
+	return nil
+}
+
+// SetRef sets one of kelix's own refs, or deletes it if the hash is "".
+func (r *Repo) SetRef(name, hash string) error {
+	old, err := r.Ref(name)
+	switch {
+	case err != nil || old == hash:
+		return err
+	case hash == "":
+		return r.write(call{args: []string{"update-ref", "-d", name}})
+	}
+	return r.write(call{args: []string{"update-ref", name, hash}})
+}
+
+// write runs a command that needs one of git's locks.
+func (r *Repo) write(c call) error {
+	c.writes = true
+	return whileLocked(func() error {
+		_, err := r.run(c)
+		return err
+	})
+}
+
+var lockFile = regexp.MustCompile(`Unable to create '(.+\.lock)': File exists`)
+
+// whileLocked tries again while the owner's git, or their editor's, holds a
+// lock. kelix never removes one: it cannot know that nobody is using it.
+func whileLocked(try func() error) error {
+	const patience, staleAfter = 3 * time.Second, 10 * time.Minute
+	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+		err := try()
+		exit, ok := errors.AsType[*exitError](err)
+		if !ok || !lockFile.MatchString(exit.Stderr) {
+			return err
+		}
+		lock := lockFile.FindStringSubmatch(exit.Stderr)[1]
+		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > staleAfter {
+			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
+		}
+		if time.Since(began) > patience {
+			return fault.New(fault.Later, "another git command holds "+lock, "the next run goes on")
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package git
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"kelix/planning"
+)
+
+// inherited matches the owner's settings that decide how files read.
+var inherited = regexp.MustCompile(`^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)|filter\..+)$`)
+
+// CloneFiles returns the files of a .git folder like that of git clone
+// --shared: on the branch at a commit, borrowing the owner's objects, with
+// their identity and tags, and with no remote, hook or stash. Writing these
+// anew for each attempt is cheap, and leaves nothing of the last agent's doings.
+func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
+	config, err := r.cloneConfig()
+	if err != nil {
+		return nil, err
+	}
+	if r.tags == nil {
+		tags, err := r.run(call{args: []string{"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}})
+		if err != nil {
+			return nil, err
+		}
+		r.tags = &tags
+	}
+	files := map[string]string{
+		head:                      "ref: " + heads + branch + "\n",
+		"config":                  config,
+		"packed-refs":             commit + " " + heads + branch + "\n" + *r.tags,
+		"refs/":                   "",
+		"objects/info/alternates": filepath.Join(r.CommonDir, "objects") + "\n",
+		"info/exclude":            "\n/" + planning.Folder + "/\n",
+	}
+	for _, name := range []string{"info/exclude", "info/attributes", "shallow"} {
+		if data, err := os.ReadFile(filepath.Join(r.CommonDir, name)); err == nil {
+			files[name] = string(data) + files[name]
+		}
+	}
+	return files, nil
+}
+
+func (r *Repo) cloneConfig() (string, error) {
+	name, email, err := r.identity()
+	if err != nil {
+		return "", err
+	}
+	config := gitconfig.New().
+		SetOption("user", "", "name", name).
+		SetOption("user", "", "email", email).
+		SetOption("commit", "", "gpgsign", "false").
+		SetOption("gc", "", "auto", "0").
+		SetOption("lfs", "", "storage", filepath.Join(r.CommonDir, "lfs")).
+		SetOption("core", "", "bare", "false").
+		SetOption("core", "", "repositoryformatversion", "0")
+	if r.objectFormat != "sha1" {
+		config.SetOption("core", "", "repositoryformatversion", "1").SetOption("extensions", "", "objectformat", r.objectFormat)
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.settings)) {
+		if inherited.MatchString(key) {
+			first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
+			config.SetOption(key[:first], strings.TrimPrefix(key[first:last], "."), key[last+1:], r.settings[key])
+		}
+	}
+	var text bytes.Buffer
+	err = gitconfig.NewEncoder(&text).Encode(config)
+	return text.String(), err
+}

@@ -1,0 +1,146 @@
+// Package git is the owner's repository. It reads refs and objects in-process
+// where it can. Every write goes through the git program, which honours the
+// owner's filters and signing.
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"kelix/adapters/proc"
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+)
+
+// Location is where a repository is.
+type Location struct {
+	Root      string // the checkout
+	GitDir    string // this checkout's own
+	CommonDir string // shared by all linked worktrees
+
+	objectFormat string
+	shallow      bool
+}
+
+// Locate finds the repository that a folder is in.
+func Locate(dir string) (Location, error) {
+	out, err := proc.Capture(proc.Tool{Dir: dir, Env: []string{"LC_ALL=C"}, Args: []string{
+		"git", "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format", "--is-shallow-repository",
+	}})
+	lines := strings.Split(strings.TrimSuffix(out.Stdout, "\n"), "\n")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return Location{}, fault.New(fault.Setup, "git is not on PATH", "install git "+oldestGit+" or later")
+	case err != nil:
+		return Location{}, err
+	case strings.Contains(out.Stderr, "not a git repository"):
+		return Location{}, fault.New(fault.Setup, dir+" is not in a git repository", "go to your project, or run git init")
+	case out.Code != 0 || len(lines) != 5:
+		return Location{}, fault.New(fault.Setup, "git cannot open a checkout at "+dir, "kelix needs a working tree, and git "+oldestGit+" or later").With(out.Stderr)
+	}
+	return Location{Root: lines[0], GitDir: lines[1], CommonDir: lines[2], objectFormat: lines[3], shallow: lines[4] == "true"}, nil
+}
+
+// oldestGit is the first to merge without a worktree.
+const oldestGit = "2.38"
+
+// LocalDir returns the folder for what kelix keeps in this clone alone.
+func (l Location) LocalDir() string { return filepath.Join(l.CommonDir, "kelix") }
+
+// Repo is an open repository, for use by one goroutine.
+type Repo struct {
+	Location
+	uninterruptible string
+	objects         *objects
+	settings        map[string]string
+	plans           map[string]branch.Files
+	hooksDir        string
+	tags            *string
+}
+
+// Open returns the repository. Commands that write to it get the environment
+// entry that makes a later run wait for them.
+func Open(location Location, uninterruptible string) *Repo {
+	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}}
+}
+
+// Shallow reports whether history is missing.
+func (r *Repo) Shallow() bool { return r.shallow }
+
+// call is one run of git.
+type call struct {
+	args    []string
+	dir     string // by default the checkout
+	env     []string
+	config  []string
+	stdin   string
+	writes  bool // it changes an index, a ref or a working tree
+	plain   bool // it asks about the owner's config, which baseConfig would hide
+	timeout time.Duration
+}
+
+// exitError is git's refusal.
+type exitError struct {
+	command string
+	proc.Output
+}
+
+func (e *exitError) Error() string {
+	return fmt.Sprintf("git %s: %s", e.command, strings.TrimSpace(e.Stderr))
+}
+
+func exitedWith(err error, code int) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && exit.Code == code
+}
+
+// Hooks are run by the worktree adapter, for task commits only.
+var baseConfig = []string{"core.hooksPath=/dev/null", "core.quotePath=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"}
+
+func (r *Repo) run(c call) (string, error) {
+	tool := proc.Tool{
+		Args: []string{"git"}, Dir: r.Root, Stdin: c.stdin, Timeout: c.timeout,
+		Env: append([]string{"LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env...),
+	}
+	if !c.plain {
+		for _, setting := range slices.Concat(baseConfig, c.config) {
+			tool.Args = append(tool.Args, "-c", setting)
+		}
+	}
+	tool.Args = append(tool.Args, c.args...)
+	if c.dir != "" {
+		tool.Dir = c.dir
+	}
+	if c.writes {
+		tool.Env = append(tool.Env, r.uninterruptible)
+	}
+	out, err := proc.Capture(tool)
+	if err == nil && out.Code != 0 {
+		err = &exitError{c.args[0], out}
+	}
+	return out.Stdout, err
+}
+
+// line runs git for one line of output.
+func (r *Repo) line(c call) (string, error) {
+	out, err := r.run(c)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// lookup runs a query for which git exits 1 if there is no answer.
+func (r *Repo) lookup(args ...string) (string, error) {
+	out, err := r.line(call{args: args})
+	if exitedWith(err, 1) {
+		return "", nil
+	}
+	return out, err
+}
+
+func splitNUL(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

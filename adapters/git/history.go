@@ -1,0 +1,37 @@
+package git
+
+import (
+	"slices"
+	"strings"
+
+	"kelix/planning"
+)
+
+// Walk visits every commit that the tips reach, parents first.
+func (r *Repo) Walk(tips []string, visit func(planning.Commit)) error {
+	return r.log(append([]string{"--topo-order", "--reverse"}, tips...), func(c commit) { visit(c.Commit) })
+}
+
+// log uses rev-list, whose output the owner's config does not change.
+func (r *Repo) log(selection []string, visit func(commit)) error {
+	format := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P%n%B%x00"}
+	out, err := r.run(call{args: slices.Concat(format, selection, []string{"--"})})
+	if err != nil {
+		return err
+	}
+	for record := range strings.SplitSeq(out, "\x00\n") {
+		header, message, _ := strings.Cut(record, "\n")
+		if hashes := strings.Fields(strings.Clone(header)); len(hashes) >= 2 {
+			visit(commit{Commit: planning.Commit{Hash: hashes[0], Parents: hashes[2:], Message: message}, tree: hashes[1]})
+		}
+	}
+	return nil
+}
+
+// MergeBase returns the commit where two histories part, or "".
+func (r *Repo) MergeBase(a, b string) (string, error) {
+	if a == b {
+		return a, nil
+	}
+	return r.lookup("merge-base", a, b)
+}

@@ -1,0 +1,144 @@
+package git
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// privateIndex turns off what the owner's config says of their own index.
+var privateIndex = []string{
+	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
+	"core.ignoreStat=false", "submodule.recurse=false",
+}
+
+// Index tracks a private folder's files for the runner. It belongs to the
+// owner's repository, not to the folder's own .git, so nothing that an agent
+// does with git can change what the runner sees.
+type Index struct {
+	repo *Repo
+	dir  string
+	file string
+}
+
+// Index returns the index that is kept in a file for a folder.
+func (r *Repo) Index(dir, file string) Index { return Index{r, dir, file} }
+
+func (x Index) run(stdin []string, args ...string) (string, error) {
+	return x.repo.run(call{
+		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: privateIndex, writes: true,
+		env: []string{"GIT_DIR=" + x.repo.GitDir, "GIT_WORK_TREE=" + x.dir, "GIT_INDEX_FILE=" + x.file},
+	})
+}
+
+func (x Index) list(args ...string) ([]string, error) {
+	out, err := x.run(nil, append([]string{"ls-files", "-z"}, args...)...)
+	return splitNUL(out), err
+}
+
+// Checkout makes the folder's tracked files those of a tree.
+func (x Index) Checkout(tree string) error {
+	_, err := x.run(nil, "read-tree", "--reset", "-u", tree)
+	return err
+}
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `)
+
+// Clean removes all that is neither tracked, ignored nor among the paths to keep.
+func (x Index) Clean(keep []string) error {
+	args := []string{"clean", "-ffdq"}
+	for _, path := range keep {
+		args = append(args, "--exclude=/"+globEscaper.Replace(path))
+	}
+	_, err := x.run(nil, args...)
+	return err
+}
+
+// Untracked lists the files and folders that are not tracked, with or without
+// the ignored ones.
+func (x Index) Untracked(withIgnored bool) ([]string, error) {
+	if withIgnored {
+		return x.list("--others", "--directory")
+	}
+	return x.list("--others", "--directory", "--exclude-standard")
+}
+
+// Fingerprint identifies the content of the tracked files with these names,
+// in any folder.
+func (x Index) Fingerprint(names []string) (string, error) {
+	args := []string{"--stage", "--"}
+	for _, name := range names {
+		args = append(args, ":(glob)**/"+name)
+	}
+	entries, err := x.list(args...)
+	return strings.Join(entries, "\n"), err
+}
+
+// AddAll takes in every change, except to the plan's folder and the paths.
+func (x Index) AddAll(except []string) error {
+	args := []string{"add", "--all", "--", "."}
+	for _, path := range append([]string{planning.Folder}, except...) {
+		// Git refuses a pathspec that spells out an ignored path, even to
+		// exclude it. Starting with an escape makes it a pattern instead.
+		pattern := `:(exclude,glob)\` + strings.TrimPrefix(globEscaper.Replace(strings.TrimSuffix(path, "/")), `\`)
+		args = append(args, pattern, pattern+"/**")
+	}
+	_, err := x.run(nil, args...)
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return fault.New(fault.Owner, "git cannot take in what the agent left", "").With(exit.Stderr)
+	}
+	return err
+}
+
+// FollowIgnored tracks exactly those ignored files that another index of the
+// folder does, as after git add --force or git rm --cached there.
+func (x Index) FollowIgnored(otherFile string) error {
+	ignored := []string{"--cached", "--ignored", "--exclude-standard"}
+	theirs, err := x.repo.Index(x.dir, otherFile).list(ignored...)
+	if err != nil {
+		return nil //nolint:nilerr // an index that an agent has damaged says nothing
+	}
+	ours, err := x.list(ignored...)
+	if err != nil {
+		return err
+	}
+	if err := x.update(without(ours, theirs), "--force-remove"); err != nil {
+		return err
+	}
+	return x.update(without(theirs, ours), "--add", "--remove", "--replace")
+}
+
+func without(paths, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, found := slices.BinarySearch(others, path) // git lists paths in order
+		return found
+	})
+}
+
+// FollowStaged takes in the paths at which another index of the folder differs
+// from a tree.
+func (x Index) FollowStaged(otherFile, tree string) error {
+	out, err := x.repo.Index(x.dir, otherFile).run(nil, "diff-index", "--cached", "-z", "--name-only", "--no-renames", tree, "--")
+	if err != nil {
+		return err
+	}
+	return x.update(splitNUL(out), "--add", "--remove", "--replace")
+}
+
+func (x Index) update(paths []string, flags ...string) error {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path+"/", planning.Folder+"/") })
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := x.run(paths, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	return err
+}
+
+// WriteTree stores the index as a tree.
+func (x Index) WriteTree() (string, error) {
+	out, err := x.run(nil, "write-tree")
+	return strings.TrimSpace(out), err
+}

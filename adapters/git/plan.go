@@ -1,0 +1,157 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// PlanFiles reads the plan that a tree holds.
+func (r *Repo) PlanFiles(treeish string) (branch.Files, error) {
+	folder, err := r.find(treeish, planning.Folder)
+	if files, ok := r.plans[folder.hash]; ok || err != nil {
+		return files, err
+	}
+	files := branch.Files{}
+	if err := r.readPlan(folder.subtree(), "", files); err != nil {
+		return nil, err
+	}
+	const most = 4 // a review branch reads three at a time
+	if len(r.plans) >= most {
+		clear(r.plans)
+	}
+	r.plans[folder.hash] = files
+	return files, nil
+}
+
+func (r *Repo) readPlan(tree, dir string, files branch.Files) error {
+	entries, err := r.entries(tree)
+	for _, e := range entries {
+		name := path.Join(dir, e.name)
+		switch essential := branch.IsEssential(name); {
+		case err != nil || !branch.IsPlanFile(name):
+		case e.isFile():
+			var text string
+			if text, err = r.blob(e.hash, branch.SizeLimit(name)); err == nil {
+				files[name] = branch.File{Text: text, Executable: e.mode == filemode.Executable}
+			} else if errors.Is(err, errTooLarge) {
+				if err = nil; essential {
+					err = branch.TooLarge(planning.Path(name))
+				}
+			}
+		case essential:
+			err = fault.New(fault.Owner, planning.Path(name)+": what is committed there is not a regular file", "commit a plain file in its place")
+		case e.isTree():
+			err = r.readPlan(e.hash, name, files)
+		}
+	}
+	return err
+}
+
+// WithPlan returns a tree with the files as its plan. It leaves out those that
+// the owner has git ignore, except the two that the runner writes.
+func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
+	old, err := r.PlanFiles(treeish)
+	if err != nil {
+		return "", err
+	}
+	var updates, added []string
+	for name := range old {
+		if _, stays := files[name]; !stays {
+			updates = append(updates, fmt.Sprintf("0 %s\t%s", r.zeroHash(), planning.Path(name)))
+		}
+	}
+	for name := range files {
+		if _, had := old[name]; !had && name != planning.BacklogFile && name != planning.StateFile {
+			added = append(added, planning.Path(name))
+		}
+	}
+	ignored, err := r.ignored(added)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if was, had := old[name]; had && was == files[name] || slices.Contains(ignored, planning.Path(name)) {
+			continue
+		}
+		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", planning.Path(name)}, stdin: files[name].Text})
+		if err != nil {
+			return "", err
+		}
+		mode := filemode.Regular
+		if files[name].Executable {
+			mode = filemode.Executable
+		}
+		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(mode), hash, planning.Path(name)))
+	}
+	return r.editTree(treeish, updates)
+}
+
+func (r *Repo) zeroHash() string {
+	if r.objectFormat == "sha256" {
+		return strings.Repeat("0", 64)
+	}
+	return strings.Repeat("0", 40)
+}
+
+// StagePlan stages the checkout's plan, and returns the tip's tree with that
+// plan. Whatever else is staged stays so, and stays out.
+func (r *Repo) StagePlan(tip string) (string, error) {
+	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", planning.Folder}})
+	if err != nil {
+		return "", err
+	}
+	if paths := slices.DeleteFunc(splitNUL(out), outsidePlan); len(paths) > 0 {
+		if err := r.write(call{args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00")}); err != nil {
+			return "", err
+		}
+	}
+	if out, err = r.run(call{args: []string{"diff-index", "--cached", "-z", "--no-renames", tip, "--", planning.Folder}}); err != nil {
+		return "", err
+	}
+	var updates []string
+	for change := range slices.Chunk(splitNUL(out), 2) {
+		// Each is ":old-mode new-mode old-hash new-hash status", then the path.
+		if about := strings.Fields(change[0]); !outsidePlan(change[1]) {
+			updates = append(updates, fmt.Sprintf("%s %s\t%s", about[1], about[3], change[1]))
+		}
+	}
+	return r.editTree(tip, updates)
+}
+
+func outsidePlan(file string) bool {
+	return !branch.IsPlanFile(strings.TrimPrefix(file, planning.Folder+"/")) || strings.HasSuffix(file, "/")
+}
+
+// editTree applies lines of update-index's --index-info to a tree.
+func (r *Repo) editTree(treeish string, updates []string) (string, error) {
+	if c, ok := r.objects.commits[treeish]; ok && len(updates) == 0 {
+		return c.tree, nil
+	}
+	// The caller holds the plan lock, so one scratch index serves.
+	index := filepath.Join(r.LocalDir(), "scratch-index")
+	_ = os.Remove(index + ".lock") // git says so if one is still in the way
+	defer os.Remove(index)
+	scratch := call{env: []string{"GIT_INDEX_FILE=" + index}, config: privateIndex, writes: true}
+	scratch.args = []string{"read-tree", treeish}
+	if _, err := r.run(scratch); err != nil {
+		return "", err
+	}
+	scratch.args, scratch.stdin = []string{"update-index", "-z", "--index-info"}, strings.Join(updates, "\x00")
+	if _, err := r.run(scratch); err != nil {
+		return "", err
+	}
+	scratch.args, scratch.stdin = []string{"write-tree"}, ""
+	return r.line(scratch)
+}

@@ -1,0 +1,148 @@
+package git
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"kelix/loop/branch"
+	"kelix/loop/guard"
+	"kelix/planning"
+)
+
+// Code identifies a tree's content outside the plan's folder.
+func (r *Repo) Code(treeish string) (string, error) {
+	entries, err := r.entries(treeish)
+	sum := sha256.New()
+	for _, e := range entries {
+		if e.name != planning.Folder {
+			sum.Write(append(e.mode.Bytes(), e.hash+e.name+"\x00"...))
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// find returns the entry at a path; its hash is "" if there is none.
+func (r *Repo) find(treeish, file string) (entry, error) {
+	found := entry{hash: treeish, mode: filemode.Dir}
+	for name := range strings.SplitSeq(file, "/") {
+		if !found.isTree() {
+			return entry{}, nil
+		}
+		entries, err := r.entries(found.hash)
+		i := slices.IndexFunc(entries, func(e entry) bool { return e.name == name })
+		if err != nil || i < 0 {
+			return entry{}, err
+		}
+		found = entries[i]
+	}
+	return found, nil
+}
+
+// Tracks reports whether a tree has a path.
+func (r *Repo) Tracks(treeish, file string) (bool, error) {
+	e, err := r.find(treeish, file)
+	return e.hash != "", err
+}
+
+// File returns a file's text, if the tree has it.
+func (r *Repo) File(treeish, file string) (text string, found bool, err error) {
+	e, err := r.find(treeish, file)
+	if err != nil || !e.isFile() {
+		return "", false, err
+	}
+	if text, err = r.blob(e.hash, branch.LargestFile); errors.Is(err, errTooLarge) {
+		err = branch.TooLarge(file)
+	}
+	return text, true, err
+}
+
+func (e entry) isFile() bool { return e.mode.IsRegular() || e.mode == filemode.Executable }
+
+// Untracked reports whether the checkout has a file that is neither committed
+// nor ignored.
+func (r *Repo) Untracked(file string) (bool, error) {
+	if !exists(path.Join(r.Root, file)) {
+		return false, nil
+	}
+	ignored, err := r.ignored([]string{file})
+	return len(ignored) == 0, err
+}
+
+func (r *Repo) ignored(paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	out, err := r.run(call{args: []string{"check-ignore", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00")})
+	if exitedWith(err, 1) {
+		return nil, nil
+	}
+	return splitNUL(out), err
+}
+
+// Changes lists the paths that differ between two trees.
+func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
+	changes, err := r.compare("", from, to)
+	deletes := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Deleted })
+	adds := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Added })
+	if err != nil || !deletes || !adds {
+		return changes, err
+	}
+	out, err := r.run(call{args: []string{"diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to}})
+	renamed := map[string]string{}
+	for rename := range slices.Chunk(splitNUL(out), 3) {
+		renamed[rename[1]] = rename[2]
+	}
+	for i, change := range changes {
+		changes[i].RenamedTo = renamed[change.Path]
+	}
+	return changes, err
+}
+
+func (r *Repo) compare(dir, from, to string) ([]guard.Change, error) {
+	var names []string
+	sides := map[string][2]entry{}
+	for side, treeish := range []string{from, to} {
+		entries, err := r.entries(treeish)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			pair, seen := sides[e.name]
+			if !seen {
+				names = append(names, e.name)
+			}
+			pair[side] = e
+			sides[e.name] = pair
+		}
+	}
+	var changes []guard.Change
+	for _, name := range names {
+		was, is := sides[name][0], sides[name][1]
+		if was == is {
+			continue
+		}
+		wasLeaf, isLeaf := was.hash != "" && !was.isTree(), is.hash != "" && !is.isTree()
+		if wasLeaf || isLeaf {
+			changes = append(changes, guard.Change{Path: path.Join(dir, name), Added: !wasLeaf, Deleted: !isLeaf, Nested: is.mode == filemode.Submodule})
+		}
+		below, err := r.compare(path.Join(dir, name), was.subtree(), is.subtree())
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, below...)
+	}
+	return changes, nil
+}
+
+func (e entry) subtree() string {
+	if e.isTree() {
+		return e.hash
+	}
+	return ""
+}

@@ -1,0 +1,131 @@
+package proc
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	termWait = 2 * time.Second
+	killWait = 5 * time.Second
+)
+
+// identity tells a process from a later one with the same ID.
+type identity struct {
+	PID   int
+	Start uint64
+}
+
+type process struct {
+	identity
+	parent  int
+	session int
+	zombie  bool
+}
+
+func identify(pid int) identity {
+	p, _ := inspect(pid) // one that is gone has no start time, and matches nothing
+	return identity{pid, p.Start}
+}
+
+// family is a process and all that descends from it. A descendant can leave
+// the process group, clear its environment or lose its parent, so each of
+// those is only one of the ways to find it.
+type family struct {
+	mark   string // starts an entry of the members' environment
+	leader identity
+	adopts bool // the members' orphans become children of this process
+	known  map[identity]bool
+}
+
+func (f *family) members() []process {
+	all := slices.DeleteFunc(processes(), func(p process) bool { return p.PID == os.Getpid() })
+	if f.known == nil {
+		f.known = map[identity]bool{f.leader: true}
+	}
+	pids, sessions := map[int]bool{}, map[int]bool{}
+	ownSession, _ := unix.Getsid(0) // cannot fail for the caller
+	var found []process
+	for pass, grew := 0, true; grew; pass++ {
+		grew = false
+		for _, p := range all {
+			if !pids[p.PID] && (pids[p.parent] || sessions[p.session] || pass == 0 && f.claims(p, ownSession)) {
+				f.known[p.identity], pids[p.PID], grew = true, true, true
+				// The leader began a session, so any that a member is in holds only members.
+				sessions[p.session] = p.session != ownSession && p.session > 0
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}
+
+func (f *family) claims(p process, ownSession int) bool {
+	return f.known[p.identity] || f.adopted(p, ownSession) || !p.zombie && hasMark(p.PID, f.mark)
+}
+
+func (f *family) adopted(p process, ownSession int) bool {
+	if !f.adopts || p.parent != os.Getpid() || p.session == ownSession || p.Start < f.leader.Start {
+		return false
+	}
+	started.Lock()
+	defer started.Unlock()
+	return !started.pids[p.PID]
+}
+
+func hasMark(pid int, mark string) bool {
+	return strings.Contains("\x00"+environmentOf(pid), "\x00"+mark)
+}
+
+// end asks the family to stop, then kills it, and returns its size.
+func (f *family) end() int {
+	asked := map[identity]bool{}
+	began := time.Now()
+	for pause := time.Millisecond; ; pause = min(2*pause, tick) {
+		alive := slices.DeleteFunc(f.members(), func(p process) bool { return p.zombie })
+		if len(alive) == 0 || time.Since(began) > termWait+killWait {
+			f.reapOrphans()
+			return len(asked)
+		}
+		for _, p := range alive {
+			if time.Since(began) > termWait {
+				p.signal(syscall.SIGKILL)
+			} else if !asked[p.identity] {
+				p.signal(syscall.SIGTERM)
+			}
+			asked[p.identity] = true
+		}
+		time.Sleep(pause)
+	}
+}
+
+func (id identity) signal(signal syscall.Signal) {
+	// Where the system allows, the handle pins the process that is then checked.
+	handle, err := os.FindProcess(id.PID)
+	if err != nil {
+		return
+	}
+	defer handle.Release()
+	if identify(id.PID) == id {
+		_ = handle.Signal(signal) // the caller looks again for who is left
+	}
+}
+
+// reapOrphans collects the adopted processes that have ended. Until then they
+// would seem alive to whoever started them.
+func (f *family) reapOrphans() {
+	if !hasZombie() {
+		return
+	}
+	ownSession, _ := unix.Getsid(0) // cannot fail for the caller
+	for _, p := range processes() {
+		if p.zombie && f.adopted(p, ownSession) {
+			_, _ = unix.Wait4(p.PID, nil, unix.WNOHANG, nil) // nobody needs its status
+		}
+	}
+}

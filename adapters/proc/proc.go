@@ -1,0 +1,105 @@
+// Package proc starts every process that kelix runs, and ends those that an
+// agent or a check leaves behind. It ends processes by ID, and only ones that
+// descend from a process that kelix started.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// gitLocation holds the variables by which a calling git hook would point
+// every git below kelix at the owner's index.
+var gitLocation = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE",
+}
+
+func environment(dir string, added []string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "OLDPWD" || slices.Contains(gitLocation, name)
+	})
+	// Some agents work in $PWD, wherever they were started.
+	return append(append(env, "PWD="+dir), added...)
+}
+
+// started holds the processes that some goroutine is waiting for, which tells
+// them from the orphans that kelix adopts.
+var started = struct {
+	sync.Mutex
+	pids map[int]bool
+}{pids: map[int]bool{}}
+
+// start runs a command in a session of its own: it has no terminal to hang on,
+// and a signal to kelix's process group does not cut it short.
+func start(cmd *exec.Cmd) (wait func() error, err error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	started.Lock()
+	defer started.Unlock()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	pid := cmd.Process.Pid
+	started.pids[pid] = true
+	return func() error {
+		err := cmd.Wait()
+		started.Lock()
+		defer started.Unlock()
+		delete(started.pids, pid)
+		return err
+	}, nil
+}
+
+// Tool is a short run of a trusted program, such as git.
+type Tool struct {
+	Args    []string
+	Dir     string
+	Env     []string
+	Stdin   string
+	Timeout time.Duration // 0 for none
+}
+
+// Output is what a tool printed, and its exit status.
+type Output struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Capture runs a tool to its end. An exit status is no error.
+func Capture(tool Tool) (Output, error) {
+	ctx := context.Background()
+	if tool.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, tool.Timeout)
+		defer cancel()
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, tool.Args[0], tool.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = tool.Dir, environment(tool.Dir, tool.Env), &stdout, &stderr
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second // a daemon that it starts may hold its pipes
+	if tool.Stdin != "" {
+		cmd.Stdin = strings.NewReader(tool.Stdin)
+	}
+	wait, err := start(cmd)
+	if err != nil {
+		return Output{}, err
+	}
+	err = wait()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	if ctx.Err() != nil {
+		stderr.WriteString("\ntimed out after " + tool.Timeout.String())
+	}
+	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}, err
+}

@@ -1,0 +1,71 @@
+package proc
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"kelix/loop"
+)
+
+// Supervisor runs agents and checks.
+type Supervisor struct {
+	token      string // names this kelix process in its descendants' environment
+	jobs       int
+	recordPath string
+	record     *os.File // open while this process holds the run lock
+}
+
+// NewSupervisor returns a supervisor that keeps its record at the path.
+func NewSupervisor(recordPath string) *Supervisor {
+	return &Supervisor{token: rand.Text(), recordPath: recordPath}
+}
+
+// The token is in the variable's name, so that a kelix which runs below
+// another adds its mark instead of replacing one.
+func jobMark(token string) string    { return "KELIX_JOB_" + token + "=" }
+func writerMark(token string) string { return "KELIX_WRITER_" + token + "=" }
+
+// Uninterruptible returns the environment for a tool that must not be cut
+// short. If kelix dies, the next run waits for such a tool to finish.
+func (s *Supervisor) Uninterruptible() string { return writerMark(s.token) + "1" }
+
+// Run runs a command until it exits, runs out of time or is interrupted, and
+// then ends all that it started.
+func (s *Supervisor) Run(ctx context.Context, command loop.Command) (loop.Exit, error) {
+	if ctx.Err() != nil {
+		return loop.Exit{}, context.Cause(ctx)
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return loop.Exit{}, err
+	}
+	defer reader.Close()
+	defer adoptOrphans()()
+
+	s.jobs++
+	j := &job{command: command, began: time.Now(), family: family{mark: jobMark(s.token) + strconv.Itoa(s.jobs) + ".", adopts: true}}
+	err = j.start(writer)
+	writer.Close()
+	if err != nil {
+		return loop.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
+	}
+	s.note(j.family.leader)
+
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		j.drain(reader)
+	}()
+	exit := j.watch(ctx)
+	// Only a process out of reach, such as another user's, can still hold the pipe.
+	_ = reader.SetReadDeadline(time.Now().Add(time.Second)) // fails only if the pipe is closed
+	<-drained
+	if ctx.Err() != nil && !exit.OK() {
+		return exit, context.Cause(ctx)
+	}
+	return exit, nil
+}

@@ -1,0 +1,44 @@
+package proc
+
+import "golang.org/x/sys/unix"
+
+func processes() []process {
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without a table there is nobody to end
+	all := make([]process, len(infos))
+	for i := range infos {
+		all[i] = fromInfo(&infos[i])
+	}
+	return all
+}
+
+func inspect(pid int) (process, bool) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return process{}, false
+	}
+	return fromInfo(info), true
+}
+
+func fromInfo(info *unix.KinfoProc) process {
+	const zombie = 5 // SZOMB
+	pid := int(info.Proc.P_pid)
+	session, _ := unix.Getsid(pid) // -1 for one that is gone
+	return process{
+		identity: identity{PID: pid, Start: uint64(info.Proc.P_starttime.Nano())},
+		parent:   int(info.Eproc.Ppid), session: session, zombie: info.Proc.P_stat == zombie,
+	}
+}
+
+// environmentOf returns the arguments too, which do no harm.
+func environmentOf(pid int) string {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid) // empty for another user's process
+	return string(data)
+}
+
+// Start times are absolute here, so boots need no telling apart.
+func bootID() string { return "-" }
+
+// macOS has no way to adopt orphans.
+func adoptOrphans() (stop func()) { return func() {} }
+func hasChildren() bool           { return true }
+func hasZombie() bool             { return false }

@@ -1,0 +1,81 @@
+package proc
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+func processes() []process {
+	entries, _ := os.ReadDir("/proc") // whatever could be listed is of use
+	var all []process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := inspect(pid); ok {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func inspect(pid int) (process, bool) {
+	// The fields of proc_pid_stat(5), counted from the one after the name.
+	const state, parent, session, threads, startTime = 0, 1, 3, 17, 19
+	stat := readProc(pid, "stat")
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= startTime {
+		return process{}, false
+	}
+	p := process{identity: identity{PID: pid}, zombie: fields[state] == "Z" && fields[threads] == "1"}
+	var errs [3]error
+	p.parent, errs[0] = strconv.Atoi(fields[parent])
+	p.session, errs[1] = strconv.Atoi(fields[session])
+	p.Start, errs[2] = strconv.ParseUint(fields[startTime], 10, 64)
+	return p, errors.Join(errs[:]...) == nil
+}
+
+func environmentOf(pid int) string { return readProc(pid, "environ") }
+
+// readProc returns "" for a process that is gone or is another user's.
+func readProc(pid int, name string) string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	return string(data)
+}
+
+// bootID tells start times of one boot from those of another.
+var bootID = sync.OnceValue(func() string {
+	data, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // some sandboxes have none
+	return cmp.Or(strings.TrimSpace(string(data)), "-")
+})
+
+// adoptOrphans makes this process the parent of its descendants' orphans,
+// until the function that it returns is called.
+func adoptOrphans() (stop func()) {
+	adopting = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
+	return func() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0) } // it fails only where setting it did
+}
+
+var adopting bool
+
+// hasChildren may err on the side of yes. While orphans are adopted, having no
+// child means having no descendant, which saves reading the process table.
+func hasChildren() bool {
+	_, err := peekChild()
+	return !adopting || !errors.Is(err, unix.ECHILD)
+}
+
+func hasZombie() bool {
+	info, err := peekChild()
+	return err == nil && info.Signo != 0
+}
+
+func peekChild() (info unix.Siginfo, err error) {
+	err = unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return info, err
+}

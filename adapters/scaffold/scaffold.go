@@ -1,0 +1,83 @@
+// Package scaffold starts a project: it detects the checks, and writes the
+// first config and backlog.
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"kelix/loop/config"
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Settings are what goes into the first config.
+type Settings struct {
+	Adapter string // "" if no agent was found
+	Checks
+}
+
+// Write creates the files that the project lacks, and returns their paths. It
+// overwrites nothing.
+func Write(dir string, settings Settings) (created []string, err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(planning.Folder, 0o777); err != nil {
+		return nil, fault.New(fault.Setup, "cannot make the folder "+planning.Folder+": "+err.Error(), "move away what is in its place, or mend the permissions")
+	}
+	exists := func(name string) bool {
+		_, err := root.Lstat(name)
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	// Each file is written to the first of its places, if it is in none.
+	for _, places := range [][]string{config.Files, {planning.Path(planning.BacklogFile)}} {
+		if slices.ContainsFunc(places, exists) {
+			continue
+		}
+		if err := create(root, places[0], settings); err != nil {
+			return created, err
+		}
+		created = append(created, places[0])
+	}
+	return created, nil
+}
+
+func create(root *os.Root, name string, settings Settings) error {
+	tmpl, err := template.New(path.Base(name)).Funcs(template.FuncMap{"list": list}).ParseFS(templates, "templates/"+path.Base(name))
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if err := tmpl.Execute(&text, settings); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = text.WriteTo(file)
+	return cmp.Or(err, file.Close())
+}
+
+func list(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = strconv.Quote(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}

@@ -1,0 +1,127 @@
+// Package store keeps what is local to one clone, under git's common
+// directory: the locks, the ledgers, the journal and the transcripts.
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+)
+
+// Store is kelix's folder in a clone. Reading it creates nothing.
+type Store struct{ Dir string }
+
+func (s Store) path(parts ...string) string {
+	return filepath.Join(append([]string{s.Dir}, parts...)...)
+}
+
+// lock returns nil if the lock is still held after the wait.
+func (s Store) lock(name string, wait time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return nil, fault.New(fault.Setup, "cannot write to the repository: "+err.Error(), "run kelix as a user who can")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+	file := flock.New(s.path(name), flock.SetPermissions(0o666))
+	switch locked, err := file.TryLockContext(ctx, 10*time.Millisecond); {
+	case locked:
+		return func() { file.Close() }, nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
+	}
+}
+
+const runLock = "run.lock"
+
+// LockRun returns nil if another run holds the lock. It waits a moment, since
+// a status command holds the lock for as long as it takes to look at it.
+func (s Store) LockRun() (unlock func(), err error) { return s.lock(runLock, 250*time.Millisecond) }
+
+// Running reports whether a run holds the lock.
+func (s Store) Running() bool {
+	file := flock.New(s.path(runLock), flock.SetFlag(os.O_RDONLY))
+	defer file.Close()
+	free, err := file.TryRLock()
+	return err == nil && !free
+}
+
+// LockPlan keeps other kelix processes from writing the plan or the branch.
+func (s Store) LockPlan() (unlock func(), err error) { return s.lockBriefly("plan.lock") }
+
+// lockBriefly takes a lock that nobody holds for long.
+func (s Store) lockBriefly(name string) (unlock func(), err error) {
+	if unlock, err = s.lock(name, time.Minute); unlock == nil && err == nil {
+		err = fault.New(fault.Later, "another kelix command holds "+s.path(name), "try again")
+	}
+	return unlock, err
+}
+
+const ledgerVersion = 1
+
+type ledgerFile struct {
+	Version int `json:"version"`
+	ledger.Ledger
+}
+
+func (s Store) ledgerPath(name string) string { return s.path("ledgers", branch.Escape(name)+".json") }
+
+// Ledger returns a branch's ledger. One that a power cut has damaged is empty.
+func (s Store) Ledger(branch string) (ledger.Ledger, error) {
+	data, err := os.ReadFile(s.ledgerPath(branch))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return ledger.Ledger{}, err
+	}
+	var file ledgerFile
+	err = json.Unmarshal(data, &file)
+	switch {
+	case file.Version > ledgerVersion:
+		return ledger.Ledger{}, fault.New(fault.Setup, s.ledgerPath(branch)+" was written by a newer kelix", "upgrade kelix")
+	case err != nil:
+		file = ledgerFile{}
+	}
+	return file.Ledger, nil
+}
+
+// UpdateLedger changes a branch's ledger in one step.
+func (s Store) UpdateLedger(branch string, update func(*ledger.Ledger)) error {
+	unlock, err := s.lockBriefly("ledger.lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	file := ledgerFile{Version: ledgerVersion}
+	if file.Ledger, err = s.Ledger(branch); err != nil {
+		return err
+	}
+	update(&file.Ledger)
+	data, err := json.Marshal(file)
+	if err != nil {
+		return err
+	}
+	return replace(s.ledgerPath(branch), data)
+}
+
+// replace is atomic but does not wait for the disk: it runs several times an
+// iteration, for files that may be lost.
+func replace(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", data, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}

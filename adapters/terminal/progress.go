@@ -1,0 +1,129 @@
+package terminal
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"kelix/loop/event"
+)
+
+// Progress shows a run's events. On a terminal, a line below them shows the
+// task, the attempt, the step and the time that it has taken.
+type Progress struct {
+	screen *Screen
+	done   chan struct{}
+
+	mutex   sync.Mutex
+	subject string // "" while nothing is going on
+	title   string
+	step    string
+	began   time.Time
+}
+
+// Progress starts showing a run. Close ends it.
+func (s *Screen) Progress() *Progress {
+	p := &Progress{screen: s, done: make(chan struct{})}
+	if s.file != nil {
+		go p.tick()
+	}
+	return p
+}
+
+func (p *Progress) tick() {
+	ticker := time.NewTicker(250 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.done:
+			return
+		case <-ticker.C:
+			p.redraw(func() {})
+		}
+	}
+}
+
+// Close clears the live line.
+func (p *Progress) Close() {
+	close(p.done)
+	p.redraw(func() { p.subject = "" })
+}
+
+// Show shows one event.
+func (p *Progress) Show(e event.Event) { p.redraw(func() { p.apply(e) }) }
+
+// redraw makes a change, which may print lines, above the live line.
+func (p *Progress) redraw(change func()) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	s := p.screen
+	if s.file != nil && p.subject != "" {
+		fmt.Fprint(s.out, "\r"+ansi.EraseEntireLine)
+	}
+	change()
+	if s.file != nil && p.subject != "" {
+		line := fmt.Sprintf("  %s  %s  %s  %s", s.strong.Render(p.subject), p.elapsed(), s.warn.Render(p.step), s.soft.Render(p.title))
+		fmt.Fprint(s.out, ansi.Truncate(line, max(s.width(), 40)-1, "…"))
+	}
+}
+
+func (p *Progress) elapsed() string {
+	seconds := int(time.Since(p.began).Seconds())
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+func (p *Progress) apply(e event.Event) {
+	s := p.screen
+	switch e := e.(type) {
+	case event.AttemptStarted:
+		if e.Kept {
+			p.begin(e.Task+": kept from an earlier run", e.Title)
+		} else {
+			p.begin(fmt.Sprintf("%s: attempt %d of %d", e.Task, e.Attempt, e.Of), e.Title)
+		}
+	case event.GateStarted:
+		p.begin("phase "+e.Phase+": gate", "")
+	case event.TipCheckStarted:
+		p.begin("checking the tip", short(e.Commit))
+	case event.StepStarted:
+		p.step = text(string(e.Step) + " " + e.Command)
+	case event.Landed:
+		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s: %s", e.Task, short(e.Commit), p.elapsed(), e.Title), "")
+	case event.AttemptFailed:
+		p.end(s.bad.Render("✗"), fmt.Sprintf("%s: %s (attempt %d)", e.Task, e.Reason, e.Attempt), e.Transcript)
+	case event.Deferred:
+		p.end(s.warn.Render("!"), e.Task+" did not land: "+e.Reason, "")
+	case event.Blocked:
+		p.end(s.bad.Render("✗"), e.Task+" is blocked", "")
+	case event.PhaseClosed:
+		p.end(s.good.Render("✓"), fmt.Sprintf("phase %s closed%s", e.Phase, suffix(e.Title)), "")
+	case event.GateFailed:
+		p.end(s.bad.Render("✗"), fmt.Sprintf("phase %s stays open: %s", e.Phase, e.Reason), e.Transcript)
+	case event.Notice:
+		p.end(s.warn.Render("!"), e.Text, "")
+	}
+}
+
+func (p *Progress) begin(subject, title string) {
+	p.subject, p.title, p.step, p.began = subject, text(title), "", time.Now()
+	if p.screen.file == nil {
+		p.screen.Say("  %s%s", subject, suffix(p.title))
+	}
+}
+
+func (p *Progress) end(mark, line, transcript string) {
+	p.subject = ""
+	p.screen.Say("%s %s", mark, text(line))
+	if transcript != "" {
+		p.screen.Say("  %s", p.screen.soft.Render("output: "+transcript))
+	}
+}
+
+func suffix(title string) string {
+	if title == "" {
+		return ""
+	}
+	return ": " + title
+}

@@ -1,0 +1,140 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"kelix/loop"
+	"kelix/planning"
+)
+
+// Status prints where a project stands, in at most 24 lines whatever its size.
+func (s *Screen) Status(status loop.Status, flags string) {
+	const screenLines, mostTasks, mostBlockers = 23, 4, 4
+	top := []string{s.heading(status), s.tally(status.Tasks)}
+	var bottom []string
+	if len(status.Next) > 0 {
+		var rows [][]string
+		for _, task := range status.Next[:min(mostTasks, len(status.Next))] {
+			rows = append(rows, []string{"", task.ID, s.state(string(task.State)), text(task.Title)})
+		}
+		bottom = append(append(bottom, "Up next:"), table(rows)...)
+	}
+	if n := len(status.Needs); n > 0 {
+		bottom = append(bottom, s.warn.Render(NeedsYou))
+		for _, blocker := range status.Needs[:min(mostBlockers, n)] {
+			bottom = append(bottom, "  "+text(blocker.Cause))
+		}
+		if n > mostBlockers {
+			bottom = append(bottom, fmt.Sprintf("  and %d more", n-mostBlockers))
+		}
+	}
+	for _, line := range slices.Concat(top, s.phases(status, screenLines-1-len(top)-len(bottom)), bottom) {
+		s.fit(line)
+	}
+	switch {
+	case status.Stopped:
+		s.next("kelix resume")
+	case status.Running:
+	case len(status.Needs) > 0 || len(status.Next) > 0 || status.Phase != "":
+		s.next(nextCommand(status.Needs, "kelix loop") + flags)
+	default:
+		s.next(addCommand + flags)
+	}
+}
+
+func (s *Screen) heading(status loop.Status) string {
+	parts := []string{"Branch " + s.strong.Render(status.Branch)}
+	if status.Milestone != "" {
+		parts = append(parts, "milestone "+text(status.Milestone))
+	}
+	if status.Phase != "" {
+		parts = append(parts, "phase "+status.Phase)
+	}
+	if status.Running {
+		parts = append(parts, s.good.Render("running"))
+	}
+	if status.Stopped {
+		parts = append(parts, s.warn.Render("stopped"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *Screen) tally(tasks []loop.TaskStatus) string {
+	counts := map[planning.TaskState]int{}
+	for _, task := range tasks {
+		counts[task.State]++
+	}
+	line := fmt.Sprintf("%d of %s verified", counts[planning.Verified], count(len(tasks), "task"))
+	for _, state := range []planning.TaskState{
+		planning.Running, planning.Ready, planning.Waiting, planning.Proposed, planning.Held, planning.Blocked, planning.Claimed, planning.Reverted,
+	} {
+		if counts[state] > 0 {
+			line += fmt.Sprintf(", %d %s", counts[state], s.state(string(state)))
+		}
+	}
+	return line
+}
+
+// phases returns at most room lines: those around the active phase, and a
+// count of the others.
+func (s *Screen) phases(status loop.Status, room int) []string {
+	verified, total := map[string]int{}, map[string]int{}
+	for _, task := range status.Tasks {
+		if total[task.Phase]++; task.State == planning.Verified {
+			verified[task.Phase]++
+		}
+	}
+	from, to := 0, len(status.Phases)
+	if to > room {
+		active := slices.IndexFunc(status.Phases, func(p loop.PhaseStatus) bool { return p.State == planning.Active })
+		if active < 0 {
+			active = to
+		}
+		from = max(0, min(active-2, to-(room-2)))
+		to = from + room - 2
+	}
+	var rows [][]string
+	for _, phase := range status.Phases[from:to] {
+		met := slices.DeleteFunc(slices.Clone(phase.Reqs), func(r loop.RequirementStatus) bool { return r.State != planning.RequirementVerified })
+		rows = append(rows, []string{
+			"", phase.ID, s.state(string(phase.State)), s.bar(verified[phase.ID], total[phase.ID]),
+			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs)), text(phase.Title),
+		})
+	}
+	lines := table(rows)
+	if from > 0 {
+		lines = slices.Insert(lines, 0, s.soft.Render("  "+count(from, "earlier phase")+", closed"))
+	}
+	if later := len(status.Phases) - to; later > 0 {
+		lines = append(lines, s.soft.Render("  "+count(later, "later phase")))
+	}
+	return lines
+}
+
+func (s *Screen) bar(done, total int) string {
+	const cells = 10
+	full := cells * done / max(total, 1)
+	return s.good.Render(strings.Repeat("█", full)) + s.soft.Render(strings.Repeat("░", cells-full))
+}
+
+// state colours the state of a task, a requirement or a phase.
+func (s *Screen) state(state string) string {
+	var style lipgloss.Style
+	switch state {
+	case "verified", "closed", "running":
+		style = s.good
+	case "blocked", "reverted", "uncovered":
+		style = s.bad
+	case "held", "claimed", "changed":
+		style = s.warn
+	case "active":
+		style = s.strong
+	default:
+		return state
+	}
+	return style.Render(state)
+}

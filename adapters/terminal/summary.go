@@ -1,0 +1,90 @@
+package terminal
+
+import (
+	"fmt"
+
+	"kelix/loop"
+	"kelix/planning"
+)
+
+// NeedsYou heads the things that only the owner can clear.
+const NeedsYou = "Needs you:"
+
+// Summary prints what a run landed, what needs the owner, and what to type
+// next. The flags are those that aim a command at the run's branch.
+func (s *Screen) Summary(summary loop.Summary, flags string) {
+	var landed, closed []string
+	for _, task := range summary.Landed {
+		landed = append(landed, task.Task)
+	}
+	for _, phase := range summary.Closed {
+		closed = append(closed, phase.Phase)
+	}
+	if len(landed) > 0 {
+		s.Say("%s %s", s.good.Render(fmt.Sprintf("Landed %s on %s:", count(len(landed), "task"), summary.Branch)), planning.List(landed))
+	}
+	if len(closed) > 0 {
+		s.Say("%s %s", s.good.Render("Closed "+count(len(closed), "phase")+":"), planning.List(closed))
+	}
+	s.Blockers(NeedsYou, summary.Blockers)
+	switch summary.Ending {
+	case loop.Stopped:
+		s.Say("Stopped, as %s asks.", planning.Path(planning.StopFile))
+		s.next("kelix resume")
+	case loop.CapReached:
+		s.Say("Reached the cap on iterations, with %s left.", count(summary.Left, "task"))
+		s.next("kelix loop" + flags)
+	case loop.NeedsOwner:
+		s.next(nextCommand(summary.Blockers, "kelix loop") + flags)
+	case loop.Finished:
+		s.finished(summary, flags)
+	case loop.Cut:
+	}
+}
+
+func (s *Screen) finished(summary loop.Summary, flags string) {
+	if summary.Left > 0 {
+		s.Say("The phase is closed; the plan has %s left.", count(summary.Left, "task"))
+		s.next("kelix loop" + flags)
+		return
+	}
+	s.Say("Nothing is left to do.")
+	switch {
+	case len(summary.Landed) == 0:
+		s.next(addCommand + flags)
+	case summary.Branch != summary.Base:
+		s.next(fmt.Sprintf("git diff %s...%s", summary.Base, summary.Branch))
+	default:
+		s.next("kelix status" + flags)
+	}
+}
+
+const addCommand = `kelix add "a task"`
+
+func (s *Screen) next(command string) { s.Say("Next: %s", s.strong.Render(command)) }
+
+func nextCommand(blockers []planning.Blocker, fallback string) string {
+	for _, blocker := range blockers {
+		if blocker.Command != "" {
+			return blocker.Command
+		}
+	}
+	return fallback
+}
+
+// Forecast prints what a run would do.
+func (s *Screen) Forecast(tasks []*planning.TaskStatus, blockers []planning.Blocker) {
+	if len(tasks) == 0 {
+		s.Say("No task would run.")
+	} else {
+		s.Say("If every attempt passed, %s would run:", count(len(tasks), "task"))
+	}
+	rows := make([][]string, len(tasks))
+	for i, task := range tasks {
+		rows[i] = []string{"", task.ID, task.Phase, text(task.Title)}
+	}
+	for _, line := range table(rows) {
+		s.fit(line)
+	}
+	s.Blockers(NeedsYou, blockers)
+}

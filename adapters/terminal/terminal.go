@@ -1,0 +1,148 @@
+// Package terminal shows runs and their results: live and in colour for a
+// person, and as plain lines in a pipe.
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"kelix/loop/fault"
+	"kelix/loop/prompt"
+	"kelix/planning"
+)
+
+// Screen is one output stream.
+type Screen struct {
+	out                   io.Writer
+	file                  *os.File // nil unless it is a terminal
+	good, bad, warn, soft lipgloss.Style
+	strong                lipgloss.Style
+}
+
+// NewScreen styles a stream if it is a terminal.
+func NewScreen(out io.Writer) *Screen {
+	s := &Screen{out: out}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		s.file = file
+	}
+	style := lipgloss.NewRenderer(out).NewStyle()
+	s.good, s.bad, s.warn = style.Foreground(lipgloss.Color("2")), style.Foreground(lipgloss.Color("1")), style.Foreground(lipgloss.Color("3"))
+	s.soft, s.strong = style.Faint(true), style.Bold(true)
+	return s
+}
+
+// Say prints a line.
+func (s *Screen) Say(format string, args ...any) {
+	fmt.Fprintln(s.out, fmt.Sprintf(format, args...))
+}
+
+// fit prints a line, cut to the terminal's width.
+func (s *Screen) fit(line string) {
+	const pipeWidth = 200
+	s.Say("%s", strings.TrimRight(ansi.Truncate(line, cmp.Or(s.width(), pipeWidth), "…"), " "))
+}
+
+// width is 0 where it is unknown.
+func (s *Screen) width() int {
+	if s.file == nil {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(s.file.Fd())) // 0 on failure
+	return width
+}
+
+// text makes the owner's or an agent's words safe to show: an escape sequence
+// in them must not reach the terminal.
+func text(words string) string {
+	const longest = 1000
+	return planning.OneLine(ansi.Strip(words), longest)
+}
+
+func (s *Screen) hint(indent, hint string) {
+	if hint != "" {
+		s.Say("%s  %s", indent, s.soft.Render("hint: "+text(hint)))
+	}
+}
+
+// Fault prints an error with its hint, and the output that explains it.
+func (s *Screen) Fault(f *fault.Error) {
+	const longestOutput = 1500
+	s.Say("%s %s", s.bad.Render("kelix:"), text(f.Cause))
+	for line := range strings.Lines(prompt.Excerpt(ansi.Strip(f.Output), longestOutput)) {
+		s.Say("  | %s", strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) && r != '\t' {
+				return -1
+			}
+			return r
+		}, line))
+	}
+	s.hint("", f.Hint)
+}
+
+// Problems prints what lint found.
+func (s *Screen) Problems(problems []planning.Problem) {
+	for _, problem := range problems {
+		s.Say("%s", text(problem.String()))
+		s.hint("", problem.Hint)
+	}
+	errors := len(planning.Errors(problems))
+	if len(problems) == 0 {
+		s.Say("%s", s.good.Render("The plan and the config are in order."))
+	} else {
+		s.Say("%s, %s", count(errors, "error"), count(len(problems)-errors, "warning"))
+	}
+}
+
+// Blockers prints the first of the things that need the owner, with hints.
+func (s *Screen) Blockers(heading string, blockers []planning.Blocker) {
+	const most = 10
+	if len(blockers) == 0 {
+		return
+	}
+	s.Say("%s", s.warn.Render(heading))
+	for _, blocker := range blockers[:min(most, len(blockers))] {
+		s.Say("  %s", text(blocker.Cause))
+		s.hint("  ", blocker.Hint)
+	}
+	if rest := len(blockers) - most; rest > 0 {
+		s.Say("  and %d more; kelix status --json lists them all", rest)
+	}
+}
+
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+func short(hash string) string { return hash[:min(8, len(hash))] }
+
+// table returns the rows as lines with their columns aligned.
+func table(rows [][]string) []string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], lipgloss.Width(cell))
+		}
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		for i, cell := range row {
+			lines[n] += cell + strings.Repeat(" ", widths[i]-lipgloss.Width(cell)+2)
+		}
+		lines[n] = strings.TrimRight(lines[n], " ")
+	}
+	return lines
+}

@@ -1,0 +1,165 @@
+// Package worktree keeps the private copies of the repository in which agents
+// and checks run. They are reused, so that ignored build caches survive.
+package worktree
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+
+	"kelix/adapters/git"
+	"kelix/loop"
+	"kelix/loop/fault"
+)
+
+const stateHint = "set XDG_STATE_HOME to a writable folder outside the repository"
+
+// Worktree is one private copy.
+type Worktree struct {
+	repo  *git.Repo
+	shell loop.Shell
+	name  string
+
+	home  string // holds the copy and the runner's records of it; "" until first used
+	index git.Index
+	// clean is the tree that the copy is known to hold with nothing else but
+	// ignored files, which saves a reset. It is "" while anything may run there.
+	clean string
+	tree  string      // as last prepared
+	given os.FileInfo // the clone's own index, as it was handed over
+	extra []string    // what set-up and copying made that git does not ignore
+}
+
+// New returns the worktree of a name. It touches nothing until it is prepared.
+func New(repo *git.Repo, shell loop.Shell, name string) *Worktree {
+	return &Worktree{repo: repo, shell: shell, name: name}
+}
+
+// Dir returns the folder of a prepared worktree. It is named like the
+// checkout, since some tools take a project's name from there.
+func (w *Worktree) Dir() string { return filepath.Join(w.home, "tree", filepath.Base(w.repo.Root)) }
+
+func (w *Worktree) indexFile() string { return filepath.Join(w.home, "index") }
+
+func (w *Worktree) locate() error {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			account, err := user.Current()
+			if err != nil {
+				return fault.New(fault.Setup, "there is no home folder to keep worktrees in", stateHint)
+			}
+			home = account.HomeDir
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	sum := sha256.Sum256([]byte(w.repo.CommonDir))
+	home := filepath.Join(state, "kelix", hex.EncodeToString(sum[:6]), w.name)
+	if relative, err := filepath.Rel(w.repo.Root, home); err == nil && filepath.IsLocal(relative) {
+		return fault.New(fault.Setup, "the state folder "+state+" is inside the checkout", stateHint)
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return fault.New(fault.Setup, "cannot keep worktrees: "+err.Error(), stateHint)
+	}
+	w.home = home
+	w.index = w.repo.Index(w.Dir(), w.indexFile())
+	return nil
+}
+
+// Prepare puts the worktree in a state, from whatever state it was left in.
+func (w *Worktree) Prepare(state loop.WorktreeState, setup func() error) error {
+	if w.home == "" {
+		if err := w.locate(); err != nil {
+			return err
+		}
+	}
+	last := w.lastSetup()
+	if err := w.reset(state, last.Extra); err != nil {
+		// It holds nothing of value, so whatever is wrong, starting over mends it.
+		last = setupRecord{}
+		if err := w.wipe(); err != nil {
+			return err
+		}
+		if err := w.reset(state, nil); err != nil {
+			return fmt.Errorf("preparing the worktree %s: %w", w.Dir(), err)
+		}
+	}
+	return w.furnish(state, last, setup)
+}
+
+func (w *Worktree) reset(state loop.WorktreeState, keep []string) error {
+	isClean := w.clean == state.Tree
+	w.clean, w.tree = "", state.Tree
+	if info, err := os.Lstat(w.Dir()); err != nil || !info.IsDir() || !isFile(w.indexFile()) {
+		isClean = false
+		if err := w.wipe(); err != nil {
+			return err
+		}
+	}
+	if !isClean {
+		if err := w.index.Checkout(state.Tree); err != nil {
+			return err
+		}
+		if err := w.index.Clean(keep); err != nil {
+			return err
+		}
+	}
+	return w.renewClone(state)
+}
+
+func (w *Worktree) wipe() error {
+	w.clean = ""
+	if err := removeAll(w.home); err != nil {
+		return fmt.Errorf("clearing the worktree: %w", err)
+	}
+	return os.MkdirAll(w.Dir(), 0o700)
+}
+
+func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.Dir(), ".git", "index") }
+
+// renewClone replaces the .git folder that agents, hooks and checks see.
+func (w *Worktree) renewClone(state loop.WorktreeState) error {
+	files, err := w.repo.CloneFiles(state.Branch, state.Head)
+	if err != nil {
+		return err
+	}
+	wanted := map[string]content{}
+	for name, text := range files {
+		wanted[name] = content{text: text}
+	}
+	if err := mirror(filepath.Join(w.Dir(), ".git"), wanted); err != nil {
+		return err
+	}
+	if err := copyFile(w.indexFile(), w.cloneIndexFile()); err != nil {
+		return err
+	}
+	w.given, err = os.Lstat(w.cloneIndexFile())
+	return err
+}
+
+// staged reports whether anything has written the clone's own index.
+func (w *Worktree) staged() bool {
+	now, err := os.Lstat(w.cloneIndexFile())
+	return err == nil && now.Mode().IsRegular() && !(os.SameFile(now, w.given) && now.ModTime().Equal(w.given.ModTime()))
+}
+
+// Snapshot returns the tree of all that is in the worktree.
+func (w *Worktree) Snapshot() (tree string, err error) {
+	if info, err := os.Lstat(w.Dir()); err != nil || !info.IsDir() {
+		return "", fault.New(fault.Owner, "the agent removed its working directory", "")
+	}
+	if err := w.index.AddAll(w.extra); err != nil {
+		return "", err
+	}
+	if w.staged() {
+		if err := w.index.FollowIgnored(w.cloneIndexFile()); err != nil {
+			return "", err
+		}
+	}
+	w.clean, err = w.index.WriteTree()
+	return w.clean, err
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop/fault"
+)
+
+// silent is an exit code whose reason has been printed, or need not be.
+type silent int
+
+func (s silent) Error() string { return fmt.Sprint("exit ", int(s)) }
+
+const (
+	exitFailed     silent = 1
+	exitSetup      silent = 2
+	exitNeedsOwner silent = 3
+	exitLater      silent = 75
+)
+
+// interrupt is the signal that ended a run.
+type interrupt struct{ signal syscall.Signal }
+
+func (interrupt) Error() string { return "interrupted; no attempt was charged" }
+
+// exitCode prints an error, and returns what the process should exit with.
+func exitCode(err error) int {
+	if _, isSilent := errors.AsType[silent](err); err != nil && !isSilent {
+		stderr.Fault(asFault(err))
+	}
+	return int(codeOf(err))
+}
+
+func codeOf(err error) silent {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[silent](err); ok {
+		return code
+	}
+	if cause, ok := errors.AsType[interrupt](err); ok {
+		return 128 + silent(cause.signal)
+	}
+	switch asFault(err).Kind {
+	case fault.Setup:
+		return exitSetup
+	case fault.Owner:
+		return exitNeedsOwner
+	case fault.Later:
+		return exitLater
+	}
+	return exitFailed
+}
+
+func asFault(err error) *fault.Error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	if _, ok := errors.AsType[cli.ExitCoder](err); ok { // help for no such command
+		return fault.New(fault.Setup, err.Error(), "see kelix help")
+	}
+	return &fault.Error{Cause: err.Error()}
+}
+
+// interruptible returns a context that a signal cancels, with that as its cause.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	for _, each := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if each != syscall.SIGHUP || !signal.Ignored(each) { // as under nohup
+			signal.Notify(signals, each)
+		}
+	}
+	// A reader that goes away must not kill the runner in mid-step.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		received, _ := (<-signals).(syscall.Signal) // on Unix there is no other kind
+		cancel(interrupt{received})
+	}()
+	return ctx
+}

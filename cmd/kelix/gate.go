@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+	"kelix/planning"
+)
+
+func gateCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "gate",
+		Usage:       "show the evidence for a phase",
+		ArgsUsage:   "[PHASE]",
+		Description: describe("Lists each requirement with its tasks and commits, and what is missing. Exits 0 if\nthe phase is closed, else 3. By default it takes the active phase. It runs nothing.", "kelix gate P1"),
+		Flags:       targetFlags(),
+		Action:      withProject(runGate),
+	}
+}
+
+func runGate(c *cli.Context, project *loop.Project) error {
+	if c.NArg() > 1 {
+		return misuse(c, "gate takes one phase")
+	}
+	gate, err := project.Gate(c.Args().First())
+	if err != nil {
+		return err
+	}
+	warnIfShallow(gate.Shallow)
+	stdout.Gate(gate)
+	if gate.State != planning.Closed {
+		return exitNeedsOwner
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/adapters/agent"
+	"kelix/adapters/git"
+	"kelix/adapters/scaffold"
+	"kelix/loop/config"
+	"kelix/planning"
+)
+
+func initCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "init",
+		Usage:       "start a project in this repository",
+		Description: describe("Writes .kelix/ with the project's checks and an installed agent filled in.\nIt overwrites nothing.", "kelix init"),
+		Before:      noArguments,
+		Action:      runInit,
+	}
+}
+
+func runInit(c *cli.Context) error {
+	location, err := locate(c)
+	if err != nil {
+		return err
+	}
+	settings := scaffold.Settings{Adapter: agent.Installed(), Checks: scaffold.Detect(location.Root)}
+	created, err := scaffold.Write(location.Root, settings)
+	if err != nil {
+		return err
+	}
+	if len(created) == 0 {
+		stdout.Say("This project has its config and backlog already; nothing was changed.")
+		return nil
+	}
+	stdout.Say("Wrote %s.", strings.Join(created, " and "))
+	if slices.Contains(created, config.Files[0]) {
+		sayDetected(settings)
+	}
+	stdout.Say(`Next: kelix add "a first task", then kelix loop`)
+	return git.Open(location, "").Exclude(planning.Path(planning.StopFile))
+}
+
+func sayDetected(settings scaffold.Settings) {
+	if settings.Adapter == "" {
+		stdout.Say("  agent:  none found on PATH; name one under [agent]")
+	} else {
+		stdout.Say("  agent:  %s", settings.Adapter)
+	}
+	if len(settings.Commands) == 0 {
+		stdout.Say("  checks: none found; name them under [verify] commands")
+	} else {
+		stdout.Say("  checks: %s", strings.Join(settings.Commands, "; "))
+	}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/adapters/git"
+	"kelix/adapters/store"
+	"kelix/adapters/terminal"
+	"kelix/loop"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+func loopCommand() *cli.Command {
+	return &cli.Command{
+		Name:    "loop",
+		Aliases: []string{"run"},
+		Usage:   "work through the plan",
+		Description: describe("Starts a fresh agent for each task, checks its work, lands what passes, and closes\nphases through their gates. Exits 0 when finished, 3 when the owner must act, and\n75 when it should be tried again later.",
+			"kelix loop", "kelix -C ~/shop loop --base main --quiet    # from cron"),
+		Flags: targetFlags(
+			&cli.IntFlag{Name: "max-iterations", Usage: "run at most `N` agents", DefaultText: "from the config"},
+			&cli.StringFlag{Name: "phase", Usage: "work only on the phase `ID`"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "list what would run, and change nothing", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only what is new and needs the owner", DisableDefaultText: true},
+		),
+		Before: noArguments,
+		Action: runLoop,
+	}
+}
+
+func runLoop(c *cli.Context) error {
+	options := loop.Options{MaxIterations: c.Int("max-iterations"), Phase: c.String("phase")}
+	if c.IsSet("max-iterations") && options.MaxIterations < 1 {
+		return misuse(c, "--max-iterations must be 1 or more")
+	}
+	if c.Bool("dry-run") {
+		return withProject(func(_ *cli.Context, project *loop.Project) error {
+			tasks, blockers, err := project.Forecast(options)
+			if err == nil {
+				stdout.Forecast(tasks, blockers)
+			}
+			return err
+		})(c)
+	}
+	location, err := locate(c)
+	if err != nil {
+		return err
+	}
+	summary, err := run(c, location, options)
+	if errors.Is(err, loop.ErrRunning) {
+		if !c.Bool("quiet") {
+			stdout.Say("Another run is at work in this repository.")
+		}
+		return nil
+	}
+	news, errIsNews := sift(storeAt(location), targetText(c), summary, err)
+	if !c.Bool("quiet") {
+		stdout.Summary(summary, targetText(c))
+	} else if stdout.Blockers(terminal.NeedsYou, news); err != nil && !errIsNews {
+		return codeOf(err)
+	}
+	if err == nil && summary.Ending == loop.NeedsOwner {
+		return exitNeedsOwner
+	}
+	return err
+}
+
+func run(c *cli.Context, location git.Location, options loop.Options) (loop.Summary, error) {
+	project, err := open(c, location)
+	if err != nil {
+		return loop.Summary{}, err
+	}
+	report, done := reporter(location, c.Bool("quiet"))
+	defer done()
+	return project.Run(interruptible(), options, report)
+}
+
+// reporter sends events to the journal and, unless quiet, to the terminal.
+func reporter(location git.Location, quiet bool) (report func(event.Event), done func()) {
+	journal := storeAt(location).Journal
+	if quiet {
+		return journal, func() {}
+	}
+	progress := stderr.Progress()
+	return func(e event.Event) {
+		journal(e)
+		progress.Show(e)
+	}, progress.Close
+}
+
+// sift finds what the owner has to act on and has not been told.
+func sift(local store.Store, target string, summary loop.Summary, err error) (news []planning.Blocker, errIsNews bool) {
+	var causes []string
+	for _, blocker := range summary.Blockers {
+		causes = append(causes, blocker.Cause)
+	}
+	if _, interrupted := errors.AsType[interrupt](err); err != nil && !interrupted && !fault.Is(err, fault.Later) {
+		causes = append(causes, err.Error())
+	}
+	fresh := map[string]bool{}
+	for _, cause := range local.News("loop"+target, causes, err == nil && summary.Ending != loop.Stopped) {
+		fresh[cause] = true
+	}
+	news = slices.DeleteFunc(slices.Clone(summary.Blockers), func(b planning.Blocker) bool { return !fresh[b.Cause] })
+	return news, err != nil && fresh[err.Error()]
+}

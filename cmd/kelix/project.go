@@ -1,0 +1,88 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"mvdan.cc/sh/v3/syntax"
+
+	"kelix/adapters/agent"
+	"kelix/adapters/checkout"
+	"kelix/adapters/git"
+	"kelix/adapters/proc"
+	"kelix/adapters/store"
+	"kelix/adapters/worktree"
+	"kelix/loop"
+	"kelix/loop/fault"
+)
+
+func pathFlag() cli.Flag {
+	return &cli.StringFlag{Name: "path", Aliases: []string{"C"}, Usage: "work on the repository that `DIR` is in"}
+}
+
+// targetFlags returns a command's own flags, and those that choose the branch.
+func targetFlags(own ...cli.Flag) []cli.Flag {
+	return append(own,
+		&cli.StringFlag{Name: "base", Usage: "work on `BRANCH`, whichever one is checked out"},
+		&cli.StringFlag{Name: "branch", Usage: "use the review branch `NAME`, and leave the base alone"},
+	)
+}
+
+// targetText repeats the flags that choose the branch, for a suggested command.
+func targetText(c *cli.Context) string {
+	var text strings.Builder
+	for _, name := range []string{"base", "branch"} {
+		if quoted, err := syntax.Quote(c.String(name), syntax.LangPOSIX); err == nil && c.String(name) != "" {
+			text.WriteString(" --" + name + " " + quoted)
+		}
+	}
+	return text.String()
+}
+
+func locate(c *cli.Context) (git.Location, error) {
+	dir := "."
+	for _, level := range c.Lineage() { // the flag may stand before or after the command
+		if path := level.String("path"); path != "" {
+			dir = path
+			break
+		}
+	}
+	dir, err := filepath.Abs(dir)
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return git.Location{}, fault.New(fault.Setup, "there is no folder "+dir, "give -C the path of your project")
+	}
+	return git.Locate(dir)
+}
+
+func storeAt(location git.Location) store.Store { return store.Store{Dir: location.LocalDir()} }
+
+// open wires a project to the outside.
+func open(c *cli.Context, location git.Location) (*loop.Project, error) {
+	supervisor := proc.NewSupervisor(filepath.Join(location.LocalDir(), "processes"))
+	repo := git.Open(location, supervisor.Uninterruptible())
+	return loop.Open(loop.Parts{
+		Repo:     repo,
+		Checkout: checkout.Checkout{Root: location.Root, Scratch: location.LocalDir(), Exclude: repo.Exclude},
+		Store:    storeAt(location),
+		Agent:    agent.Agent{Shell: supervisor},
+		Shell:    supervisor,
+		Worktree: func(name string) loop.Worktree { return worktree.New(repo, supervisor, name) },
+	}, loop.Target{Base: c.String("base"), Branch: c.String("branch")})
+}
+
+// withProject makes a command's action of a function of the open project.
+func withProject(action func(*cli.Context, *loop.Project) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		location, err := locate(c)
+		if err != nil {
+			return err
+		}
+		project, err := open(c, location)
+		if err != nil {
+			return err
+		}
+		return action(c, project)
+	}
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+	"kelix/planning"
+)
+
+func reopenCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "reopen",
+		Usage:       "make a finished or blocked task ready again",
+		ArgsUsage:   "ID...",
+		Description: describe("Cancels the task's receipt or block, and resets its attempts. Code that has landed\nstays.", "kelix reopen T2"),
+		Flags:       targetFlags(),
+		Action:      withProject(runReopen),
+	}
+}
+
+func runReopen(c *cli.Context, project *loop.Project) error {
+	if !c.Args().Present() {
+		return misuse(c, "reopen needs a task's ID")
+	}
+	ids, err := project.Reopen(c.Args().Slice())
+	if len(ids) > 0 {
+		stdout.Say("Reopened %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))
+	} else if err == nil {
+		stdout.Say("Nothing to reopen: that is still to be done.")
+	}
+	return err
+}

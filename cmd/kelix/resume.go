@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+)
+
+func resumeCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "resume",
+		Usage:       "let runs go on after a stop, a tripped breaker or a failed gate",
+		Description: describe("Removes .kelix/STOP, closes the circuit breaker, and lets a gate's failed checks run\nagain. It starts no run itself.", "kelix resume"),
+		Flags:       targetFlags(),
+		Before:      noArguments,
+		Action:      withProject(runResume),
+	}
+}
+
+func runResume(c *cli.Context, project *loop.Project) error {
+	err := project.Resume()
+	if err == nil {
+		stdout.Say("Runs may go on.\nNext: kelix loop%s", targetText(c))
+	}
+	return err
+}
