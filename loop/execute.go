@@ -39,6 +39,7 @@ func (a *attempt) execute(ctx context.Context) error {
 	if result.Limit != "" {
 		return fault.New(fault.Later, "the agent has reached a usage limit: "+result.Limit, "no attempt was charged; run again once the limit resets")
 	}
+	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		failed.reason, failed.output = refusal.Cause, refusal.Output

@@ -124,6 +124,9 @@ type Worktree interface {
 	// Prepare puts the worktree in a state, from whatever state it was left in.
 	// It calls setup if the state's set-up has not run for its lock files.
 	Prepare(state WorktreeState, setup func() error) error
+	// Warm gets ready in the background for a state near the tree; Wait waits for that.
+	Warm(tree string)
+	Wait()
 	PutPlan(files branch.Files) error
 	// Snapshot returns the tree of all that is in the worktree, with the plan's
 	// folder as it was prepared.

@@ -96,11 +96,16 @@ func (p *Project) begin(report func(event.Event)) (r *runner, release func(), er
 	if ended > 0 {
 		report(event.Notice{Text: fmt.Sprintf("ended %d leftover processes of a run that died", ended)})
 	}
-	return &runner{
+	r = &runner{
 		Project: p, report: report, setAside: map[string]bool{},
 		workspace: p.parts.Worktree("agent"), checker: p.parts.Worktree("check"),
 		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base},
-	}, func() { forget(); unlock() }, nil
+	}
+	return r, func() {
+		r.checker.Wait()
+		forget()
+		unlock()
+	}, nil
 }
 
 // start refuses a project that cannot run, before anything is written.

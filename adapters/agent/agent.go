@@ -26,6 +26,8 @@ import (
 // RoleVariable is set for an agent and all that it starts.
 const RoleVariable = "KELIX_ROLE"
 
+var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT"}
+
 const promptFile = planning.Folder + "/prompt.md"
 
 // Agent runs whichever agent the config names.
@@ -72,13 +74,14 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	if err := errors.Join(os.RemoveAll(resultPath), os.WriteFile(promptPath, []byte(job.Prompt), 0o666)); err != nil {
 		return loop.Result{}, err
 	}
+	for i, value := range []string{string(job.Role), job.Task, job.Phase, strconv.Itoa(job.Attempt), promptPath, resultPath} {
+		command.env = append(command.env, contractVariables[i]+"="+value)
+	}
 	var last lastLines
 	exit, err := a.Shell.Run(ctx, loop.Command{
 		Args: command.expand(job.Prompt, promptPath), Dir: job.Dir, Stdin: promptPath,
 		Output: io.MultiWriter(&last, job.Output), Timeout: job.Config.Timeout, Silence: job.Config.Silence,
-		Env: append(command.env,
-			RoleVariable+"="+string(job.Role), "KELIX_TASK="+job.Task, "KELIX_PHASE="+job.Phase, "KELIX_ATTEMPT="+strconv.Itoa(job.Attempt),
-			"KELIX_PROMPT_FILE="+promptPath, "KELIX_RESULT="+resultPath),
+		Env: command.env,
 	})
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
 		return loop.Result{}, notFound(command.args[0])

@@ -84,15 +84,10 @@ func plainCommand(file *syntax.File) (parsed command, plain bool) {
 	}
 	stmt := file.Stmts[0]
 	call, isCall := stmt.Cmd.(*syntax.CallExpr)
-	if !isCall || len(stmt.Redirs) > 0 || stmt.Background || stmt.Negated {
+	if !isCall || len(stmt.Redirs) > 0 || stmt.Background || stmt.Negated || usesAgentVariable(call) {
 		return command{}, false
 	}
-	// These are set for the agent alone, so only a shell that runs there has them.
-	needsShell := false
-	env := &expand.Config{Env: expand.FuncEnviron(func(name string) string {
-		needsShell = needsShell || name == "PWD" || strings.HasPrefix(name, "KELIX_")
-		return os.Getenv(name)
-	})}
+	env := &expand.Config{Env: expand.ListEnviron(os.Environ()...)}
 	for _, assign := range call.Assigns {
 		value, err := expand.Literal(env, assign.Value)
 		if err != nil || assign.Name.Value == "PATH" {
@@ -102,7 +97,18 @@ func plainCommand(file *syntax.File) (parsed command, plain bool) {
 	}
 	args, err := expand.Fields(env, call.Args...)
 	parsed.args = args
-	return parsed, err == nil && len(args) > 0 && !needsShell && args[0] != "exec"
+	return parsed, err == nil && len(args) > 0 && args[0] != "exec"
+}
+
+// usesAgentVariable finds a variable that has its value only where the agent runs.
+func usesAgentVariable(call *syntax.CallExpr) (uses bool) {
+	syntax.Walk(call, func(node syntax.Node) bool {
+		if variable, ok := node.(*syntax.ParamExp); ok && variable.Param != nil {
+			uses = uses || variable.Param.Value == "PWD" || slices.Contains(contractVariables, variable.Param.Value)
+		}
+		return true
+	})
+	return uses
 }
 
 // expand fills the slots.

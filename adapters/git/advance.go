@@ -52,7 +52,7 @@ func (r *Repo) Advance(name, from, to string) error {
 // keepDeletions refuses to bring back a file that the owner has deleted but
 // not staged, which a merge would do in silence.
 func (r *Repo) keepDeletions(dir, from, to string) error {
-	changes, err := r.compare("", from, to)
+	changes, err := r.Compare(from, to)
 	args := []string{"--literal-pathspecs", "diff-files", "-z", "--name-only", "--diff-filter=D", "--"}
 	const most = 500
 	flags := len(args)

@@ -9,10 +9,10 @@ import (
 	"kelix/planning"
 )
 
-// privateIndex turns off what the owner's config says of their own index.
+// privateIndex overrides what the owner's config says of their own index.
 var privateIndex = []string{
 	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
-	"core.ignoreStat=false", "submodule.recurse=false",
+	"core.ignoreStat=false", "submodule.recurse=false", "checkout.workers=0",
 }
 
 // Index tracks a private folder's files for the runner. It belongs to the
@@ -43,6 +43,20 @@ func (x Index) list(args ...string) ([]string, error) {
 func (x Index) Checkout(tree string) error {
 	_, err := x.run(nil, "read-tree", "--reset", "-u", tree)
 	return err
+}
+
+// Advance takes an unchanged folder from one tree to another, without looking
+// at the files that both have.
+func (x Index) Advance(from, to string) error {
+	_, err := x.run(nil, "read-tree", "-m", "-u", from, to)
+	return err
+}
+
+// Untouched reports whether the folder holds the tracked files unchanged, and
+// beyond them only ignored ones and the paths to keep.
+func (x Index) Untouched(keep []string) bool {
+	paths, err := x.list("--modified", "--others", "--directory", "--exclude-standard")
+	return err == nil && len(without(paths, keep)) == 0
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `)

@@ -87,7 +87,7 @@ func (r *Repo) ignored(paths []string) ([]string, error) {
 
 // Changes lists the paths that differ between two trees.
 func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
-	changes, err := r.compare("", from, to)
+	changes, err := r.Compare(from, to)
 	deletes := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Deleted })
 	adds := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Added })
 	if err != nil || !deletes || !adds {
@@ -103,6 +103,9 @@ func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
 	}
 	return changes, err
 }
+
+// Compare is Changes without the search for renames.
+func (r *Repo) Compare(from, to string) ([]guard.Change, error) { return r.compare("", from, to) }
 
 func (r *Repo) compare(dir, from, to string) ([]guard.Change, error) {
 	var names []string

@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"os"
 	"time"
 
 	"kelix/loop/event"
@@ -21,13 +20,7 @@ func (s Store) Journal(e event.Event) {
 		return
 	}
 	line, err := json.Marshal(journalLine{Time: time.Now().UTC(), Event: e.Name(), Data: e})
-	if err != nil {
-		return
+	if err == nil {
+		_ = appendTo(s.path("journal.jsonl"), append(line, '\n'))
 	}
-	file, err := os.OpenFile(s.path("journal.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	_, _ = file.Write(append(line, '\n'))
 }

@@ -3,20 +3,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"kelix/loop/branch"
 	"kelix/loop/fault"
-	"kelix/loop/ledger"
 )
 
 // Store is kelix's folder in a clone. Reading it creates nothing.
@@ -69,53 +66,7 @@ func (s Store) lockBriefly(name string) (unlock func(), err error) {
 	return unlock, err
 }
 
-const ledgerVersion = 1
-
-type ledgerFile struct {
-	Version int `json:"version"`
-	ledger.Ledger
-}
-
-func (s Store) ledgerPath(name string) string { return s.path("ledgers", branch.Escape(name)+".json") }
-
-// Ledger returns a branch's ledger. One that a power cut has damaged is empty.
-func (s Store) Ledger(branch string) (ledger.Ledger, error) {
-	data, err := os.ReadFile(s.ledgerPath(branch))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return ledger.Ledger{}, err
-	}
-	var file ledgerFile
-	err = json.Unmarshal(data, &file)
-	switch {
-	case file.Version > ledgerVersion:
-		return ledger.Ledger{}, fault.New(fault.Setup, s.ledgerPath(branch)+" was written by a newer kelix", "upgrade kelix")
-	case err != nil:
-		file = ledgerFile{}
-	}
-	return file.Ledger, nil
-}
-
-// UpdateLedger changes a branch's ledger in one step.
-func (s Store) UpdateLedger(branch string, update func(*ledger.Ledger)) error {
-	unlock, err := s.lockBriefly("ledger.lock")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	file := ledgerFile{Version: ledgerVersion}
-	if file.Ledger, err = s.Ledger(branch); err != nil {
-		return err
-	}
-	update(&file.Ledger)
-	data, err := json.Marshal(file)
-	if err != nil {
-		return err
-	}
-	return replace(s.ledgerPath(branch), data)
-}
-
-// replace is atomic but does not wait for the disk: it runs several times an
-// iteration, for files that may be lost.
+// replace is atomic but does not wait for the disk: these files may be lost.
 func replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
@@ -124,4 +75,13 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	return os.Rename(path+".new", path)
+}
+
+func appendTo(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Close())
 }

@@ -3,16 +3,21 @@
 package worktree
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"os"
 	"os/user"
+	"path"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"kelix/adapters/git"
 	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/guard"
 )
 
 const stateHint = "set XDG_STATE_HOME to a writable folder outside the repository"
@@ -23,8 +28,9 @@ type Worktree struct {
 	shell loop.Shell
 	name  string
 
-	home  string // holds the copy and the runner's records of it; "" until first used
-	index git.Index
+	home    string // holds the copy and the runner's records of it; "" until first used
+	index   git.Index
+	warming sync.WaitGroup
 	// clean is the tree that the copy is known to hold with nothing else but
 	// ignored files, which saves a reset. It is "" while anything may run there.
 	clean string
@@ -45,6 +51,9 @@ func (w *Worktree) Dir() string { return filepath.Join(w.home, "tree", filepath.
 func (w *Worktree) indexFile() string { return filepath.Join(w.home, "index") }
 
 func (w *Worktree) locate() error {
+	if w.home != "" {
+		return nil
+	}
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		home, err := os.UserHomeDir()
@@ -70,49 +79,77 @@ func (w *Worktree) locate() error {
 	return nil
 }
 
+// Warm starts, in the background, the part of Prepare that takes as long as
+// the repository is large: finding out what was left in the worktree.
+func (w *Worktree) Warm(tree string) {
+	w.Wait()
+	if w.locate() != nil {
+		return // Prepare says why
+	}
+	w.clean = ""
+	w.warming.Go(func() {
+		keep := w.lastSetup().Extra
+		if w.tree != "" && w.index.Untouched(keep) {
+			w.clean = w.tree
+		} else if w.reset(tree, keep) == nil {
+			w.clean = tree
+		}
+	})
+}
+
+// Wait waits for what Warm started.
+func (w *Worktree) Wait() { w.warming.Wait() }
+
 // Prepare puts the worktree in a state, from whatever state it was left in.
 func (w *Worktree) Prepare(state loop.WorktreeState, setup func() error) error {
-	if w.home == "" {
-		if err := w.locate(); err != nil {
-			return err
-		}
+	w.Wait()
+	if err := w.locate(); err != nil {
+		return err
 	}
-	last := w.lastSetup()
-	if err := w.reset(state, last.Extra); err != nil {
+	from := w.clean
+	w.clean = ""
+	if !w.advance(from, state.Tree) && w.reset(state.Tree, w.lastSetup().Extra) != nil {
 		// It holds nothing of value, so whatever is wrong, starting over mends it.
-		last = setupRecord{}
-		if err := w.wipe(); err != nil {
-			return err
-		}
-		if err := w.reset(state, nil); err != nil {
+		if err := cmp.Or(w.wipe(), w.reset(state.Tree, nil)); err != nil {
 			return fmt.Errorf("preparing the worktree %s: %w", w.Dir(), err)
 		}
 	}
-	return w.furnish(state, last, setup)
+	w.tree = state.Tree
+	if err := w.renewClone(state); err != nil {
+		return err
+	}
+	return w.furnish(state, w.lastSetup(), setup)
 }
 
-func (w *Worktree) reset(state loop.WorktreeState, keep []string) error {
-	isClean := w.clean == state.Tree
-	w.clean, w.tree = "", state.Tree
-	if info, err := os.Lstat(w.Dir()); err != nil || !info.IsDir() || !isFile(w.indexFile()) {
-		isClean = false
-		if err := w.wipe(); err != nil {
-			return err
-		}
+// advance takes a worktree that is known to be clean to another tree by
+// writing only what differs, and reports whether that would do.
+func (w *Worktree) advance(from, to string) bool {
+	if from == "" || !w.isIntact() {
+		return false
 	}
-	if !isClean {
-		if err := w.index.Checkout(state.Tree); err != nil {
-			return err
-		}
-		if err := w.index.Clean(keep); err != nil {
-			return err
-		}
+	if from == to {
+		return true
 	}
-	return w.renewClone(state)
+	// What was ignored may no longer be, and then has to go.
+	changes, err := w.repo.Compare(from, to)
+	changesIgnores := slices.ContainsFunc(changes, func(c guard.Change) bool { return path.Base(c.Path) == ".gitignore" })
+	return err == nil && !changesIgnores && w.index.Advance(from, to) == nil
+}
+
+func (w *Worktree) isIntact() bool {
+	info, err := os.Lstat(w.Dir())
+	return err == nil && info.IsDir() && isFile(w.indexFile())
+}
+
+func (w *Worktree) reset(tree string, keep []string) error {
+	w.tree = ""
+	if !w.isIntact() {
+		return cmp.Or(w.wipe(), w.index.Checkout(tree))
+	}
+	return cmp.Or(w.index.Checkout(tree), w.index.Clean(keep))
 }
 
 func (w *Worktree) wipe() error {
-	w.clean = ""
 	if err := removeAll(w.home); err != nil {
 		return fmt.Errorf("clearing the worktree: %w", err)
 	}
