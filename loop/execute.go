@@ -54,6 +54,7 @@ func (a *attempt) execute(ctx context.Context) error {
 	if err := a.judge(result, start, failed); err != nil {
 		return err
 	}
+	a.claimed = result.Status == "done"
 	// From here on, a run that dies need not pay for the agent again.
 	a.record.Candidate = &a.candidate
 	return a.noteTask(a.task, a.record)

@@ -19,6 +19,7 @@ type attempt struct {
 	task      *planning.TaskStatus
 	record    ledger.Task
 	candidate ledger.Candidate
+	claimed   bool // the agent says that it is done
 }
 
 func (r *runner) newAttempt(v *view, task *planning.TaskStatus) *attempt {

@@ -62,7 +62,9 @@ func (a *attempt) settle(outcome error) error {
 // charge counts a failed attempt, and keeps its changes without receipts.
 func (a *attempt) charge(failed *failure) error {
 	const longestReason, longestOutput = 300, 6000
-	report := event.AttemptFailed{Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(failed.reason, longestReason), Transcript: failed.transcript}
+	report := event.AttemptFailed{
+		Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(failed.reason, longestReason), Claimed: a.claimed, Transcript: failed.transcript,
+	}
 	draft, err := a.draft(fmt.Sprintf("failed attempt %d", a.number()), report.Reason)
 	if err != nil {
 		return err

@@ -92,6 +92,9 @@ func (p *Progress) apply(e event.Event) {
 	case event.Landed:
 		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s: %s", e.Task, short(e.Commit), p.elapsed(), e.Title), "")
 	case event.AttemptFailed:
+		if e.Claimed {
+			e.Reason = "refused: the agent said it was done, but " + e.Reason
+		}
 		p.end(s.bad.Render("✗"), fmt.Sprintf("%s: %s (attempt %d)", e.Task, e.Reason, e.Attempt), e.Transcript)
 	case event.Deferred:
 		p.end(s.warn.Render("!"), e.Task+" did not land: "+e.Reason, "")

@@ -181,7 +181,7 @@ func (w *Worktree) renewClone(state loop.WorktreeState) error {
 // staged reports whether anything has written the clone's own index.
 func (w *Worktree) staged() bool {
 	now, err := os.Lstat(w.cloneIndexFile())
-	return err == nil && now.Mode().IsRegular() && !(os.SameFile(now, w.given) && now.ModTime().Equal(w.given.ModTime()))
+	return err == nil && now.Mode().IsRegular() && (!os.SameFile(now, w.given) || !now.ModTime().Equal(w.given.ModTime()))
 }
 
 // Snapshot returns the tree of all that is in the worktree.

@@ -135,7 +135,14 @@ func (b *Branch) Writable() error {
 	if tip, err := b.repo.Tip(b.Base); err != nil || tip != "" {
 		return err
 	}
+	if current, err := checkedOut(b.repo); err != nil || current != b.Base {
+		return cmp.Or(err, noSuchBranch(b.Base))
+	}
 	return fault.New(fault.Setup, fmt.Sprintf("the branch %s has no commit yet", b.Base), `commit first: git add -A && git commit -m "Start"`)
+}
+
+func noSuchBranch(name string) error {
+	return fault.New(fault.Setup, fmt.Sprintf("there is no branch %q", name), "name an existing branch with --base or [git] base")
 }
 
 // Land puts a commit on the branch, if that is still at the tip.

@@ -1,11 +1,9 @@
 package branch
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"kelix/loop/fault"
 	"kelix/planning"
 )
 
@@ -46,7 +44,7 @@ func (b *Branch) planOf(name, current string) (tip string, files Files, err erro
 	case name == current:
 		files, err = b.folder.Read()
 	case tip == "":
-		err = fault.New(fault.Setup, fmt.Sprintf("there is no branch %q", name), "name an existing branch with --base or [git] base")
+		err = noSuchBranch(name)
 	default:
 		files, err = b.repo.PlanFiles(tip)
 	}

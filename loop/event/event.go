@@ -58,6 +58,7 @@ type AttemptFailed struct {
 	Task       string `json:"task"`
 	Attempt    int    `json:"attempt"`
 	Reason     string `json:"reason"`
+	Claimed    bool   `json:"claimed,omitempty"` // the agent had said that it was done
 	Ref        string `json:"ref,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
 }

@@ -28,6 +28,9 @@ const (
 	largeOutput = 4000
 )
 
+// rulesEnd follows the working rules in every embedded template.
+const rulesEnd = "{{.State}}"
+
 //go:embed templates
 var templates embed.FS
 
@@ -95,7 +98,8 @@ func load(role Role, override string) (*template.Template, error) {
 		source = override
 	} else if strings.TrimSpace(override) != "" {
 		// Plain text replaces the rules alone: an agent is nothing without its task.
-		source = strings.TrimSpace(override) + "\n\n" + source[strings.Index(source, "{{.State}}"):]
+		_, rest, _ := strings.Cut(source, rulesEnd)
+		source = strings.TrimSpace(override) + "\n\n" + rulesEnd + rest
 	}
 	return template.New(string(role)).Parse(source)
 }
