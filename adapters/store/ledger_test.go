@@ -1,0 +1,32 @@
+package store
+
+import (
+	"os"
+	"testing"
+
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+)
+
+func TestLedgerSurvivesTornLinesAndStaysSmall(t *testing.T) {
+	s := Store{Dir: t.TempDir()}
+	path := s.ledgerPath("kelix/work")
+	for range 1000 {
+		if err := s.UpdateLedger("kelix/work", func(l *ledger.Ledger) { l.BlockedInARow++ }); err != nil {
+			t.Fatal(err)
+		}
+		if err := appendTo(path, []byte("\n{\"version\":1,\"blocked_in")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := s.Ledger("kelix/work")
+	if info, _ := os.Stat(path); err != nil || got.BlockedInARow != 1000 || info.Size() > 40<<10 {
+		t.Errorf("got %+v and %v, in %d bytes", got, err, info.Size())
+	}
+	if err := appendTo(path, []byte("\n{\"version\":2}")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Ledger("kelix/work"); !fault.Is(err, fault.Setup) {
+		t.Errorf("a newer format gave %v", err)
+	}
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+const (
+	benchTasks = 30
+	// floor is the least that any runner must do for each task.
+	floor = `for i in $(seq $1 $2); do
+		KELIX_TASK=T$i sh agent.sh && sh check.sh && git add -A && git commit -qm "T$i" || exit 1
+	done`
+)
+
+// BenchmarkTask times kelix loop and the floor in turn, on twin repositories.
+// The time of a task includes its share of starting and ending the run.
+func BenchmarkTask(b *testing.B) {
+	for _, files := range []int{10, 10_000} {
+		b.Run(fmt.Sprintf("files=%d", files), func(b *testing.B) {
+			ours, theirs := benchProject(b, files), benchProject(b, files)
+			ours.useBinary()
+			done := 0
+			round := func(tasks int) (kelix, shell time.Duration) {
+				ours.write(".kelix/backlog.md", backlog(done+1, done+tasks))
+				kelix = timed(ours, "kelix", "loop", "--quiet", "--max-iterations", fmt.Sprint(tasks))
+				shell = timed(theirs, "sh", "-c", floor, "sh", fmt.Sprint(done+1), fmt.Sprint(done+tasks))
+				done += tasks
+				ours.read(fmt.Sprintf("T%d.txt", done))
+				return kelix, shell
+			}
+			first, _ := round(1) // this one makes the worktrees
+			var kelix, shell time.Duration
+			for b.Loop() {
+				k, s := round(benchTasks)
+				kelix, shell = kelix+k, shell+s
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(first.Seconds()*1000, "first-run-ms")
+			b.ReportMetric(kelix.Seconds()*1000/float64(done-1), "kelix-ms/task")
+			b.ReportMetric(shell.Seconds()*1000/float64(done-1), "floor-ms/task")
+			b.ReportMetric(float64(kelix)/float64(shell), "x-floor")
+		})
+	}
+}
+
+// BenchmarkPrompt reports the size of the first task's prompt.
+func BenchmarkPrompt(b *testing.B) {
+	for _, tasks := range []int{10, 10_000} {
+		b.Run(fmt.Sprintf("tasks=%d", tasks), func(b *testing.B) {
+			s := newScratch(b)
+			s.write(".kelix/backlog.md", backlog(1, tasks))
+			s.start("work")
+			s.run(0, "kelix", "loop", "--max-iterations", "1")
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(len(s.read("../prompt.T1"))), "prompt-bytes")
+		})
+	}
+}
+
+func benchProject(b *testing.B, files int) scratch {
+	s := newScratch(b)
+	for i := range files {
+		s.write(fmt.Sprintf("src/%d/%d.txt", i/100, i), fmt.Sprintln(i))
+	}
+	s.write("agent.sh", work)
+	s.write(".kelix/kelix.toml", "[agent]\ncommand = 'sh agent.sh'\n[verify]\ncommands = ['sh check.sh']\n")
+	s.start("")
+	s.run(0, "git", "gc", "-q")
+	return s
+}
+
+func timed(s scratch, args ...string) time.Duration {
+	began := time.Now()
+	s.run(0, args...)
+	return time.Since(began)
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kelix/planning"
+)
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t, "go")
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	must(t, err)
+	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0")
+	s.dir, err = filepath.Abs("../../examples")
+	must(t, err)
+	requireText(t, s.run(0, "sh", "demo.sh"), "T2: refused", "T2: attempt 2 of 3", "Phase P1 (Cart) is closed", "Phase P2 (Checkout) is closed")
+}
+
+// The plan of serversorcerer/kelix, the Python tool whose formats these are.
+func TestPythonKelixProject(t *testing.T) {
+	t.Parallel()
+	const data = "../../../shared/data/kelix"
+	if _, err := os.Stat(data); err != nil {
+		t.Skip("the plan of serversorcerer/kelix is not at " + data)
+	}
+	s := newScratch(t)
+	must(t, os.CopyFS(s.dir, os.DirFS(data)))
+	s.start("work")
+
+	status, requirements := s.status(), 0
+	for _, phase := range status.Phases {
+		requirements += len(phase.Reqs)
+	}
+	if len(status.Tasks) != 128 || len(status.Phases) != 21 || requirements != 74 {
+		t.Errorf("read %d tasks, %d phases and %d requirements", len(status.Tasks), len(status.Phases), requirements)
+	}
+	s.run(0, "kelix", "lint")
+	s.requireClean()
+
+	s.write(".kelix/kelix.toml", defaultConfig+"[git]\nisolation = 'worktree'\n")
+	s.run(0, "kelix", "add", "one more")
+	requireText(t, s.run(3, "kelix", "loop"), "Landed 1 task on kelix/work", "ticked without a receipt")
+	if added := s.status().Tasks[128]; added.State != planning.Verified {
+		t.Errorf("the added task is %s", added.State)
+	}
+	s.run(0, "kelix", "verify", "--all")
+	requireText(t, s.run(0, "kelix", "loop"), "Closed 21 phases")
+}
