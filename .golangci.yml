@@ -65,6 +65,7 @@ linters:
         - (io.ReadCloser).Close
         - (*github.com/gofrs/flock.Flock).Close
         - os.Remove
+        - os.RemoveAll
         # A closed terminal must not stop a run.
         - fmt.Fprint
         - fmt.Fprintln

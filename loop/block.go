@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kelix/loop/branch"
@@ -28,7 +29,12 @@ func (v *view) exhausted() *planning.TaskStatus {
 // than the task.
 func (r *runner) block(ctx context.Context, v *view, task *planning.TaskStatus) error {
 	record := v.ledger.Task(task)
-	breaker, err := r.trip(ctx, v)
+	// Those that the owner has dealt with since no longer count.
+	inARow := append(slices.DeleteFunc(slices.Clone(v.ledger.BlockedInARow), func(id string) bool {
+		other := v.plan.Task(id)
+		return other == nil || other == task || other.State != planning.Blocked
+	}), task.ID)
+	breaker, err := r.trip(ctx, v, inARow)
 	if err != nil {
 		return err
 	}
@@ -53,7 +59,7 @@ func (r *runner) block(ctx context.Context, v *view, task *planning.TaskStatus) 
 	record.Settled = true
 	return r.note(func(l *ledger.Ledger) {
 		l.Set(task, record)
-		l.Breaker, l.BlockedInARow = breaker, l.BlockedInARow+1
+		l.Breaker, l.BlockedInARow = breaker, inARow
 	})
 }
 
@@ -68,13 +74,13 @@ func diagnose(record ledger.Task) string {
 	return diagnosis
 }
 
-// trip returns why the breaker opens with one more blocked task, or nil.
-func (r *runner) trip(ctx context.Context, v *view) (*ledger.Failure, error) {
+// trip returns why the breaker opens, or nil.
+func (r *runner) trip(ctx context.Context, v *view, inARow []string) (*ledger.Failure, error) {
 	if red, err := r.redTip(ctx, v); err != nil || red != nil {
 		return red, err
 	}
-	if blocked := v.ledger.BlockedInARow + 1; blocked >= v.config.Loop.BreakerThreshold {
-		return &ledger.Failure{Reason: fmt.Sprintf("blocked tasks in a row: %d", blocked)}, nil
+	if len(inARow) >= v.config.Loop.BreakerThreshold {
+		return &ledger.Failure{Reason: "tasks ended blocked in a row: " + planning.List(inARow)}, nil
 	}
 	return nil, nil
 }
@@ -101,5 +107,5 @@ func (r *runner) probeBreaker(ctx context.Context, v *view) error {
 		return err
 	}
 	r.report(event.Notice{Text: "the checks pass again, so the circuit breaker closes"})
-	return r.note(func(l *ledger.Ledger) { l.Breaker, l.BlockedInARow = nil, 0 })
+	return r.note(func(l *ledger.Ledger) { l.Breaker, l.BlockedInARow = nil, nil })
 }

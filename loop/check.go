@@ -94,33 +94,43 @@ func (r *runner) runChecks(ctx context.Context, c config.Config, subject, commit
 	if err := r.prepare(ctx, r.checker, c, subject, commit, tree); err != nil {
 		return err
 	}
-	return r.runAll(ctx, r.checker, c, subject, event.Check, checks)
+	for i, command := range checks {
+		if i > 0 { // an earlier check may have formatted or generated tracked files
+			if err := r.checker.Restore(); err != nil {
+				return err
+			}
+		}
+		if err := r.runCommand(ctx, r.checker, c, subject, event.Check, command); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *runner) prepare(ctx context.Context, worktree Worktree, c config.Config, subject, head, tree string) error {
 	r.report(event.StepStarted{Step: event.Prepare})
 	state := WorktreeState{Branch: r.branch.Name, Head: head, Tree: tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
 	return worktree.Prepare(state, func() error {
-		return r.runAll(ctx, worktree, c, subject, event.Setup, c.Verify.Setup)
+		for _, command := range c.Verify.Setup {
+			if err := r.runCommand(ctx, worktree, c, subject, event.Setup, command); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
-// runAll runs the owner's commands in order, until one fails.
-func (r *runner) runAll(ctx context.Context, worktree Worktree, c config.Config, subject string, step event.Step, commands []string) error {
-	for _, command := range commands {
-		r.report(event.StepStarted{Step: step, Command: command})
-		transcript := r.parts.Store.Transcript(subject, string(step))
-		exit, err := r.parts.Shell.Run(ctx, Command{
-			Args: []string{"/bin/sh", "-c", command}, Dir: worktree.Dir(), Output: transcript, Timeout: c.Verify.Timeout,
-		})
-		output, path := transcript.Finish()
-		if err != nil {
-			return err
-		}
-		if !exit.OK() {
-			reason := fmt.Sprintf("the %s `%s` %s", step, planning.OneLine(command, 200), exit)
-			return &failure{reason: reason, output: output, transcript: path, step: step, command: command, exit: exit}
-		}
+// runCommand runs one of the owner's commands.
+func (r *runner) runCommand(ctx context.Context, worktree Worktree, c config.Config, subject string, step event.Step, command string) error {
+	r.report(event.StepStarted{Step: step, Command: command})
+	transcript := r.parts.Store.Transcript(subject, string(step))
+	exit, err := r.parts.Shell.Run(ctx, Command{
+		Args: []string{"/bin/sh", "-c", command}, Dir: worktree.Dir(), Output: transcript, Timeout: c.Verify.Timeout,
+	})
+	output, path := transcript.Finish()
+	if err != nil || exit.OK() {
+		return err
 	}
-	return nil
+	reason := fmt.Sprintf("the %s `%s` %s", step, planning.OneLine(command, 200), exit)
+	return &failure{reason: reason, output: output, transcript: path, step: step, command: command, exit: exit}
 }

@@ -35,10 +35,10 @@ func (a *attempt) commit(ctx context.Context) error {
 		return nil
 	}
 	a.report(event.StepStarted{Step: event.Commit})
-	message := planning.Message(a.view.config.Git.SubjectOf(a.task.Task), a.candidate.Summary, a.candidate.Trailers...)
+	message := a.message()
 	hasHooks, err := a.workspace.HasHooks()
 	if err == nil && hasHooks {
-		message, err = a.runHooks(ctx, message)
+		message, err = a.runHooks(ctx)
 	}
 	if err != nil {
 		return err
@@ -47,14 +47,19 @@ func (a *attempt) commit(ctx context.Context) error {
 	return err
 }
 
-func (a *attempt) runHooks(ctx context.Context, message string) (string, error) {
+func (a *attempt) message() string {
+	return planning.Message(a.view.config.Git.SubjectOf(a.task.Task), a.candidate.Summary, a.candidate.Trailers...)
+}
+
+// runHooks returns the message as the hooks leave it.
+func (a *attempt) runHooks(ctx context.Context) (string, error) {
 	c := a.view.config
 	err := a.prepare(ctx, a.workspace, c, a.task.ID, a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return "", a.blame(ctx, err)
 	}
 	transcript := a.parts.Store.Transcript(a.task.ID, "hooks")
-	hooked, err := a.workspace.RunHooks(ctx, message, transcript, c.Verify.Timeout)
+	hooked, err := a.workspace.RunHooks(ctx, a.message(), transcript, c.Verify.Timeout)
 	output, path := transcript.Finish()
 	refusal := fmt.Sprintf("the %s hook %s", hooked.RefusedBy, hooked.Exit)
 	const messageHint = "set [git] subject to a form that the hook accepts; the work is kept, so the next run calls no agent"
@@ -63,6 +68,9 @@ func (a *attempt) runHooks(ctx context.Context, message string) (string, error) 
 		return "", err
 	case hooked.RefusedBy == PreCommit:
 		return "", a.blameHook(ctx, &failure{reason: refusal, output: output, transcript: path, exit: hooked.Exit})
+	case hooked.RefusedBy != "" && a.candidate.Summary != "":
+		a.candidate.Summary = "" // the one part that the owner could not mend
+		return a.runHooks(ctx)
 	case hooked.RefusedBy != "":
 		return "", fault.New(fault.Setup, "the commit message was refused: "+refusal, messageHint).With(output)
 	case slices.ContainsFunc(a.candidate.Trailers, func(trailer string) bool { return !strings.Contains(hooked.Message, trailer) }):

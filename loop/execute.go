@@ -41,15 +41,12 @@ func (a *attempt) execute(ctx context.Context) error {
 	}
 	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		failed.reason, failed.output = refusal.Cause, refusal.Output
+	if err != nil { // whatever the cause, the agent has been paid
+		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
 		return failed
 	}
-	if err != nil {
-		return err
-	}
 	a.candidate = ledger.Candidate{
-		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: result.Summary, Trailers: planning.TaskTrailers(a.task),
+		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: result.Summary, Trailers: planning.TaskTrailers(a.task), Brief: a.task.Brief(),
 	}
 	if err := a.judge(result, start, failed); err != nil {
 		return err

@@ -127,6 +127,8 @@ type Worktree interface {
 	// Warm gets ready in the background for a state near the tree; Wait waits for that.
 	Warm(tree string)
 	Wait()
+	// Restore undoes changes to the prepared tree's files.
+	Restore() error
 	PutPlan(files branch.Files) error
 	// Snapshot returns the tree of all that is in the worktree, with the plan's
 	// folder as it was prepared.

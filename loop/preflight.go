@@ -5,39 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/guard"
-	"kelix/loop/prompt"
 	"kelix/loop/shell"
 	"kelix/planning"
 )
 
 const pathHint = "install the program that is missing, or put it on the PATH that kelix runs with; cron's is short"
-
-// checkProblems returns the config's problems, counting the lack of a check.
-func checkProblems(c config.Config) []planning.Problem {
-	if len(c.Verify.Commands) > 0 || len(planning.Errors(c.Problems)) > 0 {
-		return c.Problems
-	}
-	return append(slices.Clone(c.Problems), c.Problem("verify.commands",
-		"there is no verify command, so nothing could be checked",
-		`under [verify], name what must pass, as in commands = ["make test"]`))
-}
-
-// agentProblems returns what is wrong with the agent's settings and templates.
-func (p *Project) agentProblems(v *view) []planning.Problem {
-	var problems []planning.Problem
-	if problem := p.parts.Agent.Lint(v.config); problem != nil && len(planning.Errors(v.config.Problems)) == 0 {
-		problems = append(problems, *problem)
-	}
-	if override, ok := v.Files[prompt.Executor.File()]; ok {
-		if problem := prompt.Lint(prompt.Executor, override.Text); problem != nil {
-			problems = append(problems, *problem)
-		}
-	}
-	return problems
-}
 
 // preflight finds the faults that would waste an attempt.
 func (r *runner) preflight(v *view) error {

@@ -52,7 +52,7 @@ func (p *Project) config(base string) (config.Config, error) {
 	for _, file := range config.Files {
 		text, found, err := p.parts.Checkout.File(file)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {
-			refusal.Kind = fault.Setup
+			err = fault.New(fault.Setup, refusal.Cause, refusal.Hint) // bad config, not a bad plan
 		}
 		if err != nil || found {
 			return config.Parse(file, text), err

@@ -1,17 +1,18 @@
 package loop
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
 
 	"kelix/loop/branch"
+	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/planning"
 )
 
-// errNamed means that sync committed IDs, which outdates what it read.
-var errNamed = errors.New("tasks were given IDs")
+const updateSubject = "update the plan"
 
 // sync reads the project, and writes what the backlog lacks: IDs, and ticks
 // for the verified tasks.
@@ -19,17 +20,20 @@ func (r *runner) sync() (*view, error) {
 	if err := r.branch.Writable(); err != nil {
 		return nil, err
 	}
-	v, err := r.update(func(v *view) (branch.Change, error) {
-		change := branch.Change{Backlog: v.plan.Synced()}
-		if v.plan.Unnamed() {
-			change = v.planCommit("give IDs to new tasks")
+	const tries = 10
+	for range tries {
+		v, err := r.update(func(v *view) (branch.Change, error) {
+			change := branch.Change{Backlog: v.plan.Synced()}
+			if v.plan.Unnamed() {
+				change = v.planCommit("give IDs to new tasks")
+			}
+			return change, r.reconcile(v, change.Backlog != v.plan.Source())
+		})
+		if err != nil || !v.plan.Unnamed() {
+			return v, err
 		}
-		return change, r.reconcile(v, change.Backlog != v.plan.Source())
-	})
-	if err == nil && v.plan.Unnamed() {
-		return nil, errNamed
 	}
-	return v, err
+	return nil, fault.New(fault.Setup, "the IDs written to "+planning.Path(planning.BacklogFile)+" do not stay there", "see whether a git filter or an editor rewrites the file")
 }
 
 // reconcile brings the ledger in line with the view, before the plan is
@@ -52,11 +56,11 @@ func (p *Project) reconcile(v *view, writing bool) error {
 	return p.note(func(l *ledger.Ledger) {
 		l.GivenIDs, l.Uncommitted = given, l.Uncommitted || writing
 		if breakerCleared {
-			l.Breaker, l.BlockedInARow = nil, 0
+			l.Breaker, l.BlockedInARow = nil, nil
 		}
 		for _, task := range landed {
 			l.Set(task, ledger.Task{Failed: l.Task(task).Failed, Settled: true})
-			l.BlockedInARow = 0
+			l.BlockedInARow = nil
 		}
 	})
 }
@@ -67,11 +71,13 @@ func (r *runner) finish() error {
 	var due bool
 	v, err := r.update(func(v *view) (branch.Change, error) {
 		r.summarise(v)
-		due = v.ledger.Uncommitted || v.plan.Synced() != v.plan.Source() || v.state("").Outdates(v.Files[planning.StateFile].Text)
+		due = v.ledger.Uncommitted || v.plan.Synced() != v.plan.Source()
+		// A shallow clone knows less than whoever wrote the file.
+		due = due || !r.parts.Repo.Shallow() && v.state("").Outdates(v.Files[planning.StateFile].Text)
 		if !due {
 			return branch.Change{}, nil
 		}
-		return v.planCommit("update the plan"), r.reconcile(v, true)
+		return v.planCommit(updateSubject), r.reconcile(v, true)
 	})
 	if err != nil || !due && v.ledger.Current == "" {
 		return err
@@ -85,5 +91,37 @@ func (r *runner) finish() error {
 
 func (r *runner) summarise(v *view) {
 	r.summary.Blockers = v.blockers()
+	for i, blocker := range r.summary.Blockers {
+		r.summary.Blockers[i].New = r.standing != nil && !r.standing[blocker.Cause]
+	}
 	r.summary.Left = planning.Count(v.plan.Tasks, planning.Ready) + planning.Count(v.plan.Tasks, planning.Waiting)
+}
+
+// watchBlockers keeps those that have stood since the run began. One that
+// clears and comes back is news, though its words are the same.
+func (r *runner) watchBlockers(v *view) {
+	standing := map[string]bool{}
+	for _, blocker := range v.blockers() {
+		standing[blocker.Cause] = r.standing == nil || r.standing[blocker.Cause]
+	}
+	r.standing = standing
+}
+
+// noteEnding keeps what cut the run short, if it is for the owner to mend,
+// so that status can say it long after cron's mail is gone.
+func (r *runner) noteEnding(ctx context.Context, cause error) error {
+	var ending planning.Blocker
+	if cause != nil {
+		if errors.Is(cause, context.Cause(ctx)) || fault.Is(cause, fault.Later) {
+			return nil
+		}
+		ending.Cause = "the last run ended early: " + cause.Error()
+		if known, ok := errors.AsType[*fault.Error](cause); ok {
+			ending.Hint = known.Hint
+		}
+	}
+	if l, err := r.parts.Store.Ledger(r.branch.Name); err != nil || l.Fault == ending {
+		return err
+	}
+	return r.note(func(l *ledger.Ledger) { l.Fault = ending })
 }

@@ -3,7 +3,6 @@ package loop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"kelix/loop/event"
@@ -37,6 +36,7 @@ type Summary struct {
 	Ending   Ending
 	Branch   string
 	Base     string
+	Shallow  bool
 	Landed   []event.Landed
 	Closed   []event.PhaseClosed
 	Left     int // tasks that are still to run
@@ -53,6 +53,7 @@ type runner struct {
 	iterations int
 	setAside   map[string]bool // tasks that cannot land in this run
 	sawRedTip  bool            // so that one run asks once
+	standing   map[string]bool // the blockers that have stood since the run began
 	summary    Summary
 }
 
@@ -68,15 +69,21 @@ func (p *Project) Run(ctx context.Context, options Options, report func(event.Ev
 		r.summary.Ending = Stopped
 		return r.summary, nil
 	}
-	if err := r.start(); err != nil {
-		return r.summary, err
+	err = r.run(ctx)
+	return r.summary, cmp.Or(err, r.noteEnding(ctx, err))
+}
+
+func (r *runner) run(ctx context.Context) error {
+	err := r.start()
+	if err != nil {
+		return err
 	}
 	for err == nil && r.summary.Ending == Cut {
 		err = r.step(ctx)
 	}
 	// The plan is recorded however the run ends; its first error explains the rest.
-	err = cmp.Or(err, r.finish())
-	return r.summary, err
+	finishErr := r.finish()
+	return cmp.Or(err, finishErr)
 }
 
 // begin takes the lock, and clears up after a run that died.
@@ -99,7 +106,7 @@ func (p *Project) begin(report func(event.Event)) (r *runner, release func(), er
 	r = &runner{
 		Project: p, report: report, setAside: map[string]bool{},
 		workspace: p.parts.Worktree("agent"), checker: p.parts.Worktree("check"),
-		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base},
+		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base, Shallow: p.parts.Repo.Shallow()},
 	}
 	return r, func() {
 		r.checker.Wait()
@@ -119,9 +126,6 @@ func (r *runner) start() error {
 	}
 	if _, err := v.scope(r.options); err != nil {
 		return err
-	}
-	if r.parts.Repo.Shallow() {
-		r.report(event.Notice{Text: ShallowNotice})
 	}
 	return r.follow()
 }
@@ -144,12 +148,10 @@ func (r *runner) step(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	v, err := r.sync()
-	if errors.Is(err, errNamed) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}
+	r.watchBlockers(v)
 	only, err := v.scope(r.options)
 	if err != nil {
 		return err

@@ -1,11 +1,8 @@
 package loop
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
-	"kelix/loop/fault"
 	"kelix/planning"
 )
 
@@ -67,6 +64,9 @@ func (p *Project) Status() (Status, error) {
 		return Status{}, err
 	}
 	state := v.state("")
+	if v.ledger.Fault.Cause != "" {
+		state.Blockers = slices.Insert(state.Blockers, 0, v.ledger.Fault)
+	}
 	status := Status{
 		Version: 1, Branch: p.branch.Name, Milestone: state.Milestone, Phase: state.Phase,
 		Running: p.parts.Store.Running(), Stopped: p.parts.Checkout.Stopped(), Shallow: p.parts.Repo.Shallow(),
@@ -113,83 +113,4 @@ func orEmpty(list []string) []string {
 		return []string{}
 	}
 	return list
-}
-
-// Gate is the evidence for one phase.
-type Gate struct {
-	*planning.PhaseStatus
-	Missing []planning.Blocker
-	Shallow bool
-}
-
-// Gate says whether a phase is closed, and if not, what is missing. With no
-// reference it takes the active phase, or else the last. It runs nothing.
-func (p *Project) Gate(reference string) (Gate, error) {
-	v, err := p.read()
-	if err != nil {
-		return Gate{}, err
-	}
-	if n := len(v.plan.Phases); n > 0 {
-		reference = cmp.Or(reference, v.plan.ActiveID(), v.plan.Phases[n-1].ID)
-	}
-	phase, err := v.phase(reference)
-	if err != nil {
-		return Gate{}, err
-	}
-	return Gate{PhaseStatus: phase, Missing: v.missing(phase), Shallow: p.parts.Repo.Shallow()}, nil
-}
-
-func (v *view) missing(phase *planning.PhaseStatus) []planning.Blocker {
-	if phase.State == planning.Closed {
-		return nil
-	}
-	missing := phase.Blockers()
-	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
-		described := make([]string, len(unfinished))
-		for i, task := range unfinished {
-			described[i] = task.ID + " (" + string(task.State) + ")"
-		}
-		missing = append(missing, planning.Blocker{Cause: "unfinished tasks: " + planning.List(described)})
-	}
-	switch {
-	case phase != v.plan.Active:
-		return append(missing, planning.Blocker{Cause: "the earlier phase " + v.plan.ActiveID() + " is still open"})
-	case phase.Complete && v.gate != nil:
-		return append(missing, v.gateBlocker())
-	case phase.Complete:
-		return append(missing, planning.Blocker{Cause: "the checks have not run on the finished phase", Hint: "kelix loop runs them and closes it"})
-	case len(missing) == 0:
-		return []planning.Blocker{{Cause: "the roadmap has an error in this phase", Hint: "see kelix lint"}}
-	}
-	return missing
-}
-
-// Lint returns what is wrong with the config and the plan. It runs nothing.
-func (p *Project) Lint() ([]planning.Problem, error) {
-	v, err := p.read()
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Kind == fault.Owner {
-		refusal.Kind = fault.Setup
-	}
-	if err != nil {
-		return nil, err
-	}
-	return slices.Concat(checkProblems(v.config), p.agentProblems(v), v.plan.Problems), nil
-}
-
-// Forecast returns the tasks that a run would attempt if all went well, and
-// what would still need the owner. It runs and changes nothing.
-func (p *Project) Forecast(options Options) ([]*planning.TaskStatus, []planning.Blocker, error) {
-	v, err := p.read()
-	if err != nil {
-		return nil, nil, err
-	}
-	only, err := v.scope(options)
-	if err != nil {
-		return nil, nil, err
-	}
-	var tasks []*planning.TaskStatus
-	if isTurn := only == nil || only == v.plan.Active; isTurn && v.breaker == nil {
-		tasks = v.plan.Forecast(only, cmp.Or(options.MaxIterations, v.config.Loop.MaxIterations))
-	}
-	return tasks, v.blockers(), nil
 }

@@ -61,39 +61,24 @@ func (p *Project) Reopen(references []string) (ids []string, err error) {
 		if reopened, err = v.reopenable(references); err != nil || len(reopened) == 0 {
 			return branch.Change{}, err
 		}
-		var trailers []string
-		for _, task := range reopened {
-			if task.State == planning.Verified {
-				trailers = append(trailers, planning.ReopenTrailer(task))
-			}
-		}
-		change := v.planCommit("reopen "+planning.List(planning.IDs(reopened)), trailers...)
-		change.Backlog = v.plan.WithReopened(reopened...)
-		change.State, err = p.stateAfter(v, change)
-		return change, err
+		change := v.planCommit("reopen "+planning.List(planning.IDs(reopened)), planning.ReopenTrailers(reopened)...)
+		change.Backlog, change.State = v.plan.WithReopened(reopened...), ""
+		return change, nil
 	})
 	if err != nil || len(reopened) == 0 {
 		return nil, err
 	}
-	return planning.IDs(reopened), p.note(func(l *ledger.Ledger) {
+	err = p.note(func(l *ledger.Ledger) {
 		for _, task := range reopened {
 			record := l.Task(task)
 			record.Settled, record.Candidate = true, nil
 			l.Set(task, record)
 		}
 	})
-}
-
-// stateAfter returns STATE.md as it should be once a change is committed.
-func (p *Project) stateAfter(v *view, change branch.Change) (string, error) {
-	after := *v
-	after.breaker, after.gate = nil, nil
-	after.Receipts = p.branch.Foresee(change.Message)
-	err := p.edit(&after, change.Backlog)
-	if err != nil {
-		return "", err
+	if err == nil && !p.parts.Store.Running() { // a run keeps STATE.md itself
+		_, err = p.update(func(v *view) (branch.Change, error) { return v.planCommit(updateSubject), nil })
 	}
-	return after.state("").String(), nil
+	return planning.IDs(reopened), err
 }
 
 func (v *view) reopenable(references []string) ([]*planning.TaskStatus, error) {
@@ -106,7 +91,7 @@ func (v *view) reopenable(references []string) ([]*planning.TaskStatus, error) {
 		if task.Parked {
 			return nil, fault.From(fault.Owner, task.Errors()[0])
 		}
-		isOpen := (task.State == planning.Ready || task.State == planning.Waiting) && len(v.overlap(task)) == 0
+		isOpen := (task.State == planning.Ready || task.State == planning.Waiting) && v.ledger.Task(task).Candidate == nil
 		if !isOpen && !slices.Contains(tasks, task) {
 			tasks = append(tasks, task)
 		}
@@ -126,5 +111,5 @@ func (p *Project) Resume() error {
 	if err := p.parts.Checkout.SetStopped(false); err != nil {
 		return err
 	}
-	return p.note(func(l *ledger.Ledger) { l.Breaker, l.Gate, l.BlockedInARow = nil, nil, 0 })
+	return p.note(func(l *ledger.Ledger) { l.Breaker, l.Gate, l.BlockedInARow = nil, nil, nil })
 }

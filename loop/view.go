@@ -100,56 +100,6 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// blockers returns all that needs the owner.
-func (v *view) blockers() []planning.Blocker {
-	var blockers []planning.Blocker
-	for _, problem := range planning.Errors(v.config.Problems) {
-		blockers = append(blockers, problem.Blocker())
-	}
-	if v.breaker != nil {
-		blockers = append(blockers, planning.Blocker{
-			Cause:   "the circuit breaker is open: " + v.breaker.Reason,
-			Hint:    "change the code, the plan or the config, or run kelix resume" + seeAlso(v.breaker),
-			Command: "kelix resume",
-		})
-	}
-	for _, task := range v.plan.Tasks {
-		if overlap := v.overlap(task); len(overlap) > 0 {
-			blockers = append(blockers, planning.Blocker{
-				Cause: fmt.Sprintf("%s passed its checks, but would overwrite your uncommitted %s", task.ID, planning.List(overlap)),
-				Hint:  "commit, stash or move that; the next run lands the task with no new agent call",
-			})
-		}
-	}
-	blockers = append(blockers, v.plan.Blockers()...)
-	if v.gate != nil && v.plan.Active != nil && v.plan.Active.Complete {
-		blockers = append(blockers, v.gateBlocker())
-	}
-	return blockers
-}
-
-func (v *view) gateBlocker() planning.Blocker {
-	return planning.Blocker{
-		Cause: fmt.Sprintf("the gate of phase %s stays open: %s", v.plan.Active.ID, v.gate.Reason),
-		Hint:  "add a task or a commit that mends it, or try it again with kelix resume" + seeAlso(v.gate),
-	}
-}
-
-func seeAlso(failure *ledger.Failure) string {
-	if failure.Transcript == "" {
-		return ""
-	}
-	return "; the output is in " + failure.Transcript
-}
-
-// overlap returns the owner's files that keep a task's verified commit from landing.
-func (v *view) overlap(task *planning.TaskStatus) []string {
-	if candidate := v.ledger.Task(task).Candidate; candidate != nil && task.State == planning.Ready {
-		return candidate.Overlap
-	}
-	return nil
-}
-
 func (v *view) state(current string) planning.State {
 	last, commit := v.Receipts.Latest()
 	return planning.State{
@@ -165,7 +115,7 @@ func (v *view) state(current string) planning.State {
 func (v *view) planCommit(subject string, trailers ...string) branch.Change {
 	return branch.Change{
 		Backlog: v.plan.Synced(), State: v.state("").String(),
-		Message: planning.Message("kelix: "+subject, "", trailers...), Receipts: len(trailers) > 0,
+		Message: planning.Message(planning.PlanCommitPrefix+subject, "", trailers...), Receipts: len(trailers) > 0,
 	}
 }
 

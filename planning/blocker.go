@@ -12,6 +12,7 @@ type Blocker struct {
 	Cause   string `json:"cause"`
 	Hint    string `json:"hint,omitempty"`
 	Command string `json:"command,omitempty"` // what to type, if one command helps
+	New     bool   `json:"-"`                 // it arose in the run that reports it
 }
 
 // Blocker returns the problem as something that needs the owner.
@@ -56,9 +57,9 @@ func (t *TaskStatus) blocker() (Blocker, bool) {
 		if strings.HasSuffix(t.Diagnosis, Command("verify", t.ID)) {
 			return Blocker{Cause: cause, Command: Command("verify", t.ID)}, true
 		}
-		return Blocker{cause, "mend the cause or the task's notes, then run " + reopen, reopen}, true
+		return Blocker{Cause: cause, Hint: "mend the cause or the task's notes, then run " + reopen, Command: reopen}, true
 	case t.State == Reverted:
-		return Blocker{t.ID + " was reverted", "remove the task, or have it done again with " + reopen, reopen}, true
+		return Blocker{Cause: t.ID + " was reverted", Hint: "remove the task, or have it done again with " + reopen, Command: reopen}, true
 	case t.State == Waiting:
 		for _, dep := range t.deps {
 			if dep.State == Proposed {
@@ -92,7 +93,10 @@ func (p *PhaseStatus) Blockers() []Blocker {
 		case len(approved(r.Tasks)) == 0:
 			blockers = append(blockers, Blocker{Cause: r.ID + " has only proposed tasks", Hint: approveHint(r.Tasks[0])})
 		case r.State == RequirementChanged:
-			blockers = append(blockers, Blocker{r.ID + " has changed: no receipt matches its present text", "add a task for the change, or vouch for it with " + verify, verify})
+			blockers = append(blockers, Blocker{
+				Cause: r.ID + " has changed: no receipt matches its present text",
+				Hint:  "add a task for the change, or vouch for it with " + verify, Command: verify,
+			})
 		}
 	}
 	if claimed := IDs(p.having(func(s TaskState) bool { return s == Claimed })); len(claimed) > 0 {
@@ -101,8 +105,8 @@ func (p *PhaseStatus) Blockers() []Blocker {
 			verify = "kelix verify --all"
 		}
 		blockers = append(blockers, Blocker{
-			fmt.Sprintf("phase %s has tasks that are ticked without a receipt: %s", p.ID, List(claimed)),
-			"have them run with kelix reopen ID, or vouch for them with " + verify, verify,
+			Cause: fmt.Sprintf("phase %s has tasks that are ticked without a receipt: %s", p.ID, List(claimed)),
+			Hint:  "have them run with kelix reopen ID, or vouch for them with " + verify, Command: verify,
 		})
 	}
 	return blockers

@@ -24,7 +24,7 @@ func (r *Receipts) revert(by *commitRecord, revert revert) {
 	}
 	for _, e := range r.bySubject(revert.subject) {
 		if revert.count > 0 {
-			r.cancel(by, e)
+			r.cancel(by, e, len(titled([]*entry{e}, revert.subject)) == 0)
 		} else if e.standing == wasReverted {
 			restore(by, e)
 		}
@@ -32,6 +32,14 @@ func (r *Receipts) revert(by *commitRecord, revert revert) {
 }
 
 func (r *Receipts) reopen(by *commitRecord, reopen receipt) {
+	if reopen.remark == revertedRemark {
+		for _, e := range slices.Concat(r.entries[receiptKey{kindTask, reopen.id}], by.entries) {
+			if e.id == reopen.id && e.standing == wasReverted {
+				e.standing = wasReopened
+			}
+		}
+		return
+	}
 	own := slices.IndexFunc(by.entries, func(e *entry) bool {
 		return e.kind == kindTask && e.id == reopen.id && e.standing == holds
 	})
@@ -57,13 +65,13 @@ func (r *Receipts) undo(by, target *commitRecord) bool {
 			restore(by, e)
 		}
 		for _, e := range slices.Concat(commit.entries, commit.restored) {
-			r.cancel(by, e)
+			r.cancel(by, e, commit != target || !e.isOwnCommit())
 		}
 	}
 	return len(by.cancelled)+len(by.restored) > before
 }
 
-func (r *Receipts) cancel(by *commitRecord, e *entry) {
+func (r *Receipts) cancel(by *commitRecord, e *entry, wholesale bool) {
 	if e.standing != holds {
 		return
 	}
@@ -73,7 +81,7 @@ func (r *Receipts) cancel(by *commitRecord, e *entry) {
 		copies = r.holding(kindTask, e.id, e.fingerprint)
 	}
 	for _, each := range copies {
-		each.standing = wasReverted
+		each.standing, each.wholesale = wasReverted, wholesale
 	}
 	by.cancelled = append(by.cancelled, copies...)
 }
@@ -90,18 +98,9 @@ func (r *Receipts) broughtBy(commit *commitRecord) []*commitRecord {
 	if len(commit.parents) < 2 {
 		return []*commitRecord{commit}
 	}
-	seen := map[string]bool{}
-	walk := func(from string) (found []*commitRecord) {
-		for queue := []string{from}; len(queue) > 0; queue = queue[1:] {
-			if next := r.commits[queue[0]]; next != nil && !seen[next.hash] {
-				seen[next.hash] = true
-				found, queue = append(found, next), append(queue, next.parents...)
-			}
-		}
-		return found
-	}
-	walk(commit.parents[0])
-	merged := walk(commit.hash)
+	seen := map[*commitRecord]bool{}
+	r.reach(commit.parents[:1], seen)
+	merged := r.reach([]string{commit.hash}, seen)
 	slices.SortFunc(merged, func(a, b *commitRecord) int { return b.order - a.order })
 	return merged
 }

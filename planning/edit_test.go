@@ -115,6 +115,8 @@ func TestMergeBacklogs(t *testing.T) {
 	for name, c := range map[string][4]string{
 		"ticks stay, the owner adds":      {"[ ] T1: a", "[x] T1: a", "[ ] T0: z;[ ] T1: a", "[ ] T0: z;[x] T1: a"},
 		"the owner wins":                  {"[ ] T1: a", "[ ] T1: a | status: blocked", "[ ] T1: b", "[ ] T1: b"},
+		"the owner names finished work":   {"[ ] a", "[x] K1: a", "[ ] T7: a", "[x] T7: a"},
+		"prose on the branch":             {"[ ] T1: a", "[x] T1: a\nLooks good.", "[ ] T1: a;[ ] T2: b", "[x] T1: a;[ ] T2: b\n\nLooks good."},
 		"the owner removes":               {"[ ] T1: a;[ ] T2: b", "[x] T1: a;[x] T2: b", "[ ] T2: b", "[x] T2: b"},
 		"the branch adds and removes":     {"[ ] T1: a", "[ ] K1: b", "[ ] T1: a;[ ] T2: c", "[ ] T2: c;[ ] K1: b"},
 		"by title where there is no ID":   {"[ ] a;[ ] a", "[x] K1: a;[ ] K2: a", "[ ] a;[ ] a | priority: 1", "[x] K1: a;[ ] K2: a | priority: 1"},

@@ -1,6 +1,8 @@
 package planning
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"kelix/markdown"
@@ -22,21 +24,17 @@ func MergeBacklogs(ancestor, branch, owner Backlog) string {
 	}
 	wasOwners, onBranch := pair(owner.Tasks, ancestor.Tasks), pair(owner.Tasks, branch.Tasks)
 	accounted := map[*Task]bool{}
-	for _, task := range pair(ancestor.Tasks, branch.Tasks) {
-		accounted[task] = true
+	became := map[*Task]*Task{}
+	for i, task := range pair(ancestor.Tasks, branch.Tasks) {
+		accounted[task], became[&ancestor.Tasks[i]] = true, task
 	}
 	var edits []markdown.Edit
 	for i := range owner.Tasks {
 		accounted[onBranch[i]] = true
-		edits = append(edits, m.merge(&owner.Tasks[i], wasOwners[i], onBranch[i])...)
+		edits = append(edits, m.merge(&owner.Tasks[i], wasOwners[i], cmp.Or(onBranch[i], became[wasOwners[i]]))...)
 	}
 	merged := markdown.Document{Source: owner.doc.Apply(edits...)}
-	var added []string
-	for i := range branch.Tasks {
-		if task := &branch.Tasks[i]; !accounted[task] {
-			added = append(added, m.branchLines(task, !m.ownerIDs[task.ID])...)
-		}
-	}
+	added := m.addedOnBranch(accounted)
 	if len(added) == 0 {
 		return merged.Source
 	}
@@ -62,10 +60,45 @@ func (m merger) merge(task, was, onBranch *Task) []markdown.Edit {
 		newline := m.owner.doc.Newline()
 		return []markdown.Edit{{Span: task.source.item.Span, Text: strings.Join(m.branchLines(onBranch, keepsID), newline) + newline}}
 	}
+	if task.ID != "" && task.ID != onBranch.ID && onBranch.Ticked {
+		return []markdown.Edit{task.source.item.Box.Tick(true)} // a new ID for finished work
+	}
 	if task.ID == "" && onBranch.ID != "" && keepsID {
 		return []markdown.Edit{markdown.Insert(task.source.id.Start, onBranch.ID+": ")}
 	}
 	return nil
+}
+
+// addedOnBranch returns the lines of the tasks and paragraphs that only the
+// branch has.
+func (m merger) addedOnBranch(accounted map[*Task]bool) []string {
+	known := map[string]bool{}
+	for _, line := range slices.Concat(m.ancestor.doc.Lines, m.owner.doc.Lines) {
+		known[line.Text] = true
+	}
+	var added []string
+	addProse := func(lines []markdown.Line) {
+		for len(lines) > 0 {
+			end := slices.IndexFunc(lines, func(line markdown.Line) bool { return line.Kind == markdown.Blank })
+			if end < 0 {
+				end = len(lines)
+			}
+			if slices.ContainsFunc(lines[:end], func(line markdown.Line) bool { return !known[line.Text] }) {
+				added = append(append(added, ""), strings.Split(m.branch.doc.Dedent(lines[:end]), "\n")...)
+			}
+			lines = lines[min(end+1, len(lines)):]
+		}
+	}
+	done := 0
+	for i := range m.branch.Tasks {
+		task := &m.branch.Tasks[i]
+		addProse(m.branch.doc.Lines[done : task.Line-1])
+		if done = task.Line + len(task.source.item.Body); !accounted[task] {
+			added = append(added, m.branchLines(task, !m.ownerIDs[task.ID])...)
+		}
+	}
+	addProse(m.branch.doc.Lines[done:])
+	return added
 }
 
 func (m merger) branchLines(task *Task, withID bool) []string {

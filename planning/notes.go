@@ -91,3 +91,15 @@ func withoutBackticks(command string) string {
 	}
 	return command
 }
+
+// Brief identifies what the task asks of an agent. Its checks are left out,
+// since mending one does not change the work.
+func (t *TaskStatus) Brief() string {
+	brief := TaskTrailers(t)
+	for line := range strings.Lines(t.Notes) {
+		if key, _ := cutNote(strings.TrimSpace(line)); key != "verify" {
+			brief = append(brief, line)
+		}
+	}
+	return Fingerprint(strings.Join(brief, ""))
+}

@@ -73,12 +73,16 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, naming Naming)
 
 // judge sets what the plan says of a task against what git says.
 func judge(task Task, receipts *Receipts) TaskStatus {
+	// Once kelix has written "status: done", it is the box that the owner clears.
+	if len(receipts.entries[receiptKey{kindTask, task.ID}]) > 0 {
+		task.Ticked = task.source.item.Box.Ticked
+	}
 	status := TaskStatus{Task: task, State: Ready}
 	switch e := receipts.forTask(task); {
 	case e != nil && e.standing == holds:
 		status.State, status.Commit, status.order = Verified, e.commit.hash, e.commit.order
 		status.Attested = e.remark == attestedRemark
-	case task.Ticked && e != nil && e.standing == wasReverted:
+	case e != nil && e.standing == wasReverted && (task.Ticked || e.wholesale):
 		status.State = Reverted
 	case task.Ticked:
 		status.State = Claimed

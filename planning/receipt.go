@@ -23,10 +23,13 @@ type receipt struct {
 	kind        receiptKind
 	id          string
 	fingerprint string
-	remark      string // "attested", or the commit whose receipt a reopening cancels
+	remark      string // one of the words below, or the commit whose receipt a reopening cancels
 }
 
-const attestedRemark = "attested"
+const (
+	attestedRemark = "attested"
+	revertedRemark = "reverted" // a reopening of what a revert has cancelled already
+)
 
 var trailerLine = regexp.MustCompile(`^Kelix-(Task|Req|Phase|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+))?$`)
 
@@ -110,10 +113,23 @@ func PhaseTrailer(phase Phase) string {
 	return receipt{kind: kindPhase, id: phase.ID, fingerprint: phaseFingerprint(phase)}.String()
 }
 
-// ReopenTrailer returns the trailer that cancels a verified task's receipt.
-func ReopenTrailer(task *TaskStatus) string {
-	return receipt{kindReopen, task.ID, Fingerprint(task.Title), task.Commit}.String()
+// ReopenTrailers returns the trailers that cancel the tasks' receipts.
+func ReopenTrailers(tasks []*TaskStatus) []string {
+	var lines []string
+	for _, task := range tasks {
+		switch task.State {
+		case Verified:
+			lines = append(lines, receipt{kindReopen, task.ID, Fingerprint(task.Title), task.Commit}.String())
+		case Reverted:
+			lines = append(lines, receipt{kindReopen, task.ID, Fingerprint(task.Title), revertedRemark}.String())
+		default:
+		}
+	}
+	return lines
 }
+
+// PlanCommitPrefix starts the subject of each commit that is not a task's.
+const PlanCommitPrefix = "kelix: "
 
 // Message builds a commit message. The body may be an agent's text, so any
 // line of it that would read as a receipt or a revert is left out.

@@ -25,6 +25,9 @@ type entry struct {
 	receipt
 	commit   *commitRecord
 	standing standing
+	// wholesale marks a revert of a merge or a squash. That undoes the tick too,
+	// so an empty box is then no sign that the owner wants the task redone.
+	wholesale bool
 }
 
 type commitRecord struct {
@@ -90,6 +93,7 @@ func (r *Receipts) read(record *commitRecord, message string) {
 	for _, reopen := range reopens {
 		r.reopen(record, reopen)
 	}
+	r.dropRepeats(record)
 	// Inside one message order means nothing, so the receipts that hold go last.
 	slices.SortStableFunc(record.entries, func(a, b *entry) int { return int(b.standing - a.standing) })
 	for _, e := range record.entries {

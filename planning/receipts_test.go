@@ -23,7 +23,7 @@ func TestReceipts(t *testing.T) {
 	t1, t2 := landing(plan, "T1"), landing(plan, "T2")
 	undo := revertOf("T1: dig", rebased)
 	reopen := func(commit int) string {
-		return ReopenTrailer(&TaskStatus{Task: plan.Tasks[0].Task, Commit: hash(commit)})
+		return ReopenTrailers([]*TaskStatus{{Task: plan.Tasks[0].Task, State: Verified, Commit: hash(commit)}})[0]
 	}
 	conventional := strings.Replace(t1, "T1: dig", "feat(soil): dig [T1]", 1)
 	for name, c := range map[string]struct {
@@ -59,7 +59,7 @@ func TestReceipts(t *testing.T) {
 
 func TestPlanAgainstGit(t *testing.T) {
 	t1 := landing(assess(t, ticked, "", nil), "T1")
-	for backlog, want := range map[string]string{"- [x] T1: retitled": "verified", "- [ ] T1: Dig.": "verified", "- [ ] T1: retitled": "ready"} {
+	for backlog, want := range map[string]string{"- [x] T1: retitled": "verified", "- [ ] T1: Dig.": "verified", "- [ ] T1: retitled | status: done": "ready"} {
 		equal(t, backlog, want, states(assess(t, backlog, "", history(t1))))
 	}
 	reverted := history(t1, revertOf("T1: dig", 0))
@@ -72,7 +72,11 @@ func TestRevertedMerge(t *testing.T) {
 	receipts := history(landing(plan, "T1"), landing(plan, "T2"))
 	receipts.Add(Commit{Hash: hash(2), Parents: []string{hash(0), hash(1)}, Message: "Merge branch 'nightly'"})
 	receipts.Add(Commit{Hash: hash(3), Parents: []string{hash(2)}, Message: revertOf("Merge branch 'nightly'", 2)})
-	equal(t, "states", "verified reverted", states(assess(t, ticked, "", receipts)))
+	const unticked = "- [x] T1: dig\n- [ ] T2: sow\n" // by the same revert
+	plan = assess(t, unticked, "", receipts)
+	equal(t, "states", "verified reverted", states(plan))
+	receipts.Add(Commit{Hash: hash(4), Message: ReopenTrailers(plan.Tasks[1:])[0]})
+	equal(t, "reopened", "verified ready", states(assess(t, unticked, "", receipts)))
 }
 
 // Released receipts must stay valid.

@@ -186,9 +186,9 @@ func (r *roadmapReader) finish() {
 			r.reject(stray.Line, "requirement "+stray.ID+" is outside any phase", hint)
 		}
 	}
-	if len(r.Phases) == 0 && len(r.problems) == 0 && len(r.doc.Items) > 0 {
+	if len(r.Phases) == 0 && len(r.problems) == 0 && len(r.doc.Items)+len(r.doc.Headings) > 1 {
 		r.problems = append(r.problems, Problem{
-			File: Path(RoadmapFile), Line: r.doc.Items[0].Line.Number, Cause: "the roadmap has no phase, so this list gates nothing", Hint: hint, Warning: true,
+			File: Path(RoadmapFile), Line: 1, Cause: "the roadmap has no phase, so it gates nothing", Hint: `start each with a heading such as "### Phase P1 — Title"`, Warning: true,
 		})
 	}
 }

@@ -38,7 +38,7 @@ func TestRoadmapProblems(t *testing.T) {
 		"## Phase 1\n- R1: a\n- R1: b":            "3: R1 is already defined on line 2",
 		"## Phase 1\n- R1: a\n  verify:":          "3: verify has no command",
 		"## Phase 1\n<!--\n## Phase 2":            "2: this comment is never closed, and hides the rest of the file",
-		"# Roadmap\n- build it\n- then ship it\n": "2: warning: the roadmap has no phase, so this list gates nothing",
+		"# Roadmap\n- build it\n- then ship it\n": "1: warning: the roadmap has no phase, so it gates nothing",
 	} {
 		equal(t, source, ".kelix/roadmap.md:"+want, assess(t, "", source, nil).Problems[0].String())
 	}

@@ -50,11 +50,12 @@ func limitIn(output, prompt string) string {
 func TestUsageLimit(t *testing.T) {
 	const prompt = "T1: answer 429 Too Many Requests to a flood"
 	for output, want := range map[string]bool{
-		"You’ve hit your 5-hour limit · resets 3pm":                true,
-		"Claude AI usage limit reached|1762952400":                 true,
-		"ERROR: 429 Too Many Requests":                             true,
-		"rate limiting has a race":                                 false,
-		prompt:                                                     false,
+		"You’ve hit your 5-hour limit · resets 3pm":     true,
+		"Claude AI usage limit reached|1762952400":      true,
+		"ERROR: 429 Too Many Requests":                  true,
+		"rate limiting has a race":                      false,
+		"FAIL test_x: expected 429 rate limit exceeded": false,
+		prompt: false,
 		"usage limit reached" + strings.Repeat("\ncarried on", 20): false,
 	} {
 		if got := limitIn(output, prompt); (got != "") != want {

@@ -36,6 +36,8 @@ var limitPhrases = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`out of (?:extra )?usage`,
 }, "|"))
 
+var testOutput = regexp.MustCompile(`\bFAIL|(?i:\b(?:expect|assert|want))`)
+
 // usageLimit returns the words by which the last lines report a usage limit,
 // or "". Lines that repeat the prompt are the owner's words, not the agent's.
 func (l *lastLines) usageLimit(prompt string) string {
@@ -43,7 +45,7 @@ func (l *lastLines) usageLimit(prompt string) string {
 	lines := strings.FieldsFunc(string(l.tail), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines[max(0, len(lines)-linesRead):]) {
 		at := limitPhrases.FindStringIndex(line)
-		if at == nil {
+		if at == nil || testOutput.MatchString(line[max(0, at[0]-80):at[0]]) {
 			continue
 		}
 		// In a JSON stream the message ends with its string.

@@ -31,6 +31,8 @@ func (c Checkout) Replace(name, old, text string) error {
 			return branch.ErrMoved
 		case err != nil:
 			return err
+		case text == "":
+			return os.Remove(target)
 		}
 		return swapIn(draft, target, old, text)
 	})

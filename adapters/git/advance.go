@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,21 +54,19 @@ func (r *Repo) Advance(name, from, to string) error {
 // not staged, which a merge would do in silence.
 func (r *Repo) keepDeletions(dir, from, to string) error {
 	changes, err := r.Compare(from, to)
-	args := []string{"--literal-pathspecs", "diff-files", "-z", "--name-only", "--diff-filter=D", "--"}
-	const most = 500
-	flags := len(args)
+	absent := map[string]bool{}
 	for _, change := range changes {
-		if !change.Added && !change.Deleted && len(args) < most && !exists(filepath.Join(dir, change.Path)) {
-			args = append(args, change.Path)
+		if !change.Added && !change.Deleted && !exists(filepath.Join(dir, change.Path)) {
+			absent[change.Path] = true
 		}
 	}
-	if err != nil || len(args) == flags {
+	if err != nil || len(absent) == 0 {
 		return err
 	}
 	// In a sparse checkout a file can be absent without being deleted.
-	out, err := r.run(call{args: args, dir: dir})
-	if out != "" {
-		return &branch.OverlapError{Paths: splitNUL(out)}
+	out, err := r.run(call{args: []string{"diff-files", "-z", "--name-only", "--diff-filter=D"}, dir: dir})
+	if deleted := slices.DeleteFunc(splitNUL(out), func(path string) bool { return !absent[path] }); len(deleted) > 0 {
+		return &branch.OverlapError{Paths: deleted}
 	}
 	return err
 }

@@ -2,11 +2,9 @@ package git
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"kelix/loop/fault"
-	"kelix/loop/ledger"
 )
 
 // Commit makes a commit, signed if the owner's are.
@@ -41,45 +39,6 @@ func (r *Repo) commitTree(signing, tree, message string, parents []string) (stri
 	}
 	config := []string{"user.name=" + name, "user.email=" + email, "i18n.commitEncoding=UTF-8"}
 	return r.line(call{args: args, stdin: message, config: config, timeout: longestSigning})
-}
-
-// Merge merges two commits without touching any working tree.
-func (r *Repo) Merge(ours, theirs string) (tree string, conflicts []string, err error) {
-	const usageError = 129
-	out, err := r.run(call{args: []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs}})
-	fields := splitNUL(out)
-	switch {
-	case exitedWith(err, usageError):
-		return "", nil, fault.New(fault.Setup, "this git cannot merge without a working tree", "install git "+oldestGit+" or later")
-	case len(fields) == 0:
-		return "", nil, err
-	case err != nil && len(fields) == 1:
-		fields = append(fields, "a renamed folder") // a conflict that is in no one file
-	}
-	return strings.TrimSpace(fields[0]), fields[1:], nil
-}
-
-// Replay returns the tree of onto with the changes made, or "" if they conflict.
-func (r *Repo) Replay(changes ledger.Changes, onto string) (string, error) {
-	if onto == changes.Base {
-		return changes.Tree, nil
-	}
-	ontoTree, err := r.Tree(onto)
-	if err != nil {
-		return "", err
-	}
-	// Both sides get the base as their parent, since onto may not descend from it.
-	var sides [2]string
-	for i, tree := range []string{ontoTree, changes.Tree} {
-		if sides[i], err = r.Draft(tree, "replay", changes.Base); err != nil {
-			return "", err
-		}
-	}
-	tree, conflicts, err := r.Merge(sides[0], sides[1])
-	if len(conflicts) > 0 {
-		return "", nil
-	}
-	return tree, err
 }
 
 // Tidy lets git pack the repository if that is due, as its own commands do.

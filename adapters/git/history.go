@@ -7,9 +7,9 @@ import (
 	"kelix/planning"
 )
 
-// Walk visits every commit that the tips reach, parents first.
-func (r *Repo) Walk(tips []string, visit func(planning.Commit)) error {
-	return r.log(append([]string{"--topo-order", "--reverse"}, tips...), func(c commit) { visit(c.Commit) })
+// Walk visits all that the tip reaches and the others do not, parents first.
+func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) error {
+	return r.log(append([]string{"--topo-order", "--reverse", tip, "--not"}, others...), func(c commit) { visit(c.Commit) })
 }
 
 // log uses rev-list, whose output the owner's config does not change.

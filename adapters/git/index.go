@@ -1,11 +1,9 @@
 package git
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
-	"kelix/loop/fault"
 	"kelix/planning"
 )
 
@@ -71,13 +69,16 @@ func (x Index) Clean(keep []string) error {
 	return err
 }
 
-// Untracked lists the files and folders that are not tracked, with or without
-// the ignored ones.
-func (x Index) Untracked(withIgnored bool) ([]string, error) {
-	if withIgnored {
-		return x.list("--others", "--directory")
+// Untracked lists what is not tracked, a whole folder as one entry.
+func (x Index) Untracked() ([]string, error) { return x.list("--others", "--directory") }
+
+// Unignored lists what is neither tracked nor ignored, both by folder and by file.
+func (x Index) Unignored() (folders, files []string, err error) {
+	if folders, err = x.list("--others", "--exclude-standard", "--directory"); err != nil {
+		return nil, nil, err
 	}
-	return x.list("--others", "--directory", "--exclude-standard")
+	files, err = x.list("--others", "--exclude-standard")
+	return folders, files, err
 }
 
 // Fingerprint identifies the content of the tracked files with these names,
@@ -101,9 +102,6 @@ func (x Index) AddAll(except []string) error {
 		args = append(args, pattern, pattern+"/**")
 	}
 	_, err := x.run(nil, args...)
-	if exit, ok := errors.AsType[*exitError](err); ok {
-		return fault.New(fault.Owner, "git cannot take in what the agent left", "").With(exit.Stderr)
-	}
 	return err
 }
 

@@ -77,12 +77,17 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 			added = append(added, planning.Path(name))
 		}
 	}
-	ignored, err := r.ignored(added)
+	skipped, err := r.ignored(added)
+	for _, file := range added {
+		if e, err := r.find(treeish, file); err == nil && e.mode == filemode.Symlink {
+			skipped = append(skipped, file) // what was read through a link does not replace it
+		}
+	}
 	if err != nil {
 		return "", err
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if was, had := old[name]; had && was == files[name] || slices.Contains(ignored, planning.Path(name)) {
+		if was, had := old[name]; had && was == files[name] || slices.Contains(skipped, planning.Path(name)) {
 			continue
 		}
 		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", planning.Path(name)}, stdin: files[name].Text})

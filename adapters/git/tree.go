@@ -132,7 +132,7 @@ func (r *Repo) compare(dir, from, to string) ([]guard.Change, error) {
 		}
 		wasLeaf, isLeaf := was.hash != "" && !was.isTree(), is.hash != "" && !is.isTree()
 		if wasLeaf || isLeaf {
-			changes = append(changes, guard.Change{Path: path.Join(dir, name), Added: !wasLeaf, Deleted: !isLeaf, Nested: is.mode == filemode.Submodule})
+			changes = append(changes, guard.Change{Path: path.Join(dir, name), Added: !wasLeaf, Deleted: !isLeaf, Nested: is.mode == filemode.Submodule || was.mode == filemode.Submodule})
 		}
 		below, err := r.compare(path.Join(dir, name), was.subtree(), is.subtree())
 		if err != nil {

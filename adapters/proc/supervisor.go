@@ -64,7 +64,7 @@ func (s *Supervisor) Run(ctx context.Context, command loop.Command) (loop.Exit, 
 	// Only a process out of reach, such as another user's, can still hold the pipe.
 	_ = reader.SetReadDeadline(time.Now().Add(time.Second)) // fails only if the pipe is closed
 	<-drained
-	if ctx.Err() != nil && !exit.OK() {
+	if ctx.Err() != nil { // a process that is asked to stop may well exit 0
 		return exit, context.Cause(ctx)
 	}
 	return exit, nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -11,8 +12,8 @@ import (
 func TestLedgerSurvivesTornLinesAndStaysSmall(t *testing.T) {
 	s := Store{Dir: t.TempDir()}
 	path := s.ledgerPath("kelix/work")
-	for range 1000 {
-		if err := s.UpdateLedger("kelix/work", func(l *ledger.Ledger) { l.BlockedInARow++ }); err != nil {
+	for i := range 1000 {
+		if err := s.UpdateLedger("kelix/work", func(l *ledger.Ledger) { l.BlockedInARow = append(l.BlockedInARow, fmt.Sprint(i)) }); err != nil {
 			t.Fatal(err)
 		}
 		if err := appendTo(path, []byte("\n{\"version\":1,\"blocked_in")); err != nil {
@@ -20,7 +21,7 @@ func TestLedgerSurvivesTornLinesAndStaysSmall(t *testing.T) {
 		}
 	}
 	got, err := s.Ledger("kelix/work")
-	if info, _ := os.Stat(path); err != nil || got.BlockedInARow != 1000 || info.Size() > 40<<10 {
+	if info, _ := os.Stat(path); err != nil || len(got.BlockedInARow) != 1000 || info.Size() > 50<<10 {
 		t.Errorf("got %+v and %v, in %d bytes", got, err, info.Size())
 	}
 	if err := appendTo(path, []byte("\n{\"version\":2}")); err != nil {

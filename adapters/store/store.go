@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
 	"kelix/loop/fault"
 )
@@ -66,15 +67,11 @@ func (s Store) lockBriefly(name string) (unlock func(), err error) {
 	return unlock, err
 }
 
-// replace is atomic but does not wait for the disk: these files may be lost.
 func replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".new", data, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path)))
 }
 
 func appendTo(path string, data []byte) error {

@@ -10,7 +10,7 @@ import (
 
 // Gate prints each requirement of a phase with its tasks and commits, and what
 // is missing.
-func (s *Screen) Gate(gate loop.Gate) {
+func (s *Screen) Gate(gate loop.Gate, flags string) {
 	verdict := s.warn.Render("open")
 	if gate.State == planning.Closed {
 		verdict = s.good.Render("closed") + " by " + short(gate.Commit)
@@ -35,7 +35,7 @@ func (s *Screen) Gate(gate loop.Gate) {
 			s.fit(line)
 		}
 	}
-	s.Blockers("Missing:", gate.Missing)
+	s.Blockers("Missing:", gate.Missing, flags)
 }
 
 func taskList(tasks []*planning.TaskStatus) string {

@@ -26,7 +26,7 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	if len(closed) > 0 {
 		s.Say("%s %s", s.good.Render("Closed "+count(len(closed), "phase")+":"), planning.List(closed))
 	}
-	s.Blockers(NeedsYou, summary.Blockers)
+	s.Blockers(NeedsYou, summary.Blockers, flags)
 	switch summary.Ending {
 	case loop.Stopped:
 		s.Say("Stopped, as %s asks.", planning.Path(planning.StopFile))
@@ -43,8 +43,8 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 }
 
 func (s *Screen) finished(summary loop.Summary, flags string) {
-	if summary.Left > 0 {
-		s.Say("The phase is closed; the plan has %s left.", count(summary.Left, "task"))
+	if summary.Left > 0 || len(summary.Blockers) > 0 {
+		s.Say("The phase is closed, and the plan goes on.")
 		s.next("kelix loop" + flags)
 		return
 	}
@@ -73,7 +73,7 @@ func nextCommand(blockers []planning.Blocker, fallback string) string {
 }
 
 // Forecast prints what a run would do.
-func (s *Screen) Forecast(tasks []*planning.TaskStatus, blockers []planning.Blocker) {
+func (s *Screen) Forecast(tasks []*planning.TaskStatus, blockers []planning.Blocker, flags string) {
 	if len(tasks) == 0 {
 		s.Say("No task would run.")
 	} else {
@@ -86,5 +86,5 @@ func (s *Screen) Forecast(tasks []*planning.TaskStatus, blockers []planning.Bloc
 	for _, line := range table(rows) {
 		s.fit(line)
 	}
-	s.Blockers(NeedsYou, blockers)
+	s.Blockers(NeedsYou, blockers, flags)
 }

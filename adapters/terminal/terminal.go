@@ -102,15 +102,20 @@ func (s *Screen) Problems(problems []planning.Problem) {
 }
 
 // Blockers prints the first of the things that need the owner, with hints.
-func (s *Screen) Blockers(heading string, blockers []planning.Blocker) {
+// The flags are those that aim a command at the branch in question.
+func (s *Screen) Blockers(heading string, blockers []planning.Blocker, flags string) {
 	const most = 10
 	if len(blockers) == 0 {
 		return
 	}
 	s.Say("%s", s.warn.Render(heading))
 	for _, blocker := range blockers[:min(most, len(blockers))] {
-		s.Say("  %s", text(blocker.Cause))
-		s.hint("  ", blocker.Hint)
+		aim := strings.NewReplacer()
+		if blocker.Command != "" {
+			aim = strings.NewReplacer(blocker.Command, blocker.Command+flags)
+		}
+		s.Say("  %s", text(aim.Replace(blocker.Cause)))
+		s.hint("  ", aim.Replace(blocker.Hint))
 	}
 	if rest := len(blockers) - most; rest > 0 {
 		s.Say("  and %d more; kelix status --json lists them all", rest)

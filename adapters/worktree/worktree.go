@@ -3,9 +3,9 @@
 package worktree
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -108,9 +108,8 @@ func (w *Worktree) Prepare(state loop.WorktreeState, setup func() error) error {
 	}
 	from := w.clean
 	w.clean = ""
-	if !w.advance(from, state.Tree) && w.reset(state.Tree, w.lastSetup().Extra) != nil {
-		// It holds nothing of value, so whatever is wrong, starting over mends it.
-		if err := cmp.Or(w.wipe(), w.reset(state.Tree, nil)); err != nil {
+	if !w.advance(from, state.Tree) {
+		if err := w.reset(state.Tree, w.lastSetup().Extra); err != nil {
 			return fmt.Errorf("preparing the worktree %s: %w", w.Dir(), err)
 		}
 	}
@@ -130,10 +129,10 @@ func (w *Worktree) advance(from, to string) bool {
 	if from == to {
 		return true
 	}
-	// What was ignored may no longer be, and then has to go.
+	// A file that is no longer ignored, or a nested repository, would stay behind.
 	changes, err := w.repo.Compare(from, to)
-	changesIgnores := slices.ContainsFunc(changes, func(c guard.Change) bool { return path.Base(c.Path) == ".gitignore" })
-	return err == nil && !changesIgnores && w.index.Advance(from, to) == nil
+	leavesFiles := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Nested || path.Base(c.Path) == ".gitignore" })
+	return err == nil && !leavesFiles && w.index.Advance(from, to) == nil
 }
 
 func (w *Worktree) isIntact() bool {
@@ -143,18 +142,21 @@ func (w *Worktree) isIntact() bool {
 
 func (w *Worktree) reset(tree string, keep []string) error {
 	w.tree = ""
-	if !w.isIntact() {
-		return cmp.Or(w.wipe(), w.index.Checkout(tree))
+	if w.isIntact() && w.index.Checkout(tree) == nil && w.index.Clean(keep) == nil {
+		return nil
 	}
-	return cmp.Or(w.index.Checkout(tree), w.index.Clean(keep))
+	// It holds nothing of value, so whatever is wrong, starting over mends it.
+	if err := removeAll(w.home); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(w.Dir(), 0o700); err != nil {
+		return err
+	}
+	return w.index.Checkout(tree)
 }
 
-func (w *Worktree) wipe() error {
-	if err := removeAll(w.home); err != nil {
-		return fmt.Errorf("clearing the worktree: %w", err)
-	}
-	return os.MkdirAll(w.Dir(), 0o700)
-}
+// Restore undoes changes to the prepared tree's files.
+func (w *Worktree) Restore() error { return w.index.Checkout(w.tree) }
 
 func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.Dir(), ".git", "index") }
 
@@ -187,7 +189,7 @@ func (w *Worktree) staged() bool {
 // Snapshot returns the tree of all that is in the worktree.
 func (w *Worktree) Snapshot() (tree string, err error) {
 	if info, err := os.Lstat(w.Dir()); err != nil || !info.IsDir() {
-		return "", fault.New(fault.Owner, "the agent removed its working directory", "")
+		return "", errors.New("the working directory is gone")
 	}
 	if err := w.index.AddAll(w.extra); err != nil {
 		return "", err

@@ -27,7 +27,7 @@ func runGate(c *cli.Context, project *loop.Project) error {
 		return err
 	}
 	warnIfShallow(gate.Shallow)
-	stdout.Gate(gate)
+	stdout.Gate(gate, targetText(c))
 	if gate.State != planning.Closed {
 		return exitNeedsOwner
 	}

@@ -42,7 +42,7 @@ func runLoop(c *cli.Context) error {
 		return withProject(func(_ *cli.Context, project *loop.Project) error {
 			tasks, blockers, err := project.Forecast(options)
 			if err == nil {
-				stdout.Forecast(tasks, blockers)
+				stdout.Forecast(tasks, blockers, targetText(c))
 			}
 			return err
 		})(c)
@@ -58,11 +58,16 @@ func runLoop(c *cli.Context) error {
 		}
 		return nil
 	}
-	news, errIsNews := sift(storeAt(location), targetText(c), summary, err)
+	news, isNew := sift(storeAt(location), targetText(c), summary, err)
 	if !c.Bool("quiet") {
+		warnIfShallow(summary.Shallow)
 		stdout.Summary(summary, targetText(c))
-	} else if stdout.Blockers(terminal.NeedsYou, news); err != nil && !errIsNews {
-		return codeOf(err)
+	} else {
+		warnIfShallow(isNew[loop.ShallowNotice])
+		stdout.Blockers(terminal.NeedsYou, news, targetText(c))
+		if err != nil && !isNew[err.Error()] {
+			return codeOf(err)
+		}
 	}
 	if err == nil && summary.Ending == loop.NeedsOwner {
 		return exitNeedsOwner
@@ -94,7 +99,7 @@ func reporter(location git.Location, quiet bool) (report func(event.Event), done
 }
 
 // sift finds what the owner has to act on and has not been told.
-func sift(local store.Store, target string, summary loop.Summary, err error) (news []planning.Blocker, errIsNews bool) {
+func sift(local store.Store, target string, summary loop.Summary, err error) (news []planning.Blocker, fresh map[string]bool) {
 	var causes []string
 	for _, blocker := range summary.Blockers {
 		causes = append(causes, blocker.Cause)
@@ -102,10 +107,13 @@ func sift(local store.Store, target string, summary loop.Summary, err error) (ne
 	if _, interrupted := errors.AsType[interrupt](err); err != nil && !interrupted && !fault.Is(err, fault.Later) {
 		causes = append(causes, err.Error())
 	}
-	fresh := map[string]bool{}
+	if summary.Shallow {
+		causes = append(causes, loop.ShallowNotice)
+	}
+	fresh = map[string]bool{}
 	for _, cause := range local.News("loop"+target, causes, err == nil && summary.Ending != loop.Stopped) {
 		fresh[cause] = true
 	}
-	news = slices.DeleteFunc(slices.Clone(summary.Blockers), func(b planning.Blocker) bool { return !fresh[b.Cause] })
-	return news, err != nil && fresh[err.Error()]
+	news = slices.DeleteFunc(slices.Clone(summary.Blockers), func(b planning.Blocker) bool { return !b.New && !fresh[b.Cause] })
+	return news, fresh
 }

@@ -100,6 +100,17 @@ func TestHugeOutput(t *testing.T) {
 	}
 }
 
+func TestLongNotesReachTheAgent(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.write(".kelix/backlog.md", backlog(1, 1)+strings.Repeat("  one more thing to keep in mind\r\n", 10_000)+"  the last\n")
+	s.start("work")
+	s.run(0, "kelix", "loop")
+	if prompt := s.read("../prompt.T1"); strings.Count(prompt, "one more thing") != 10_000 || !strings.Contains(prompt, "the last") {
+		t.Errorf("the prompt, of %d bytes, lacks some of the notes", len(prompt))
+	}
+}
+
 func TestPromptDoesNotGrow(t *testing.T) {
 	t.Parallel()
 	size := func(tasks int) int {

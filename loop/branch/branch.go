@@ -32,10 +32,12 @@ type History interface {
 	// the branch, or in the checkout for "HEAD".
 	Operation(branch string) string
 	CheckName(branch string) error
-	// Walk visits all that the tips reach, parents first.
-	Walk(tips []string, visit func(planning.Commit)) error
+	// Walk visits all that the tip reaches and the others do not, parents first.
+	Walk(tip string, others []string, visit func(planning.Commit)) error
 	ReadCommit(hash string) (planning.Commit, error)
 	MergeBase(a, b string) (string, error)
+	// MergeText keeps both sides' lines where they conflict.
+	MergeText(ancestor, ours, theirs string) (string, error)
 	PlanFiles(treeish string) (Files, error)
 	Ref(name string) (string, error)
 	BaseOf(branch string) (string, error)
@@ -72,7 +74,7 @@ type Repository interface {
 type Folder interface {
 	Read() (Files, error)
 	// Replace returns ErrMoved, and changes nothing, if the file no longer has
-	// the old text.
+	// the old text. No text stands for no file.
 	Replace(name, old, text string) error
 	Write(name, text string) error
 }
@@ -86,6 +88,7 @@ type Branch struct {
 	folder   Folder
 	followed string // the base's tip as this run merged it
 	receipts *planning.Receipts
+	written  map[string]written
 	readTo   string // the tip that the receipts cover
 }
 
@@ -107,7 +110,7 @@ func Open(repo Repository, folder Folder, base, review string) (*Branch, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Branch{Name: cmp.Or(review, base), Base: base, repo: repo, folder: folder}, nil
+	return &Branch{Name: cmp.Or(review, base), Base: base, repo: repo, folder: folder, written: map[string]written{}}, nil
 }
 
 // detached stands for the branch while the checkout is on none. Its plan can

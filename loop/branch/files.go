@@ -58,35 +58,3 @@ func SizeLimit(name string) int64 {
 func TooLarge(file string) *fault.Error {
 	return fault.New(fault.Owner, fmt.Sprintf("%s: the file is over %d MB", file, LargestFile>>20), "move finished tasks and long notes elsewhere")
 }
-
-// mergeFiles brings the owner's changes since the ancestor into the branch's
-// files. Where both changed something, the owner wins.
-func mergeFiles(ancestor, onBranch, owner Files) (Files, error) {
-	merged := Files{}
-	for _, side := range []Files{onBranch, owner} {
-		for name := range side {
-			was, existed := ancestor[name]
-			is, exists := owner[name]
-			winner := onBranch
-			if name != planning.StateFile && (exists != existed || is != was) {
-				winner = owner
-			}
-			if file, ok := winner[name]; ok {
-				merged[name] = file
-			}
-		}
-	}
-	if _, ok := merged[planning.BacklogFile]; !ok {
-		return merged, nil
-	}
-	var backlogs [3]planning.Backlog
-	for i, side := range []Files{ancestor, onBranch, owner} {
-		var problem *planning.Problem
-		// An ancestor that cannot be read counts as empty.
-		if backlogs[i], problem = planning.ParseBacklog(side.Backlog()); problem != nil && i > 0 {
-			return nil, fault.From(fault.Owner, *problem)
-		}
-	}
-	merged[planning.BacklogFile] = File{Text: planning.MergeBacklogs(backlogs[0], backlogs[1], backlogs[2])}
-	return merged, nil
-}

@@ -51,7 +51,8 @@ func (b *Branch) planOf(name, current string) (tip string, files Files, err erro
 	return tip, files, err
 }
 
-// history returns the receipts that the tips reach.
+// history returns the receipts that the tips reach, as if each were merged
+// into those before it.
 func (b *Branch) history(tips ...string) (*planning.Receipts, error) {
 	key := strings.Join(tips, " ")
 	if b.receipts != nil && (key == b.readTo || len(tips) == 1 && b.extend(key)) {
@@ -59,10 +60,12 @@ func (b *Branch) history(tips ...string) (*planning.Receipts, error) {
 		return b.receipts, nil
 	}
 	receipts := &planning.Receipts{}
-	if key != "" {
-		if err := b.repo.Walk(tips, receipts.Add); err != nil {
+	var seen []string
+	for _, tip := range strings.Fields(key) {
+		if err := b.repo.Walk(tip, seen, receipts.Add); err != nil {
 			return nil, err
 		}
+		seen = append(seen, tip)
 	}
 	b.receipts, b.readTo = receipts, key
 	return receipts, nil
@@ -84,13 +87,4 @@ func (b *Branch) extend(tip string) bool {
 		b.receipts.Add(commit)
 	}
 	return true
-}
-
-// Foresee returns the receipts as they will be after a commit with the
-// message. Earlier snapshots share them, and so are spent.
-func (b *Branch) Foresee(message string) *planning.Receipts {
-	receipts := b.receipts
-	receipts.Add(planning.Commit{Message: message})
-	b.receipts = nil
-	return receipts
 }

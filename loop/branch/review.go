@@ -3,10 +3,8 @@ package branch
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"kelix/loop/fault"
-	"kelix/planning"
 )
 
 // mergedRef holds the owner's plan as it was last merged into the review
@@ -86,74 +84,5 @@ func (b *Branch) mergedPlan(s Snapshot, fork string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mergeFiles(was, onBranch, s.owner)
-}
-
-// Follow creates the review branch, or merges the base into it.
-func (b *Branch) Follow() error {
-	if !b.IsReview() {
-		return nil
-	}
-	if err := b.Writable(); err != nil {
-		return err
-	}
-	baseTip, err := b.repo.Tip(b.Base)
-	if err != nil {
-		return err
-	}
-	if err := b.catchUp(baseTip); err != nil {
-		return err
-	}
-	b.followed = baseTip
-	return b.repo.SetBase(b.Name, b.Base)
-}
-
-func (b *Branch) catchUp(baseTip string) error {
-	tip, err := b.repo.Tip(b.Name)
-	fork := ""
-	if err == nil && tip != "" {
-		fork, err = b.fork(tip, baseTip)
-	}
-	switch {
-	case err != nil || fork == baseTip && fork != tip:
-		return err
-	case fork != tip:
-		return b.mergeBase(baseTip)
-	}
-	// The base holds all that the branch does, so the branch starts afresh.
-	if err := b.repo.SetRef(b.mergedRef(), ""); err != nil || tip == baseTip {
-		return err
-	}
-	return b.advance(Snapshot{Tip: tip}, baseTip)
-}
-
-func (b *Branch) mergeBase(baseTip string) error {
-	current, err := checkedOut(b.repo)
-	if err != nil {
-		return err
-	}
-	s, err := b.readReview(current)
-	if err != nil {
-		return err
-	}
-	tree, conflicts, err := b.repo.Merge(s.Tip, baseTip)
-	if err != nil {
-		return err
-	}
-	conflicts = slices.DeleteFunc(conflicts, func(path string) bool {
-		name, inFolder := strings.CutPrefix(path, planning.Folder+"/")
-		return inFolder && IsPlanFile(name)
-	})
-	if len(conflicts) > 0 {
-		return fault.New(fault.Owner, fmt.Sprintf("%s conflicts with %s in %s", b.Name, b.Base, planning.List(conflicts)),
-			fmt.Sprintf("merge %s into %s by hand, or delete %s to start over", b.Base, b.Name, b.Name))
-	}
-	if tree, err = b.repo.WithPlan(tree, s.Files); err != nil {
-		return err
-	}
-	commit, err := b.repo.Commit(tree, fmt.Sprintf("kelix: merge %s into %s\n", b.Base, b.Name), s.Tip, baseTip)
-	if err != nil {
-		return err
-	}
-	return b.advance(s, commit)
+	return b.mergeFiles(was, onBranch, s.owner)
 }

@@ -41,15 +41,15 @@ func (b *Branch) Write(s Snapshot, change Change) error {
 	if s.Live {
 		return b.writeLive(s, change)
 	}
-	if change.Message == "" {
-		return nil
+	if err := b.takeBack(); err != nil || change.Message == "" {
+		return err
 	}
 	tree, err := b.repo.WithPlan(s.Tip, s.With(change))
 	if err != nil {
 		return err
 	}
 	commit, err := b.commit(s.Tip, tree, change)
-	if err != nil || commit == s.Tip {
+	if err != nil {
 		return err
 	}
 	return b.advance(s, commit)
@@ -65,15 +65,18 @@ func (b *Branch) writeLive(s Snapshot, change Change) error {
 		if err := b.folder.Replace(planning.BacklogFile, s.Files.Backlog(), change.Backlog); err != nil {
 			return err
 		}
+		b.noteWritten(planning.BacklogFile, s.Files.Backlog(), change.Backlog)
 	}
 	if change.State != "" && change.State != s.Files[planning.StateFile].Text {
 		if err := b.folder.Write(planning.StateFile, change.State); err != nil {
 			return err
 		}
+		b.noteWritten(planning.StateFile, s.Files[planning.StateFile].Text, change.State)
 	}
 	if change.Message == "" {
 		return nil
 	}
+	clear(b.written)
 	tree, err := b.repo.StagePlan(s.Tip)
 	if err != nil {
 		return err
@@ -93,9 +96,13 @@ func (b *Branch) commit(tip, tree string, change Change) (string, error) {
 	return b.repo.Commit(tree, change.Message, tip)
 }
 
-// advance lands a commit that holds the snapshot's plan.
+// advance lands a commit that holds the snapshot's plan. The owner's edits
+// count as merged even if the result is what the branch had before.
 func (b *Branch) advance(s Snapshot, commit string) error {
-	err := b.repo.Advance(b.Name, s.Tip, commit)
+	var err error
+	if commit != s.Tip {
+		err = b.repo.Advance(b.Name, s.Tip, commit)
+	}
 	if overlap, ok := errors.AsType[*OverlapError](err); ok {
 		return fault.New(fault.Owner, "cannot update "+b.Name+": "+overlap.Error(), "commit or discard them where that branch is checked out")
 	}

@@ -20,7 +20,7 @@ type Change struct {
 	Added     bool
 	Deleted   bool
 	RenamedTo string // for a deleted path whose content moved
-	Nested    bool   // the path is now a git repository of its own
+	Nested    bool   // the path is or was a git repository of its own
 }
 
 var usualTests = []string{

@@ -13,10 +13,12 @@ type Ledger struct {
 	// commit must record.
 	Uncommitted bool                `json:"uncommitted,omitempty"`
 	GivenIDs    map[string][]string `json:"given_ids,omitempty"`
-	// BlockedInARow counts the tasks that ended blocked since one landed.
-	BlockedInARow int      `json:"blocked_in_a_row,omitempty"`
+	// BlockedInARow lists the tasks that ended blocked since one landed.
+	BlockedInARow []string `json:"blocked_in_a_row,omitempty"`
 	Breaker       *Failure `json:"breaker,omitempty"`
 	Gate          *Failure `json:"gate,omitempty"`
+	// Fault is what ended the last run early, if anything did.
+	Fault planning.Blocker `json:"fault,omitzero"`
 }
 
 // Task is the record of one task under one title.
@@ -45,6 +47,8 @@ type Candidate struct {
 	Changes
 	Summary  string   `json:"summary,omitempty"`
 	Trailers []string `json:"trailers"`
+	// Brief identifies what the agent was asked for.
+	Brief string `json:"brief"`
 	// Commit is the tree on top of Base, once hooks and signing have passed.
 	Commit string `json:"commit,omitempty"`
 	// Passed identifies the code and the checks that last passed together.
@@ -66,6 +70,9 @@ func (l Ledger) Task(task *planning.TaskStatus) Task {
 	record, known := l.Tasks[task.ID]
 	if !known || record.Fingerprint != planning.Fingerprint(task.Title) {
 		return Task{}
+	}
+	if record.Candidate != nil && record.Candidate.Brief != task.Brief() {
+		record.Candidate = nil // the owner now asks for something else
 	}
 	if record.Settled && (task.State == planning.Ready || task.State == planning.Waiting) {
 		record.Failed, record.Hopeless, record.Settled = 0, false, false

@@ -48,6 +48,10 @@ func scriptsUnder(root syntax.Node, dir string) []string {
 				found = append(found, scriptsUnder(node, dir)...)
 				return false
 			}
+		case *syntax.Stmt:
+			if call, ok := node.Cmd.(*syntax.CallExpr); ok && len(node.Redirs) > 0 && node.Redirs[0].Op == syntax.RdrIn && len(call.Args) == 1 {
+				found = append(found, scriptsOfCall([]string{literal(call.Args[0].Parts), literal(node.Redirs[0].Word.Parts)}, dir)...)
+			}
 		case *syntax.CallExpr:
 			words := make([]string, len(node.Args))
 			for i, word := range node.Args {

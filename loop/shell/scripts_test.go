@@ -17,6 +17,7 @@ func TestScripts(t *testing.T) {
 		"go test ./... | /usr/bin/tee log":      "",
 		"python3 -m pytest tests/test_a.py":     "",
 		`sh "$SCRIPT"; $VENV/pytest; sh ../out`: "",
+		"sh < t.sh; sort < data":                "t.sh",
 		"sh 'unclosed":                          "",
 	} {
 		if got := strings.Join(Scripts(command), ","); got != want {

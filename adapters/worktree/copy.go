@@ -1,0 +1,72 @@
+package worktree
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"kelix/loop"
+)
+
+// copyFromOwner brings over the files that [git] copy names and the tree does
+// not have, in place of the earlier copies, and returns their paths.
+func (w *Worktree) copyFromOwner(state loop.WorktreeState, earlier []string) (copied []string, err error) {
+	root, err := os.OpenRoot(w.Dir())
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, name := range earlier {
+		if tracked, err := w.repo.Tracks(state.Tree, name); err == nil && !tracked {
+			_ = root.Remove(name) // it may be gone already
+		}
+	}
+	owner := os.DirFS(w.repo.Root)
+	for _, glob := range state.Copy {
+		matches, err := doublestar.Glob(owner, strings.Trim(path.Clean(glob), "/"), doublestar.WithNoFollow())
+		for i := 0; err == nil && i < len(matches); i++ {
+			err = fs.WalkDir(owner, matches[i], func(name string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() || slices.Contains(strings.Split(name, "/"), ".git") {
+					return err
+				}
+				if tracked, err := w.repo.Tracks(state.Tree, name); err != nil || tracked {
+					return err
+				}
+				copied = append(copied, name)
+				return w.copyIn(root, name, entry)
+			})
+		}
+		if err != nil {
+			return nil, fmt.Errorf("copying %s into the worktree: %w", glob, err)
+		}
+	}
+	return copied, nil
+}
+
+// copyIn goes through the root, so that no link in the tree leads it elsewhere.
+func (w *Worktree) copyIn(root *os.Root, name string, entry fs.DirEntry) error {
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	if err := root.RemoveAll(name); err != nil {
+		return err
+	}
+	from := filepath.Join(w.repo.Root, name)
+	switch {
+	case entry.Type().IsRegular():
+		return copyFile(from, filepath.Join(w.Dir(), name))
+	case entry.Type() == fs.ModeSymlink:
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return root.Symlink(target, name)
+	}
+	return nil
+}

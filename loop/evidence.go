@@ -1,0 +1,56 @@
+package loop
+
+import (
+	"cmp"
+
+	"kelix/planning"
+)
+
+// Gate is the evidence for one phase.
+type Gate struct {
+	*planning.PhaseStatus
+	Missing []planning.Blocker
+	Shallow bool
+}
+
+// Gate says whether a phase is closed, and if not, what is missing. With no
+// reference it takes the active phase, or else the last. It runs nothing.
+func (p *Project) Gate(reference string) (Gate, error) {
+	v, err := p.read()
+	if err != nil {
+		return Gate{}, err
+	}
+	if n := len(v.plan.Phases); n > 0 {
+		reference = cmp.Or(reference, v.plan.ActiveID(), v.plan.Phases[n-1].ID)
+	}
+	phase, err := v.phase(reference)
+	if err != nil {
+		return Gate{}, err
+	}
+	return Gate{PhaseStatus: phase, Missing: v.missing(phase), Shallow: p.parts.Repo.Shallow()}, nil
+}
+
+func (v *view) missing(phase *planning.PhaseStatus) []planning.Blocker {
+	if phase.State == planning.Closed {
+		return nil
+	}
+	missing := phase.Blockers()
+	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
+		described := make([]string, len(unfinished))
+		for i, task := range unfinished {
+			described[i] = task.ID + " (" + string(task.State) + ")"
+		}
+		missing = append(missing, planning.Blocker{Cause: "unfinished tasks: " + planning.List(described)})
+	}
+	switch {
+	case phase != v.plan.Active:
+		return append(missing, planning.Blocker{Cause: "the earlier phase " + v.plan.ActiveID() + " is still open"})
+	case phase.Complete && v.gate != nil:
+		return append(missing, v.gateBlocker())
+	case phase.Complete:
+		return append(missing, planning.Blocker{Cause: "the checks have not run on the finished phase", Hint: "kelix loop runs them and closes it"})
+	case len(missing) == 0:
+		return []planning.Blocker{{Cause: "the roadmap has an error in this phase", Hint: "see kelix lint"}}
+	}
+	return missing
+}
