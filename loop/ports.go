@@ -74,6 +74,8 @@ type Agent interface {
 	Lint(c config.Config) *planning.Problem
 	// Find returns a fault if the agent's program is not installed.
 	Find(c config.Config) error
+	// Programs returns the names that the agent's command looks up on PATH.
+	Programs(c config.Config) []string
 	Run(ctx context.Context, job Job) (Result, error)
 }
 

@@ -59,6 +59,14 @@ func (Agent) Find(c config.Config) error {
 	return nil
 }
 
+// Programs returns the names that the agent's command looks up on PATH.
+func (Agent) Programs(c config.Config) []string {
+	if command, err := commandOf(c.Agent); err == nil && !strings.Contains(command.args[0], "/") {
+		return command.args[:1]
+	}
+	return nil
+}
+
 func notFound(program string) error {
 	return fault.New(fault.Setup, fmt.Sprintf("the agent %s is not on PATH, or cannot be run", program),
 		fmt.Sprintf("install it, or add its folder to the PATH that kelix runs with (now %s)", os.Getenv("PATH")))
