@@ -13,12 +13,12 @@ import (
 	"kelix/planning"
 )
 
-// exhausted returns a task that is out of attempts and still to be blocked.
+// exhausted returns a task that is out of attempts or of money, and still to be blocked.
 func (v *view) exhausted() *planning.TaskStatus {
 	for _, task := range v.plan.Tasks {
 		// A run may have died between blocking a task and noting that it had.
 		isOpen := task.State == planning.Ready || task.State == planning.Blocked && !task.Parked
-		if isOpen && v.ledger.Task(task).Exhausted(task.Attempts) {
+		if isOpen && v.diagnosis(task) != "" {
 			return task
 		}
 	}
@@ -38,9 +38,9 @@ func (r *runner) block(ctx context.Context, v *view, task *planning.TaskStatus) 
 	if err != nil {
 		return err
 	}
-	diagnosis := diagnose(record)
+	diagnosis := v.diagnosis(task)
 	_, err = r.update(func(now *view) (branch.Change, error) {
-		if still := now.plan.Task(task.ID); still != nil && now.ledger.Task(still).Exhausted(still.Attempts) && !still.Ticked {
+		if still := now.plan.Task(task.ID); still != nil && now.diagnosis(still) != "" && !still.Ticked {
 			if err := r.edit(now, now.plan.WithBlocked(still, diagnosis)); err != nil {
 				return branch.Change{}, err
 			}
@@ -63,7 +63,12 @@ func (r *runner) block(ctx context.Context, v *view, task *planning.TaskStatus) 
 	})
 }
 
-func diagnose(record ledger.Task) string {
+// diagnosis returns why a task is to be blocked, or "".
+func (v *view) diagnosis(task *planning.TaskStatus) string {
+	record := v.ledger.Task(task)
+	if !record.Exhausted(task.Attempts) {
+		return v.overBudget(task)
+	}
 	if record.Hopeless {
 		return record.Reason
 	}

@@ -128,9 +128,14 @@ func (r *runner) runCommand(ctx context.Context, worktree Worktree, c config.Con
 		Args: []string{"/bin/sh", "-c", command}, Dir: worktree.Dir(), Output: transcript, Timeout: c.Verify.Timeout,
 	})
 	output, path := transcript.Finish()
-	if err != nil || exit.OK() {
+	if err != nil {
 		return err
 	}
-	reason := fmt.Sprintf("the %s `%s` %s", step, planning.OneLine(command, 200), exit)
+	shown := planning.OneLine(r.parts.Secrets.Scrub(command), 200)
+	r.report(event.CommandEnded{Subject: subject, Step: step, Command: shown, Passed: exit.OK(), Transcript: path})
+	if exit.OK() {
+		return nil
+	}
+	reason := fmt.Sprintf("the %s `%s` %s", step, shown, exit)
 	return &failure{reason: reason, output: output, transcript: path, step: step, command: command, exit: exit}
 }

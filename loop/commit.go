@@ -9,24 +9,8 @@ import (
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
-	"kelix/loop/guard"
 	"kelix/planning"
 )
-
-// guard refuses a candidate that could pass the checks without doing the work.
-func (a *attempt) guard() error {
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
-	if err != nil {
-		return err
-	}
-	if len(changes) == 0 {
-		return &failure{reason: "the agent changed nothing"}
-	}
-	if violations := guard.Violations(changes, a.view.config, a.task.Allow); len(violations) > 0 {
-		return &failure{reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
-	}
-	return nil
-}
 
 // commit makes the candidate's commit as the owner's own are made: through
 // their hooks, and with their signature.
@@ -48,7 +32,7 @@ func (a *attempt) commit(ctx context.Context) error {
 }
 
 func (a *attempt) message() string {
-	return planning.Message(a.view.config.Git.SubjectOf(a.task.Task), a.candidate.Summary, a.candidate.Trailers...)
+	return planning.Message(a.parts.Secrets.Scrub(a.view.config.Git.SubjectOf(a.task.Task)), a.candidate.Summary, a.candidate.Trailers...)
 }
 
 // runHooks returns the message as the hooks leave it.

@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"kelix/loop/branch"
-	"kelix/loop/event"
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/prompt"
@@ -25,20 +24,15 @@ func (a *attempt) execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.report(event.StepStarted{Step: event.Agent})
-	transcript := a.parts.Store.Transcript(a.task.ID, string(event.Agent))
-	result, err := a.parts.Agent.Run(ctx, Job{
-		Config: a.view.config.Agent, Role: prompt.Executor, Task: a.task.ID, Phase: a.task.Phase, Attempt: a.number(),
-		Prompt: text, Dir: a.workspace.Dir(), Output: transcript,
-	})
-	failed := &failure{}
-	failed.output, failed.transcript = transcript.Finish()
+	result, failed, err := a.call(ctx, text)
 	if err != nil {
 		return err
 	}
-	if result.Limit != "" {
-		return fault.New(fault.Later, "the agent has reached a usage limit: "+result.Limit, "no attempt was charged; run again once the limit resets")
+	if result.Ending == Refused {
+		return fault.New(fault.Setup, a.agentName()+" "+result.Reason, result.Fix+"; no attempt was charged")
 	}
+	// Cut off through no fault of its own, it leaves its work for the next to go on from.
+	failed.free = result.Ending == Limited || result.Ending == OverBudget
 	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
 	if err != nil { // whatever the cause, the agent has been paid
@@ -46,7 +40,7 @@ func (a *attempt) execute(ctx context.Context) error {
 		return failed
 	}
 	a.candidate = ledger.Candidate{
-		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: result.Summary, Trailers: planning.TaskTrailers(a.task), Brief: a.task.Brief(),
+		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: cmp.Or(result.Summary, result.Text), Trailers: planning.TaskTrailers(a.task), Brief: a.task.Brief(),
 	}
 	if err := a.judge(result, start, failed); err != nil {
 		return err
@@ -59,14 +53,13 @@ func (a *attempt) execute(ctx context.Context) error {
 
 // judge returns nil if the way that the agent ended leaves a candidate to check.
 func (a *attempt) judge(result Result, start startingPoint, failed *failure) error {
-	// A wrapper that cannot find the real agent fails before any model answers.
-	const atOnce = 5 * time.Second
 	empty := a.candidate.Tree == start.tipTree
 	switch {
-	case result.Exit.cannotRun() && result.Exit.Took < atOnce && a.candidate.Tree == start.tree:
+	case result.Ending == Failed && result.Exit.cannotRun() && result.Exit.AtOnce() && a.candidate.Tree == start.tree:
+		// A wrapper that cannot find the real agent fails before any model answers.
 		return fault.New(fault.Setup, "the agent could not start: it "+result.Exit.String(), pathHint).With(failed.output)
-	case !result.Exit.OK():
-		failed.reason = "the agent " + result.Exit.String()
+	case result.Ending != Done:
+		failed.reason = "the agent " + result.Reason
 	case result.Status == "blocked":
 		failed.reason, failed.hopeless = "the agent needs the owner: "+cmp.Or(result.Question, result.Summary, "it did not say why"), true
 	case empty && result.Status == "done":
@@ -133,7 +126,7 @@ func (a *attempt) brief(resumed bool) (string, error) {
 	if a.record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.record.Reason, Output: a.record.Output, Resumed: resumed}
 	}
-	text, problem := prompt.Render(prompt.Executor, v.Files[prompt.Executor.File()].Text, input)
+	text, problem := prompt.Render(config.Executor, v.Files[prompt.File(config.Executor)].Text, input)
 	if problem != nil {
 		return "", fault.From(fault.Setup, *problem)
 	}

@@ -17,6 +17,9 @@ type Exit struct {
 // OK reports whether the process succeeded.
 func (e Exit) OK() bool { return e.Code == 0 && e.Signal == "" && e.Expired == 0 }
 
+// AtOnce reports whether the process ended too soon to have had a model's answer.
+func (e Exit) AtOnce() bool { return e.Took < 5*time.Second }
+
 // cannotRun reports a shell's two ways to say that it could not start a program.
 func (e Exit) cannotRun() bool { return e.Expired == 0 && (e.Code == 126 || e.Code == 127) }
 

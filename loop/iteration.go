@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"kelix/loop/branch"
+	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
@@ -17,6 +18,7 @@ type attempt struct {
 	*runner
 	view      *view
 	task      *planning.TaskStatus
+	agent     config.Agent
 	record    ledger.Task
 	candidate ledger.Candidate
 	claimed   bool // the agent says that it is done
@@ -29,12 +31,13 @@ func (r *runner) newAttempt(v *view, task *planning.TaskStatus) *attempt {
 func (a *attempt) number() int { return a.record.Failed + 1 }
 
 // iterate has a fresh agent attempt a task.
-func (r *runner) iterate(ctx context.Context, v *view, task *planning.TaskStatus) error {
-	if err := r.preflight(v); err != nil {
+func (r *runner) iterate(ctx context.Context, v *view, task *planning.TaskStatus, agent config.Agent) error {
+	if err := r.preflight(v, agent); err != nil {
 		return err
 	}
 	r.iterations++
 	a := r.newAttempt(v, task)
+	a.agent = agent
 	if err := a.announce(); err != nil {
 		return err
 	}

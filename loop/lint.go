@@ -2,6 +2,7 @@ package loop
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"kelix/loop/config"
@@ -19,7 +20,7 @@ func (p *Project) Lint() ([]planning.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(checkProblems(v.config), p.agentProblems(v), v.plan.Problems), nil
+	return slices.Concat(checkProblems(v.config), p.agentProblems(v), p.budgetProblems(v.config), v.plan.Problems), nil
 }
 
 // checkProblems returns the config's problems, counting the lack of a check.
@@ -35,12 +36,34 @@ func checkProblems(c config.Config) []planning.Problem {
 // agentProblems returns what is wrong with the agent's settings and templates.
 func (p *Project) agentProblems(v *view) []planning.Problem {
 	var problems []planning.Problem
-	if problem := p.parts.Agent.Lint(v.config); problem != nil && len(planning.Errors(v.config.Problems)) == 0 {
-		problems = append(problems, *problem)
-	}
-	if override, ok := v.Files[prompt.Executor.File()]; ok {
-		if problem := prompt.Lint(prompt.Executor, override.Text); problem != nil {
+	for _, agent := range v.config.Agents() {
+		problem := p.parts.Agent.Lint(v.config, agent)
+		if problem != nil && len(planning.Errors(v.config.Problems)) == 0 && !slices.Contains(problems, *problem) {
 			problems = append(problems, *problem)
+		}
+	}
+	if override, ok := v.Files[prompt.File(config.Executor)]; ok {
+		if problem := prompt.Lint(config.Executor, override.Text); problem != nil {
+			problems = append(problems, *problem)
+		}
+	}
+	return problems
+}
+
+// budgetProblems warns of a cap in dollars that an agent would never reach.
+func (p *Project) budgetProblems(c config.Config) []planning.Problem {
+	var unpriced []string
+	for _, agent := range c.For(config.Executor).Chain() {
+		if !p.parts.Agent.Describe(agent).Prices {
+			unpriced = append(unpriced, agent.Adapter)
+		}
+	}
+	var problems []planning.Problem
+	for i, usd := range []float64{c.Budget.TaskUSD, c.Budget.RunUSD, c.Budget.DayUSD} {
+		if key := []string{"per_task_usd", "per_run_usd", "per_day_usd"}[i]; usd > 0 && len(unpriced) > 0 {
+			problem := c.Problem("budget."+key, fmt.Sprintf("%s does not cap %s, which reports no price", key, planning.List(unpriced)), "set per_day_calls or per_day_tokens too")
+			problem.Warning = true
+			problems = append(problems, problem)
 		}
 	}
 	return problems

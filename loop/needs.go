@@ -3,6 +3,7 @@ package loop
 import (
 	"slices"
 
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/shell"
 	"kelix/planning"
@@ -29,6 +30,10 @@ func (p *Project) Needs() (Needs, error) {
 		return Needs{}, fault.From(fault.Setup, problems[0])
 	}
 	c := v.config
-	programs := slices.Concat([]string{"git"}, p.parts.Agent.Programs(c), shell.Programs(slices.Concat(c.Verify.Setup, c.Verify.Commands)...))
-	return Needs{Base: p.branch.Base, Branch: p.branch.Name, Programs: programs}, p.parts.Agent.Find(c)
+	programs := []string{"git"}
+	for _, agent := range c.Agents() {
+		programs = append(programs, p.parts.Agent.Describe(agent).Programs...)
+	}
+	programs = append(programs, shell.Programs(slices.Concat(c.Verify.Setup, c.Verify.Commands)...)...)
+	return Needs{Base: p.branch.Base, Branch: p.branch.Name, Programs: programs}, p.parts.Agent.Find(c.For(config.Executor))
 }

@@ -3,7 +3,7 @@
 // It also holds the operations by which the owner reads and steers a project.
 //
 // It keeps nothing in memory that the next run would miss, and reaches the
-// world only through the interfaces in this file.
+// world only through the interfaces that it declares, most of them in this file.
 package loop
 
 import (
@@ -12,11 +12,9 @@ import (
 	"time"
 
 	"kelix/loop/branch"
-	"kelix/loop/config"
+	"kelix/loop/event"
 	"kelix/loop/guard"
 	"kelix/loop/ledger"
-	"kelix/loop/prompt"
-	"kelix/planning"
 )
 
 // Repository is the owner's git repository.
@@ -36,6 +34,13 @@ type Repository interface {
 	Untracked(path string) (bool, error)
 	Has(hash string) bool
 	Shallow() bool
+	// Mentions reports whether any file of a tree holds a text.
+	Mentions(treeish, text string) (bool, error)
+	// Diff returns a commit's change as a patch.
+	Diff(commit string) (string, error)
+	Objects() string
+	// PruneAttempts drops the failed attempts from before a time, and the oldest above a size.
+	PruneAttempts(before time.Time, bytes int64) error
 	// Tidy lets git pack the repository if it is due.
 	Tidy()
 }
@@ -45,6 +50,8 @@ type Checkout interface {
 	branch.Folder
 	// File returns the text of a file, by its path from the root.
 	File(path string) (text string, found bool, err error)
+	// ReplaceFile is Replace for a path from the root.
+	ReplaceFile(path, old, text string) error
 	Stopped() bool
 	SetStopped(stopped bool) error
 }
@@ -58,7 +65,16 @@ type Store interface {
 	LockPlan() (unlock func(), err error)
 	Ledger(branch string) (ledger.Ledger, error)
 	UpdateLedger(branch string, update func(*ledger.Ledger)) error
+	Account() (ledger.Account, error)
+	UpdateAccount(update func(*ledger.Account)) error
 	Transcript(subject, step string) Transcript
+	// ReadTranscript returns "" for one that has been pruned.
+	ReadTranscript(path string) string
+	// ReadJournal visits a branch's events, oldest first.
+	ReadJournal(branch string, visit func(time.Time, event.Event)) error
+	// Prune removes the transcripts from before a time, and the oldest above a size.
+	Prune(before time.Time, bytes int64)
+	LastPruned() time.Time
 }
 
 // Transcript takes output of any size, and keeps its start and its end.
@@ -68,44 +84,13 @@ type Transcript interface {
 	Finish() (excerpt, path string)
 }
 
-// Agent runs one fresh agent process to its end.
-type Agent interface {
-	// Lint returns what is wrong with the agent's settings, if anything.
-	Lint(c config.Config) *planning.Problem
-	// Find returns a fault if the agent's program is not installed.
-	Find(c config.Config) error
-	// Programs returns the names that the agent's command looks up on PATH.
-	Programs(c config.Config) []string
-	Run(ctx context.Context, job Job) (Result, error)
-}
-
-// Job is one run of an agent.
-type Job struct {
-	Config  config.Agent
-	Role    prompt.Role
-	Task    string
-	Phase   string
-	Attempt int
-	Prompt  string
-	Dir     string
-	Output  io.Writer
-}
-
-// Result is how an agent ended, and what it said of its work.
-type Result struct {
-	Exit Exit
-	// Limit is the line by which the agent reported a usage limit.
-	Limit    string
-	Status   string
-	Summary  string
-	Question string
-}
-
 // Shell runs the owner's commands, and ends all that they leave running.
 type Shell interface {
 	// Recover ends what a dead run left behind, and returns how many processes
 	// that was. Until release is called, it keeps a record for the next run.
 	Recover() (ended int, release func(), err error)
+	// Leftovers counts those processes, and ends none.
+	Leftovers() int
 	Run(ctx context.Context, command Command) (Exit, error)
 }
 
@@ -116,8 +101,11 @@ type Command struct {
 	Env     []string // added to kelix's own
 	Stdin   string   // a file's path, or "" for none
 	Output  io.Writer
+	Errors  io.Writer // nil sends stderr to Output
 	Timeout time.Duration
-	Silence time.Duration // 0 for no limit
+	Silence time.Duration // with no output and no use of the CPU; 0 for no limit
+	// Poll is called a few times a second, and ends the process by returning true.
+	Poll func() bool
 }
 
 // Worktree is a private copy of the repository.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/guard"
 	"kelix/loop/shell"
@@ -14,15 +15,19 @@ import (
 const pathHint = "install the program that is missing, or put it on the PATH that kelix runs with; cron's is short"
 
 // preflight finds the faults that would waste an attempt.
-func (r *runner) preflight(v *view) error {
+func (r *runner) preflight(v *view, agent config.Agent) error {
 	if problems := r.agentProblems(v); len(problems) > 0 {
 		return fault.From(fault.Setup, problems[0])
 	}
-	if err := r.parts.Agent.Find(v.config); err != nil {
+	if err := r.parts.Agent.Find(agent); err != nil {
 		return err
 	}
+	return r.requireScripts(v, agent)
+}
+
+func (r *runner) requireScripts(v *view, agent config.Agent) error {
 	// The agent's worktree gets the live plan's folder; the checker's does not.
-	scripts := slices.DeleteFunc(shell.Scripts(v.config.Agent.Command), func(script string) bool {
+	scripts := slices.DeleteFunc(shell.Scripts(agent.Command), func(script string) bool {
 		return strings.HasPrefix(script, planning.Folder+"/")
 	})
 	for _, script := range append(scripts, shell.Scripts(slices.Concat(v.config.Verify.Setup, v.config.Verify.Commands)...)...) {

@@ -8,6 +8,7 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/secret"
 	"kelix/planning"
 )
 
@@ -18,14 +19,17 @@ type Parts struct {
 	Store    Store
 	Agent    Agent
 	Shell    Shell
+	Machine  Machine
+	Secrets  secret.Set
 	// Worktree returns the private worktree of a name.
 	Worktree func(name string) Worktree
 }
 
-// Target overrides the config's branches.
+// Target overrides the config's branches and profile.
 type Target struct {
-	Base   string
-	Branch string
+	Base    string
+	Branch  string
+	Profile string
 }
 
 // Project is a repository with a plan, seen from one branch.
@@ -46,9 +50,17 @@ func Open(parts Parts, target Target) (*Project, error) {
 	return p, err
 }
 
+// Branch names the branch that work lands on.
+func (p *Project) Branch() string { return p.branch.Name }
+
 // config reads the checkout's config. A checkout that is away on a branch
 // without one falls back on the base's.
 func (p *Project) config(base string) (config.Config, error) {
+	c, err := p.readConfig(base)
+	return c.WithProfile(p.target.Profile), err
+}
+
+func (p *Project) readConfig(base string) (config.Config, error) {
 	for _, file := range config.Files {
 		text, found, err := p.parts.Checkout.File(file)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/planning"
@@ -82,11 +84,27 @@ func (r *runner) finish() error {
 	if err != nil || !due && v.ledger.Current == "" {
 		return err
 	}
-	if err := r.note(func(l *ledger.Ledger) { l.Uncommitted, l.Current = false, "" }); err != nil || len(r.summary.Landed) == 0 {
-		return err
+	return r.note(func(l *ledger.Ledger) { l.Uncommitted, l.Current = false, "" })
+}
+
+// prune keeps a year of cron from filling the disk. An idle run does it once a day.
+func (r *runner) prune() {
+	const day = 24 * time.Hour
+	if r.summary.Spent.Calls == 0 && time.Since(r.parts.Store.LastPruned()) < day {
+		return
 	}
-	r.parts.Repo.Tidy()
-	return nil
+	c, err := r.Config()
+	if err != nil {
+		return // the owner may want more kept than the defaults say
+	}
+	before, bytes := time.Now().AddDate(0, 0, -c.Log.KeepDays), int64(c.Log.MaxMB)<<20
+	r.parts.Store.Prune(before, bytes)
+	if err := r.parts.Repo.PruneAttempts(before, bytes); err != nil {
+		r.report(event.Notice{Text: "old attempts were not pruned: " + err.Error()})
+	}
+	if r.summary.Spent.Calls > 0 {
+		r.parts.Repo.Tidy()
+	}
 }
 
 func (r *runner) summarise(v *view) {
@@ -115,7 +133,7 @@ func (r *runner) noteEnding(ctx context.Context, cause error) error {
 		if errors.Is(cause, context.Cause(ctx)) || fault.Is(cause, fault.Later) {
 			return nil
 		}
-		ending.Cause = "the last run ended early: " + cause.Error()
+		ending.Cause = "the last run ended early: " + r.parts.Secrets.Scrub(cause.Error())
 		if known, ok := errors.AsType[*fault.Error](cause); ok {
 			ending.Hint = known.Hint
 		}

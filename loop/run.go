@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/ledger"
 	"kelix/planning"
 )
 
@@ -17,6 +19,7 @@ var ErrRunning = fault.New(fault.Later, "another kelix run is at work in this re
 type Options struct {
 	MaxIterations int    // 0 for the config's
 	Phase         string // only this phase
+	Wait          bool   // sleep through a limit instead of ending
 }
 
 // Ending says why a run stopped.
@@ -24,11 +27,12 @@ type Ending int
 
 // The endings of a run.
 const (
-	Cut        Ending = iota // by an error or an interrupt
-	Finished                 // nothing is left to do
-	Stopped                  // as the owner asked
-	CapReached               // more could run
-	NeedsOwner               // nothing more can run
+	Cut         Ending = iota // by an error or an interrupt
+	Finished                  // nothing is left to do
+	Stopped                   // as the owner asked
+	CapReached                // more could run
+	BudgetSpent               // the run's own
+	NeedsOwner                // nothing more can run
 )
 
 // Summary is what a run did, and what it leaves.
@@ -39,6 +43,7 @@ type Summary struct {
 	Shallow  bool
 	Landed   []event.Landed
 	Closed   []event.PhaseClosed
+	Spent    ledger.Usage
 	Left     int // tasks that are still to run
 	Blockers []planning.Blocker
 }
@@ -52,6 +57,7 @@ type runner struct {
 	checker    Worktree // where no agent goes
 	iterations int
 	setAside   map[string]bool // tasks that cannot land in this run
+	limited    map[string]bool // agents that this run has found limited since one last worked
 	sawRedTip  bool            // so that one run asks once
 	standing   map[string]bool // the blockers that have stood since the run began
 	summary    Summary
@@ -83,6 +89,7 @@ func (r *runner) run(ctx context.Context) error {
 	}
 	// The plan is recorded however the run ends; its first error explains the rest.
 	finishErr := r.finish()
+	r.prune()
 	return cmp.Or(err, finishErr)
 }
 
@@ -104,7 +111,7 @@ func (p *Project) begin(report func(event.Event)) (r *runner, release func(), er
 		report(event.Notice{Text: fmt.Sprintf("ended %d leftover processes of a run that died", ended)})
 	}
 	r = &runner{
-		Project: p, report: report, setAside: map[string]bool{},
+		Project: p, report: report, setAside: map[string]bool{}, limited: map[string]bool{},
 		workspace: p.parts.Worktree("agent"), checker: p.parts.Worktree("check"),
 		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base, Shallow: p.parts.Repo.Shallow()},
 	}
@@ -186,8 +193,14 @@ func (r *runner) work(ctx context.Context, v *view, only *planning.PhaseStatus) 
 		return r.probeBreaker(ctx, v)
 	case r.iterations >= cmp.Or(r.options.MaxIterations, v.config.Loop.MaxIterations):
 		return r.end(CapReached)
+	case reached(r.summary.Spent.USD, v.config.Budget.RunUSD):
+		return r.end(BudgetSpent)
 	}
-	return r.iterate(ctx, v, task)
+	agent, pause := r.available(v, time.Now(), r.limited)
+	if pause != nil {
+		return r.pause(ctx, *pause)
+	}
+	return r.iterate(ctx, v, task, agent)
 }
 
 // pick puts work that is already paid for before the rest of the queue.

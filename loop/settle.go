@@ -18,6 +18,7 @@ type failure struct {
 	reason     string
 	output     string
 	transcript string
+	free       bool // the attempt was cut off, and does not count
 	hopeless   bool // another attempt would not help
 
 	// For a command that failed:
@@ -41,6 +42,9 @@ func (f *failure) asFault() error {
 // go on.
 func (a *attempt) settle(outcome error) error {
 	if failed, ok := errors.AsType[*failure](outcome); ok {
+		if failed.free {
+			return a.excuse(failed)
+		}
 		return a.charge(failed)
 	}
 	a.candidate.Overlap = nil
@@ -59,18 +63,30 @@ func (a *attempt) settle(outcome error) error {
 	return outcome
 }
 
+// excuse ends an attempt that was cut off, and keeps what it had done.
+func (a *attempt) excuse(failed *failure) error {
+	a.report(event.Deferred{Task: a.task.ID, Reason: failed.reason})
+	if a.candidate.Tree == "" || a.guard() != nil {
+		return nil
+	}
+	a.record.Changes = &a.candidate.Changes
+	a.record.Reason = cmp.Or(a.record.Reason, "it was cut off before it had finished")
+	return a.noteTask(a.task, a.record)
+}
+
 // charge counts a failed attempt, and keeps its changes without receipts.
 func (a *attempt) charge(failed *failure) error {
 	const longestReason, longestOutput = 300, 6000
 	report := event.AttemptFailed{
-		Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(failed.reason, longestReason), Claimed: a.claimed, Transcript: failed.transcript,
+		Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(a.parts.Secrets.Scrub(failed.reason), longestReason), Claimed: a.claimed, Transcript: failed.transcript,
 	}
 	draft, err := a.draft(fmt.Sprintf("failed attempt %d", a.number()), report.Reason)
 	if err != nil {
 		return err
 	}
-	a.record = ledger.Task{Failed: a.number(), Hopeless: failed.hopeless, Reason: report.Reason, Output: prompt.Excerpt(failed.output, longestOutput)}
-	if draft != "" {
+	a.record = ledger.Task{Failed: a.number(), Hopeless: failed.hopeless, Reason: report.Reason, Output: prompt.Excerpt(a.parts.Secrets.Scrub(failed.output), longestOutput)}
+	// No ref keeps a secret alive.
+	if leaks, err := a.leaks(); draft != "" && err == nil && len(leaks) == 0 {
 		report.Ref = branch.RefName("attempts", a.task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
 		if err := a.parts.Repo.SetRef(report.Ref, draft); err != nil {
 			return err
@@ -93,7 +109,7 @@ func (a *attempt) draft(what, body string) (string, error) {
 	if baseTree, err := a.parts.Repo.Tree(a.candidate.Base); err != nil || baseTree == a.candidate.Tree {
 		return "", err
 	}
-	message := planning.Message(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title), body)
+	message := planning.Message(a.parts.Secrets.Scrub(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title)), body)
 	return a.parts.Repo.Draft(a.candidate.Tree, message, a.candidate.Base)
 }
 

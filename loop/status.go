@@ -2,7 +2,9 @@ package loop
 
 import (
 	"slices"
+	"time"
 
+	"kelix/loop/ledger"
 	"kelix/planning"
 )
 
@@ -21,11 +23,31 @@ type Status struct {
 	Shallow            bool          `json:"shallow"`
 	LastVerifiedCommit string        `json:"last_verified_commit"`
 	Blockers           []string      `json:"blockers"`
+	RetryAt            *time.Time    `json:"retry_at"` // before which no agent is called
+	RetryReason        string        `json:"retry_reason"`
+	Spend              Spend         `json:"spend"`
 	Tasks              []TaskStatus  `json:"tasks"`
 	Phases             []PhaseStatus `json:"phases"`
 
 	Needs []planning.Blocker `json:"-"` // Blockers, with what to do about them
 	Next  []TaskStatus       `json:"-"` // the tasks that can run, in order
+}
+
+// Spend is what this clone's agents have used. A sum of dollars is null if
+// there were calls and none of them had a price.
+type Spend struct {
+	TodayUSD    *float64 `json:"today_usd"`
+	TotalUSD    *float64 `json:"total_usd"`
+	TodayTokens int      `json:"today_tokens"`
+	TotalTokens int      `json:"total_tokens"`
+	TodayCalls  int      `json:"today_calls"`
+	TotalCalls  int      `json:"total_calls"`
+}
+
+func spendOf(account ledger.Account) Spend {
+	today, total := account.Today(time.Now()), account.Total
+	today.Priced, total.Priced = today.Priced || today.Calls == 0, total.Priced || total.Calls == 0
+	return Spend{today.Cost(), total.Cost(), today.Tokens, total.Tokens, today.Calls, total.Calls}
 }
 
 // TaskStatus is where one task stands.
@@ -40,6 +62,8 @@ type TaskStatus struct {
 	Commit   string             `json:"commit"`
 	Attempts int                `json:"attempts"`
 	Attested bool               `json:"attested"`
+	Tokens   int                `json:"tokens"`
+	CostUSD  *float64           `json:"cost_usd"` // null where no price was reported
 }
 
 // PhaseStatus is where one phase stands.
@@ -73,6 +97,10 @@ func (p *Project) Status() (Status, error) {
 		LastVerifiedCommit: state.LastVerifiedCommit, Needs: state.Blockers,
 		Blockers: []string{}, Tasks: make([]TaskStatus, 0, len(v.plan.Tasks)), Phases: []PhaseStatus{},
 	}
+	status.Spend = spendOf(v.account)
+	if _, limit := p.available(v, time.Now(), nil); limit != nil {
+		status.RetryAt, status.RetryReason = &limit.Until, limit.Reason
+	}
 	for _, blocker := range state.Blockers {
 		status.Blockers = append(status.Blockers, blocker.Cause)
 	}
@@ -104,6 +132,7 @@ func (v *view) taskStatus(task *planning.TaskStatus, running bool) TaskStatus {
 	return TaskStatus{
 		ID: task.ID, Title: task.Title, State: state, Phase: task.Phase, Reqs: orEmpty(task.Reqs), Deps: orEmpty(task.Deps),
 		Priority: task.Priority, Commit: task.Commit, Attempts: v.ledger.Task(task).Failed, Attested: task.Attested,
+		Tokens: v.account.Task(task).Tokens, CostUSD: v.account.Task(task).Cost(),
 	}
 }
 

@@ -105,10 +105,13 @@ func (p *Project) Stop() (running bool, err error) {
 	return p.parts.Store.Running(), p.parts.Checkout.SetStopped(true)
 }
 
-// Resume undoes Stop, closes the circuit breaker, and lets a gate's failed
-// checks run again.
+// Resume undoes Stop, closes the circuit breaker, forgets the agents' limits,
+// and lets a gate's failed checks run again.
 func (p *Project) Resume() error {
 	if err := p.parts.Checkout.SetStopped(false); err != nil {
+		return err
+	}
+	if err := p.parts.Store.UpdateAccount(func(a *ledger.Account) { a.Limits = nil }); err != nil {
 		return err
 	}
 	return p.note(func(l *ledger.Ledger) { l.Breaker, l.Gate, l.BlockedInARow = nil, nil, nil })

@@ -22,9 +22,10 @@ const reviewPrefix = "K"
 // view is all that is known of a project at one moment.
 type view struct {
 	branch.Snapshot
-	config config.Config
-	plan   *planning.Plan
-	ledger ledger.Ledger
+	config  config.Config
+	plan    *planning.Plan
+	ledger  ledger.Ledger
+	account ledger.Account
 	// breaker and gate are the ledger's, if nothing has changed since.
 	breaker, gate *ledger.Failure
 }
@@ -39,6 +40,9 @@ func (p *Project) read() (*view, error) {
 		return nil, err
 	}
 	if v.ledger, err = p.parts.Store.Ledger(p.branch.Name); err != nil {
+		return nil, err
+	}
+	if v.account, err = p.parts.Store.Account(); err != nil {
 		return nil, err
 	}
 	if v.plan, err = p.assess(&v, v.Files); err != nil {

@@ -6,19 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 
 	"kelix/loop"
-	"kelix/loop/config"
-	"kelix/loop/fault"
 	"kelix/loop/prompt"
 	"kelix/planning"
 )
@@ -26,51 +23,12 @@ import (
 // RoleVariable is set for an agent and all that it starts.
 const RoleVariable = "KELIX_ROLE"
 
-var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT"}
+var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT", "KELIX_MODEL"}
 
 const promptFile = planning.Folder + "/prompt.md"
 
 // Agent runs whichever agent the config names.
 type Agent struct{ Shell loop.Shell }
-
-// Lint returns what is wrong with the [agent] table, if anything.
-func (Agent) Lint(c config.Config) *planning.Problem {
-	_, err := commandOf(c.Agent)
-	if bad, ok := errors.AsType[*settingError](err); ok {
-		problem := c.Problem(bad.key, bad.cause, bad.hint)
-		return &problem
-	}
-	return nil
-}
-
-// Find returns a fault if the agent's program is not installed.
-func (Agent) Find(c config.Config) error {
-	command, err := commandOf(c.Agent)
-	if err != nil {
-		return err
-	}
-	program := command.args[0]
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		return nil // it is looked for in the worktree
-	}
-	if _, err := exec.LookPath(program); err != nil {
-		return notFound(program)
-	}
-	return nil
-}
-
-// Programs returns the names that the agent's command looks up on PATH.
-func (Agent) Programs(c config.Config) []string {
-	if command, err := commandOf(c.Agent); err == nil && !strings.Contains(command.args[0], "/") {
-		return command.args[:1]
-	}
-	return nil
-}
-
-func notFound(program string) error {
-	return fault.New(fault.Setup, fmt.Sprintf("the agent %s is not on PATH, or cannot be run", program),
-		fmt.Sprintf("install it, or add its folder to the PATH that kelix runs with (now %s)", os.Getenv("PATH")))
-}
 
 // Run runs one fresh agent process to its end.
 func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
@@ -82,26 +40,45 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	if err := errors.Join(os.RemoveAll(resultPath), os.WriteFile(promptPath, []byte(job.Prompt), 0o666)); err != nil {
 		return loop.Result{}, err
 	}
-	for i, value := range []string{string(job.Role), job.Task, job.Phase, strconv.Itoa(job.Attempt), promptPath, resultPath} {
+	for i, value := range []string{string(job.Role), job.Task, job.Phase, strconv.Itoa(job.Attempt), promptPath, resultPath, job.Config.Model} {
 		command.env = append(command.env, contractVariables[i]+"="+value)
 	}
-	var last lastLines
-	exit, err := a.Shell.Run(ctx, loop.Command{
-		Args: command.expand(job.Prompt, promptPath), Dir: job.Dir, Stdin: promptPath,
-		Output: io.MultiWriter(&last, job.Output), Timeout: job.Config.Timeout, Silence: job.Config.Silence,
-		Env: command.env,
-	})
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
-		return loop.Result{}, notFound(command.args[0])
+	p, _ := presetOf(job.Config.Adapter) // commandOf knows it
+	if p.budgetFlag != "" && job.MaxUSD > 0 {
+		command.add(p.budgetFlag, strconv.FormatFloat(math.Ceil(job.MaxUSD*1e4)/1e4, 'f', -1, 64))
 	}
-	if err != nil {
-		return loop.Result{}, err
+	l := &listener{job: job}
+	stdout, stderr := l.lines(nil), l.lines(p.stderr)
+	if p.stdout != nil {
+		stdout.read = p.stdout()
+	}
+	run := loop.Command{
+		Args: command.expand(slots{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
+		Output: stdout, Timeout: job.Config.Timeout, Silence: job.Config.Silence, Poll: l.poll,
+	}
+	if p.stdout != nil {
+		run.Errors = stderr // mixed in, it would tear the stream's lines
+	}
+	if p.name == customAdapter || !command.hasPromptSlot() {
+		run.Stdin = promptPath
+	}
+	exit, err := a.Shell.Run(ctx, run)
+	stdout.flush()
+	stderr.flush()
+	l.poll()
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
+		err = notFound(command.programs()[0])
+	}
+	litter, _ := fs.Glob(os.DirFS(job.Dir), p.litter) // the pattern is valid
+	for _, name := range litter {
+		os.RemoveAll(filepath.Join(job.Dir, name))
 	}
 	result := readResult(resultPath)
-	if result.Exit = exit; exit.Code > 0 && exit.Expired == 0 {
-		result.Limit = last.usageLimit(job.Prompt)
+	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
+	if judge(p, l, &result); result.Ending == loop.Failed && result.Streamed && !l.report.Final {
+		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}
-	return result, nil
+	return result, err
 }
 
 // readResult takes what it can: a result is optional, so a bad one is none.

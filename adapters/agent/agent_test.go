@@ -1,10 +1,9 @@
 package agent
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -26,7 +25,7 @@ func TestCommands(t *testing.T) {
 	} {
 		var got []string
 		if command, err := commandOf(config.Agent{Adapter: "cmd", Command: line}); err == nil {
-			got = command.expand("a $(b) {prompt_file}", "/my file")
+			got = command.expand(slots{prompt: "a $(b) {prompt_file}", promptFile: "/my file"})
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
@@ -35,7 +34,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestPromptTooLongForAnArgument(t *testing.T) {
-	args := command{args: []string{"x", promptSlot}}.expand(strings.Repeat("notes ", 50_000), "/prompt.md")
+	args := command{args: []string{"x", promptSlot}}.expand(slots{prompt: strings.Repeat("notes ", 50_000), promptFile: "/prompt.md"})
 	if len(args[1]) > 200 || !strings.Contains(args[1], "/prompt.md") {
 		t.Errorf("got %.300q", args[1])
 	}
@@ -64,20 +63,40 @@ func TestUsageLimit(t *testing.T) {
 	}
 }
 
-func TestRecordedStreams(t *testing.T) {
-	const data = "../../../shared/data/streams"
-	streams, _ := filepath.Glob(data + "/*/*.jsonl")
-	if len(streams) == 0 {
-		t.Skip("the agents' recorded output is not at " + data)
+func TestPassThrough(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	c := config.Parse("kelix.toml", `[agent]
+adapter = "codex"
+model = "big"
+args = ["-c", "price=$5"]
+wrap = 'box --bind $PWD --read {objects} "$HOME/my keys"'`)
+	command, err := commandOf(c.For(config.Executor))
+	want := "box,--bind,/tree,--read,/objects,/home/me/my keys,codex,exec,--json,-s,workspace-write,--disable,unbounded_connection_retries,-m,big,-c,price=$5,-"
+	if got := strings.Join(command.expand(slots{model: "big", worktree: "/tree", objects: "/objects"}), ","); err != nil || got != want {
+		t.Errorf("got %s (%v), want %s", got, err, want)
 	}
-	for _, stream := range streams {
-		output, err := os.ReadFile(stream)
-		if err != nil {
-			t.Fatal(err)
-		}
-		name := filepath.Base(stream)
-		if got := limitIn(string(output), ""); (got != "") != strings.HasPrefix(name, "429") && !strings.Contains(name, "recovers") {
-			t.Errorf("%s: got %q", stream, got)
+}
+
+func TestResetTime(t *testing.T) {
+	now := time.Date(2026, time.December, 25, 12, 0, 0, 0, time.FixedZone("local", -5*60*60))
+	for message, want := range map[string]string{
+		"resets 6:25pm (UTC)":                     "2026-12-25 18:25",
+		"resets 1:25pm (UTC)":                     "2026-12-26 13:25",
+		"limit · resets 3pm":                      "2026-12-25 20:00",
+		"resets 12am":                             "2026-12-26 05:00",
+		"resets 11:55am":                          "2026-12-25 16:55",
+		"resets Dec 28, 11:45pm (Europe/Berlin)":  "2026-12-28 22:45",
+		"resets Jan 2":                            "2027-01-02 05:00",
+		"or try again at 1:26 PM.":                "2026-12-25 18:26",
+		"try again at Dec 28th, 2026 11:46 PM.":   "2026-12-29 04:46",
+		"limit reached|1798205133":                "2026-12-25 13:25",
+		"try again in 5 days 22 hours 11 minutes": "2026-12-31 15:11",
+		"Your quota will reset after 8h44m7s.]":   "2026-12-26 01:44",
+		"Please retry in 90.5s":                   "2026-12-25 17:01",
+		"it resets soon; try again later":         "0001-01-01 00:00",
+	} {
+		if got := resetTime(message, now).UTC().Format("2006-01-02 15:04"); got != want {
+			t.Errorf("%q: got %s, want %s", message, got, want)
 		}
 	}
 }

@@ -18,39 +18,88 @@ import (
 const (
 	promptSlot     = "{prompt}"
 	promptFileSlot = "{prompt_file}"
+	modelSlot      = "{model}"
 )
 
 // command is an agent's command line, with its slots yet to be filled.
 type command struct {
-	args []string
-	env  []string
+	args    []string
+	env     []string
+	wrap    []string
+	inShell bool
 }
 
-type settingError struct{ key, cause, hint string }
+type settingError struct{ field, cause, hint string }
 
 func (e *settingError) Error() string { return e.cause }
 
-func commandOf(c config.Agent) (command, error) {
+func commandOf(a config.Agent) (command, error) {
 	names := strings.Join(adapterNames(), ", ")
-	i := slices.IndexFunc(presets, func(p preset) bool { return p.name == c.Adapter })
+	p, known := presetOf(a.Adapter)
+	line := cmp.Or(strings.TrimSpace(a.Command), p.command)
 	switch {
-	case i >= 0:
-		parsed, err := parseCommand(cmp.Or(c.Command, presets[i].command))
-		parsed.env = slices.Concat(presets[i].env, parsed.env)
-		return parsed, err
-	case c.Adapter != customAdapter:
-		return command{}, &settingError{"agent.adapter", fmt.Sprintf("unknown adapter %q", c.Adapter), planning.Suggest(c.Adapter, adapterNames(), "use one of "+names)}
-	case strings.TrimSpace(c.Command) == "":
-		return command{}, &settingError{"agent.command", "no agent is set", "under [agent], set adapter to one of " + names + `; "cmd" also needs a command`}
+	case !known:
+		return command{}, &settingError{"adapter", fmt.Sprintf("unknown adapter %q", a.Adapter), planning.Suggest(a.Adapter, adapterNames(), "use one of "+names)}
+	case line == "":
+		return command{}, &settingError{"command", "no agent is set", "under [agent], set adapter to one of " + names + `; "cmd" also needs a command`}
+	case a.Model != "" && p.modelFlag == "" && p.name != customAdapter:
+		return command{}, &settingError{"model", p.name + " has no flag for a model", "remove model, and use args if it has another setting"}
+	case slices.ContainsFunc(slices.Concat(a.Args, a.Wrap), func(arg string) bool { return strings.Contains(arg, promptSlot) }):
+		return command{}, errPastedPrompt
 	}
-	return parseCommand(c.Command)
+	c, err := parseCommand(line)
+	if err == nil && c.inShell && len(a.Args) > 0 {
+		err = &settingError{"args", "args cannot be added to a command that needs a shell", "write them into the command"}
+	}
+	if a.Model != "" && p.modelFlag != "" && !strings.Contains(line, modelSlot) {
+		c.add(p.modelFlag, modelSlot)
+	}
+	c.add(expandVariables(a.Args)...)
+	c.env, c.wrap = slices.Concat(p.env, c.env), expandVariables(a.Wrap)
+	return c, err
+}
+
+// add puts arguments before a final one that stands for the prompt.
+func (c *command) add(args ...string) {
+	at := len(c.args)
+	if at == 0 || c.inShell {
+		return
+	}
+	if at > 1 && slices.Contains([]string{"-", "-x"}, c.args[at-1]) {
+		at--
+	}
+	c.args = slices.Insert(c.args, at, args...)
+}
+
+var variable = regexp.MustCompile(`\$\{(\w+)\}`)
+
+// expandVariables knows only ${NAME}, so that any other dollar stays one.
+func expandVariables(args []string) []string {
+	expanded := make([]string, len(args))
+	for i, arg := range args {
+		expanded[i] = variable.ReplaceAllStringFunc(strings.ReplaceAll(arg, "${PWD}", "{worktree}"), func(name string) string {
+			return os.Getenv(strings.Trim(name, "${}"))
+		})
+	}
+	return expanded
+}
+
+// programs returns the wrap's program, if there is one, then the agent's.
+func (c command) programs() []string {
+	return append(slices.Clone(c.wrap[:min(1, len(c.wrap))]), c.args[0])
+}
+
+func (c command) hasPromptSlot() bool {
+	return slices.ContainsFunc(c.args, func(arg string) bool {
+		return strings.Contains(arg, promptSlot) || strings.Contains(arg, promptFileSlot)
+	})
 }
 
 var (
 	wholePromptSlot = regexp.MustCompile(`^(--?[\w-]+=)?\{prompt\}$`)
-	quotedFileSlot  = strings.NewReplacer(`"`+promptFileSlot+`"`, `"$KELIX_PROMPT_FILE"`, `'`+promptFileSlot+`'`, `"$KELIX_PROMPT_FILE"`, promptFileSlot, `"$KELIX_PROMPT_FILE"`)
+	quotedFileSlot  = strings.NewReplacer(`"`+promptFileSlot+`"`, `"$KELIX_PROMPT_FILE"`, `'`+promptFileSlot+`'`, `"$KELIX_PROMPT_FILE"`, promptFileSlot, `"$KELIX_PROMPT_FILE"`, modelSlot, `"$KELIX_MODEL"`)
 	errPastedPrompt = &settingError{
-		"agent.command", promptSlot + " must be a whole argument of a plain command, since plan text is never pasted into a shell",
+		"command", promptSlot + " must be a whole argument of a plain command, since plan text is never pasted into a shell",
 		"read the prompt from stdin, or from " + promptFileSlot,
 	}
 )
@@ -60,14 +109,14 @@ var (
 func parseCommand(line string) (command, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
-		return command{}, &settingError{"agent.command", "[agent] command cannot be read: " + err.Error(), "write it as you would in a shell"}
+		return command{}, &settingError{"command", "[agent] command cannot be read: " + err.Error(), "write it as you would in a shell"}
 	}
 	parsed, plain := plainCommand(file)
 	if !plain {
 		if strings.Contains(line, promptSlot) {
 			return command{}, errPastedPrompt
 		}
-		return command{args: []string{"/bin/sh", "-c", quotedFileSlot.Replace(line)}}, nil
+		return command{args: []string{"/bin/sh", "-c", quotedFileSlot.Replace(line)}, inShell: true}, nil
 	}
 	for i, arg := range parsed.args {
 		isScript := i > 0 && strings.HasSuffix(parsed.args[0], "sh") && parsed.args[i-1] == "-c"
@@ -111,16 +160,19 @@ func usesAgentVariable(call *syntax.CallExpr) (uses bool) {
 	return uses
 }
 
-// expand fills the slots.
-func (c command) expand(prompt, promptPath string) []string {
+// slots are what a command line may have in braces.
+type slots struct{ prompt, promptFile, model, worktree, objects string }
+
+// expand returns the whole command line, with its slots filled.
+func (c command) expand(s slots) []string {
 	// Linux takes no longer argument than 128 KiB.
 	const longestArgument = 120_000
-	if len(prompt) > longestArgument {
-		prompt = "Your instructions are in the file " + promptPath + ". Read all of it, then do what it says."
+	if len(s.prompt) > longestArgument {
+		s.prompt = "Your instructions are in the file " + s.promptFile + ". Read all of it, then do what it says."
 	}
-	fill := strings.NewReplacer(promptSlot, prompt, promptFileSlot, promptPath)
-	args := make([]string, len(c.args))
-	for i, arg := range c.args {
+	fill := strings.NewReplacer(promptSlot, s.prompt, promptFileSlot, s.promptFile, modelSlot, s.model, "{worktree}", s.worktree, "{objects}", s.objects)
+	args := slices.Concat(c.wrap, c.args)
+	for i, arg := range args {
 		args[i] = fill.Replace(arg)
 	}
 	return args

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,12 @@ func (l *lastLines) Write(p []byte) (int, error) {
 	}
 	l.tail = append(l.tail, p...)
 	return len(p), nil
+}
+
+// last returns the last line that has any text.
+func (l *lastLines) last() string {
+	text := bytes.TrimSpace(l.tail)
+	return string(text[bytes.LastIndexAny(text, "\r\n")+1:])
 }
 
 // limitPhrases are how agents and their services say it. The words "rate

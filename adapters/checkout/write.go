@@ -16,12 +16,17 @@ import (
 
 // Write replaces, in one step, a file that only the runner writes.
 func (c Checkout) Write(name, text string) error {
-	return c.install(name, text, false, os.Rename)
+	return c.install(planning.Path(name), text, false, os.Rename)
 }
 
 // Replace replaces a file that the owner writes too, in one step and only if it
 // still has the old text. A save that comes in between is kept.
 func (c Checkout) Replace(name, old, text string) error {
+	return c.ReplaceFile(planning.Path(name), old, text)
+}
+
+// ReplaceFile is Replace for a path from the root.
+func (c Checkout) ReplaceFile(name, old, text string) error {
 	return c.install(name, text, true, func(draft, target string) error {
 		now, err := readSaved(target, branch.LargestFile)
 		switch {
@@ -79,11 +84,11 @@ func keepLateSave(draft, target, text string) error {
 
 // install writes a draft of a plan file and has place put it there.
 func (c Checkout) install(name, text string, durable bool, place func(draft, target string) error) error {
-	target, err := c.resolve(planning.Path(name))
+	target, err := c.resolve(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		var dir string
-		dir, err = c.resolve(planning.Folder)
-		target = filepath.Join(dir, name)
+		dir, err = c.resolve(filepath.Dir(name))
+		target = filepath.Join(dir, filepath.Base(name))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return branch.ErrMoved
@@ -103,7 +108,7 @@ func (c Checkout) install(name, text string, durable bool, place func(draft, tar
 		err = try(filepath.Dir(target))
 	}
 	if err != nil && !errors.Is(err, branch.ErrMoved) {
-		return fmt.Errorf("writing %s: %w", planning.Path(name), err)
+		return fmt.Errorf("writing %s: %w", name, err)
 	}
 	return err
 }

@@ -38,7 +38,7 @@ func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
 		"config":                  config,
 		"packed-refs":             commit + " " + heads + branch + "\n" + *r.tags,
 		"refs/":                   "",
-		"objects/info/alternates": filepath.Join(r.CommonDir, "objects") + "\n",
+		"objects/info/alternates": r.Objects() + "\n",
 		"info/exclude":            "\n/" + planning.Folder + "/\n",
 	}
 	for _, name := range []string{"info/exclude", "info/attributes", "shallow"} {

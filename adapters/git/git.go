@@ -46,11 +46,11 @@ func Locate(dir string) (Location, error) {
 	return Location{Root: lines[0], GitDir: lines[1], CommonDir: lines[2], objectFormat: lines[3], shallow: lines[4] == "true"}, nil
 }
 
-// oldestGit is the first to merge without a worktree.
-const oldestGit = "2.38"
-
 // LocalDir returns the folder for what kelix keeps in this clone alone.
 func (l Location) LocalDir() string { return filepath.Join(l.CommonDir, "kelix") }
+
+// Objects returns the folder of the repository's objects.
+func (l Location) Objects() string { return filepath.Join(l.CommonDir, "objects") }
 
 // Repo is an open repository, for use by one goroutine.
 type Repo struct {

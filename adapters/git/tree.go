@@ -64,6 +64,16 @@ func (r *Repo) File(treeish, file string) (text string, found bool, err error) {
 
 func (e entry) isFile() bool { return e.mode.IsRegular() || e.mode == filemode.Executable }
 
+// Mentions reports whether any file of a tree holds a text, which it keeps off
+// the command line.
+func (r *Repo) Mentions(treeish, text string) (bool, error) {
+	_, err := r.run(call{args: []string{"grep", "--quiet", "--fixed-strings", "-f", "-", treeish, "--"}, stdin: text})
+	if exitedWith(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Untracked reports whether the checkout has a file that is neither committed
 // nor ignored.
 func (r *Repo) Untracked(file string) (bool, error) {

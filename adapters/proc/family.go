@@ -65,6 +65,10 @@ func (f *family) members() []process {
 	return found
 }
 
+func (f *family) alive() []process {
+	return slices.DeleteFunc(f.members(), func(p process) bool { return p.zombie })
+}
+
 func (f *family) claims(p process, ownSession int) bool {
 	return f.known[p.identity] || f.adopted(p, ownSession) || !p.zombie && hasMark(p.PID, f.mark)
 }
@@ -87,7 +91,7 @@ func (f *family) end() int {
 	asked := map[identity]bool{}
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, tick) {
-		alive := slices.DeleteFunc(f.members(), func(p process) bool { return p.zombie })
+		alive := f.alive()
 		if len(alive) == 0 || time.Since(began) > termWait+killWait {
 			f.reapOrphans()
 			return len(asked)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -24,13 +25,29 @@ type job struct {
 	began      time.Time
 	lastOutput atomic.Int64 // since began
 	exited     chan struct{}
+	pipes      []*os.File
+	draining   sync.WaitGroup
+	meter      cpuMeter
 }
 
-func (j *job) start(output *os.File) error {
+func (j *job) start() error {
 	c := j.command
+	output, err := j.pipeTo(c.Output)
+	if err != nil {
+		return err
+	}
+	defer output.Close()
 	j.cmd = exec.Command(c.Args[0], c.Args[1:]...)
 	j.cmd.Dir, j.cmd.Stdout, j.cmd.Stderr = c.Dir, output, output
 	j.cmd.Env = append(environment(c.Dir, c.Env), j.family.mark)
+	if c.Errors != nil {
+		errors, err := j.pipeTo(c.Errors)
+		if err != nil {
+			return err
+		}
+		defer errors.Close()
+		j.cmd.Stderr = errors
+	}
 	if c.Stdin != "" {
 		stdin, err := os.Open(c.Stdin)
 		if err != nil {
@@ -52,31 +69,51 @@ func (j *job) start(output *os.File) error {
 	return nil
 }
 
-func (j *job) drain(pipe io.Reader) {
-	buffer := make([]byte, 32<<10)
-	for {
-		n, err := pipe.Read(buffer)
-		j.lastOutput.Store(int64(time.Since(j.began)))
-		if j.command.Output != nil {
-			_, _ = j.command.Output.Write(buffer[:n]) // a full disk must not stall the process
-		}
-		if err != nil {
-			return
-		}
+// pipeTo returns the end of a pipe for the process to write to.
+func (j *job) pipeTo(sink io.Writer) (*os.File, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
 	}
+	j.pipes = append(j.pipes, reader)
+	j.draining.Go(func() {
+		buffer := make([]byte, 32<<10)
+		for {
+			n, err := reader.Read(buffer)
+			j.lastOutput.Store(int64(time.Since(j.began)))
+			if sink != nil {
+				_, _ = sink.Write(buffer[:n]) // a full disk must not stall the process
+			}
+			if err != nil {
+				return
+			}
+		}
+	})
+	return writer, nil
+}
+
+func (j *job) closePipes() {
+	for _, pipe := range j.pipes {
+		// Only a process out of reach, such as another user's, can still hold it.
+		_ = pipe.SetReadDeadline(time.Now().Add(time.Second)) // fails only if it is closed
+		defer pipe.Close()
+	}
+	j.draining.Wait()
 }
 
 func (j *job) watch(ctx context.Context) loop.Exit {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var exit loop.Exit
-	for exit.Expired == 0 && ctx.Err() == nil && !j.hasExited() {
+	for lingering := false; !lingering && exit.Expired == 0 && ctx.Err() == nil && !j.hasExited(); {
 		select {
 		case <-j.exited:
 		case <-ctx.Done():
 		case <-ticker.C:
 			j.family.reapOrphans()
-			exit = j.overdue()
+			if lingering = j.command.Poll != nil && j.command.Poll(); !lingering {
+				exit = j.overdue()
+			}
 		}
 	}
 	exit.Took = time.Since(j.began)
@@ -110,7 +147,7 @@ func (j *job) overdue() loop.Exit {
 	switch c := j.command; {
 	case elapsed >= c.Timeout:
 		return loop.Exit{Expired: c.Timeout}
-	case c.Silence > 0 && elapsed-time.Duration(j.lastOutput.Load()) >= c.Silence:
+	case c.Silence > 0 && j.idleFor(elapsed) >= c.Silence:
 		return loop.Exit{Expired: c.Silence, Silent: true}
 	}
 	return loop.Exit{}

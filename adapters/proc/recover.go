@@ -35,13 +35,28 @@ func (s *Supervisor) note(leader identity) {
 	}
 }
 
-func endRecorded(record string) int {
-	var token, boot string
-	var leader identity
-	if _, err := fmt.Sscan(record, &token, &boot, &leader.PID, &leader.Start); err != nil || boot != bootID() {
+// Leftovers counts a dead run's processes. The caller holds the run lock.
+func (s *Supervisor) Leftovers() int {
+	data, _ := os.ReadFile(s.recordPath) // without a record there are none
+	dead, _, ok := recorded(string(data))
+	if !ok {
 		return 0
 	}
-	dead := family{mark: jobMark(token), leader: leader}
+	return len(dead.alive())
+}
+
+func recorded(record string) (dead family, token string, ok bool) {
+	var boot string
+	_, err := fmt.Sscan(record, &token, &boot, &dead.leader.PID, &dead.leader.Start)
+	dead.mark = jobMark(token)
+	return dead, token, err == nil && boot == bootID()
+}
+
+func endRecorded(record string) int {
+	dead, token, ok := recorded(record)
+	if !ok {
+		return 0
+	}
 	ended := dead.end()
 	awaitWriters(writerMark(token))
 	return ended

@@ -39,31 +39,15 @@ func (s *Supervisor) Run(ctx context.Context, command loop.Command) (loop.Exit, 
 	if ctx.Err() != nil {
 		return loop.Exit{}, context.Cause(ctx)
 	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return loop.Exit{}, err
-	}
-	defer reader.Close()
 	defer adoptOrphans()()
-
 	s.jobs++
 	j := &job{command: command, began: time.Now(), family: family{mark: jobMark(s.token) + strconv.Itoa(s.jobs) + ".", adopts: true}}
-	err = j.start(writer)
-	writer.Close()
-	if err != nil {
+	defer j.closePipes()
+	if err := j.start(); err != nil {
 		return loop.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
 	}
 	s.note(j.family.leader)
-
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		j.drain(reader)
-	}()
 	exit := j.watch(ctx)
-	// Only a process out of reach, such as another user's, can still hold the pipe.
-	_ = reader.SetReadDeadline(time.Now().Add(time.Second)) // fails only if the pipe is closed
-	<-drained
 	if ctx.Err() != nil { // a process that is asked to stop may well exit 0
 		return exit, context.Cause(ctx)
 	}

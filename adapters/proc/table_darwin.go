@@ -1,6 +1,12 @@
 package proc
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 func processes() []process {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without a table there is nobody to end
@@ -42,3 +48,19 @@ func bootID() string { return "-" }
 func adoptOrphans() (stop func()) { return func() {} }
 func hasChildren() bool           { return true }
 func hasZombie() bool             { return false }
+
+// cpuTimes asks ps, as the kernel's table has no times without cgo.
+func cpuTimes(members []process) map[identity]time.Duration {
+	out, _ := Capture(Tool{Args: []string{"/bin/ps", "-A", "-S", "-o", "pid=,time="}, Dir: "/"}) // no answer reads as idle
+	byPID := map[string]time.Duration{}
+	for line := range strings.Lines(out.Stdout) {
+		if fields := strings.Fields(line); len(fields) == 2 {
+			byPID[fields[0]], _ = time.ParseDuration(strings.Replace(fields[1], ":", "m", 1) + "s") // "minutes:seconds"
+		}
+	}
+	times := map[identity]time.Duration{}
+	for _, p := range members {
+		times[p.identity] = byPID[strconv.Itoa(p.PID)]
+	}
+	return times
+}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,8 +28,7 @@ func processes() []process {
 func inspect(pid int) (process, bool) {
 	// The fields of proc_pid_stat(5), counted from the one after the name.
 	const state, parent, session, threads, startTime = 0, 1, 3, 17, 19
-	stat := readProc(pid, "stat")
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	fields := statFields(pid)
 	if len(fields) <= startTime {
 		return process{}, false
 	}
@@ -78,4 +78,24 @@ func hasZombie() bool {
 func peekChild() (info unix.Siginfo, err error) {
 	err = unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
 	return info, err
+}
+
+// cpuTimes includes the children that each process has waited for.
+func cpuTimes(members []process) map[identity]time.Duration {
+	const firstTime, lastTime, clockTick = 11, 14, 10 * time.Millisecond
+	times := map[identity]time.Duration{}
+	for _, p := range members {
+		if fields := statFields(p.PID); len(fields) > lastTime {
+			for _, field := range fields[firstTime : lastTime+1] {
+				ticks, _ := strconv.Atoi(field) // the kernel writes numbers
+				times[p.identity] += time.Duration(ticks) * clockTick
+			}
+		}
+	}
+	return times
+}
+
+func statFields(pid int) []string {
+	stat := readProc(pid, "stat")
+	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 }

@@ -15,10 +15,14 @@ import (
 	"github.com/google/renameio/v2"
 
 	"kelix/loop/fault"
+	"kelix/loop/secret"
 )
 
 // Store is kelix's folder in a clone. Reading it creates nothing.
-type Store struct{ Dir string }
+type Store struct {
+	Dir     string
+	Secrets secret.Set
+}
 
 func (s Store) path(parts ...string) string {
 	return filepath.Join(append([]string{s.Dir}, parts...)...)

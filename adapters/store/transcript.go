@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,63 +9,96 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/branch"
+	"kelix/loop/secret"
 )
 
-// A transcript keeps this much of the start and of the end of the output.
+const transcriptsDir = "transcripts"
+
 const (
+	// A transcript keeps this much of the start and of the end of the output.
 	keptStart = 4 << 20
 	keptEnd   = 1 << 20
 	// excerptPart is how much of each is also handed back.
 	excerptPart = 8 << 10
+	// overlap is more than any secret's length, so that no cut splits one unseen.
+	overlap = 8 << 10
 )
 
+// transcript scrubs only what it keeps, so a flood of output costs no more
+// than a trickle.
 type transcript struct {
-	path  string
-	file  *os.File // opened by the first output
-	size  int64
-	start []byte
-	end   []byte
+	path    string
+	secrets secret.Set
+	file    *os.File // opened by the first output
+	pending []byte   // not yet scrubbed
+	cut     int
+	written int
+	start   string // of what was written
+	end     string
 }
 
 // Transcript returns a new transcript for one step of a task or a gate.
 func (s Store) Transcript(subject, step string) loop.Transcript {
-	name := fmt.Sprintf("%s-%s.log", time.Now().UTC().Format("20060102T150405.000"), step)
-	return &transcript{path: s.path("transcripts", branch.Escape(subject), name)}
+	name := fmt.Sprintf("%s-%s.log", time.Now().UTC().Format("20060102T150405.000000"), step)
+	return &transcript{path: s.path(transcriptsDir, branch.Escape(subject), name), secrets: s.Secrets}
+}
+
+// ReadTranscript returns "" for one that has been pruned. It finds one by the
+// end of its path, since the repository may have moved.
+func (s Store) ReadTranscript(path string) string {
+	data, _ := os.ReadFile(s.path(transcriptsDir, filepath.Base(filepath.Dir(path)), filepath.Base(path)))
+	return string(data)
 }
 
 // Write never fails: without a file there is still the excerpt.
 func (t *transcript) Write(p []byte) (int, error) {
-	if t.size == 0 && len(p) > 0 && os.MkdirAll(filepath.Dir(t.path), 0o700) == nil {
-		t.file, _ = os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	t.pending = append(t.pending, p...)
+	switch whole := bytes.LastIndexByte(p, '\n'); {
+	case t.written >= keptStart:
+		if extra := len(t.pending) - keptEnd - overlap; extra > keptEnd {
+			t.pending, t.cut = append(t.pending[:0], t.pending[extra:]...), t.cut+extra
+		}
+	case whole >= 0:
+		whole += len(t.pending) - len(p) + 1
+		t.keep(t.secrets.Scrub(string(t.pending[:whole])))
+		t.pending = append(t.pending[:0], t.pending[whole:]...)
+	case len(t.pending) > 16*overlap:
+		text := t.secrets.Scrub(string(t.pending))
+		held := max(0, len(text)-overlap)
+		t.keep(text[:held])
+		t.pending = append(t.pending[:0], text[held:]...)
 	}
-	if room := keptStart - t.size; room > 0 && t.file != nil {
-		_, _ = t.file.Write(p[:min(room, int64(len(p)))])
-	}
-	t.start = append(t.start, p[:min(excerptPart-len(t.start), len(p))]...)
-	if len(t.end) > 2*keptEnd {
-		t.end = append(t.end[:0], last(t.end, keptEnd)...)
-	}
-	t.end = append(t.end, p...)
-	t.size += int64(len(p))
 	return len(p), nil
 }
 
-func last(data []byte, n int64) []byte { return data[max(0, int64(len(data))-n):] }
+func (t *transcript) keep(text string) {
+	if text == "" {
+		return
+	}
+	if t.written == 0 && os.MkdirAll(filepath.Dir(t.path), 0o700) == nil {
+		t.file, _ = os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	_, _ = t.file.WriteString(text) // as in Write
+	t.written += len(text)
+	n := min(excerptPart-len(t.start), len(text))
+	t.start, t.end = t.start+text[:n], last(t.end+last(text[n:], excerptPart), excerptPart)
+}
+
+func last[T string | []byte](data T, n int) T { return data[max(0, len(data)-n):] }
 
 func (t *transcript) Finish() (excerpt, path string) {
-	excerpt = string(t.start) + t.rest(excerptPart, excerptPart)
+	rest := t.secrets.Scrub(string(t.pending))
+	if t.cut > 0 {
+		skipped := max(min(overlap, len(rest)), len(rest)-keptEnd)
+		rest = fmt.Sprintf("\n[... %d bytes cut ...]\n%s", t.cut+skipped, rest[skipped:])
+	}
+	t.keep(rest)
+	if excerpt = t.start + t.end; t.written > 2*excerptPart {
+		excerpt = t.start + "\n[...]\n" + t.end
+	}
 	if t.file == nil {
 		return excerpt, ""
 	}
-	defer t.file.Close()
-	_, _ = t.file.WriteString(t.rest(keptStart, keptEnd)) // as in Write
+	t.file.Close()
 	return excerpt, t.path
-}
-
-// rest returns at most limit bytes of the end of what follows an offset.
-func (t *transcript) rest(offset, limit int64) string {
-	if cut := t.size - offset - limit; cut > 0 {
-		return fmt.Sprintf("\n[... %d bytes cut ...]\n%s", cut, last(t.end, limit))
-	}
-	return string(last(t.end, max(0, t.size-offset)))
 }

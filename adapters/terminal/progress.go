@@ -13,6 +13,9 @@ import (
 // Progress shows a run's events. On a terminal, a line below them shows the
 // task, the attempt, the step and the time that it has taken.
 type Progress struct {
+	// Verbose also prints what an agent with no stream says.
+	Verbose bool
+
 	screen *Screen
 	done   chan struct{}
 
@@ -21,6 +24,8 @@ type Progress struct {
 	title   string
 	step    string
 	began   time.Time
+	now     time.Time // when the event at hand happened
+	cost    string    // of the attempt's agent
 }
 
 // Progress starts showing a run. Close ends it.
@@ -51,8 +56,13 @@ func (p *Progress) Close() {
 	p.redraw(func() { p.subject = "" })
 }
 
-// Show shows one event.
-func (p *Progress) Show(e event.Event) { p.redraw(func() { p.apply(e) }) }
+// Show shows an event that happened at a time.
+func (p *Progress) Show(at time.Time, e event.Event) {
+	p.redraw(func() {
+		p.now = at
+		p.apply(e)
+	})
+}
 
 // redraw makes a change, which may print lines, above the live line.
 func (p *Progress) redraw(change func()) {
@@ -64,13 +74,13 @@ func (p *Progress) redraw(change func()) {
 	}
 	change()
 	if s.file != nil && p.subject != "" {
-		line := fmt.Sprintf("  %s  %s  %s  %s", s.strong.Render(p.subject), p.elapsed(), s.warn.Render(p.step), s.soft.Render(p.title))
+		line := fmt.Sprintf("  %s  %s  %s  %s", s.strong.Render(p.subject), clock(time.Since(p.began)), s.warn.Render(p.step), s.soft.Render(p.title))
 		fmt.Fprint(s.out, ansi.Truncate(line, max(s.width(), 40)-1, "…"))
 	}
 }
 
-func (p *Progress) elapsed() string {
-	seconds := int(time.Since(p.began).Seconds())
+func clock(elapsed time.Duration) string {
+	seconds := int(elapsed.Seconds())
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }
 
@@ -89,8 +99,16 @@ func (p *Progress) apply(e event.Event) {
 		p.begin("checking the tip", short(e.Commit))
 	case event.StepStarted:
 		p.step = text(string(e.Step) + " " + e.Command)
+	case event.Activity:
+		if p.step = "agent: " + text(e.Text); p.Verbose || e.IsTool && s.file == nil {
+			s.Say("    %s", s.soft.Render(text(e.Text)))
+		}
+	case event.AgentEnded:
+		p.cost = usage(e.Tokens, e.CostUSD)
+	case event.Waiting:
+		p.begin("waiting until "+e.Until.Local().Format(event.TimeFormat), e.Reason)
 	case event.Landed:
-		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s: %s", e.Task, short(e.Commit), p.elapsed(), e.Title), "")
+		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s%s: %s", e.Task, short(e.Commit), clock(p.now.Sub(p.began)), parenthesis(p.cost), e.Title), "")
 	case event.AttemptFailed:
 		if e.Claimed {
 			e.Reason = "refused: the agent said it was done, but " + e.Reason
@@ -110,7 +128,7 @@ func (p *Progress) apply(e event.Event) {
 }
 
 func (p *Progress) begin(subject, title string) {
-	p.subject, p.title, p.step, p.began = subject, text(title), "", time.Now()
+	p.subject, p.title, p.step, p.cost, p.began = subject, text(title), "", "", p.now
 	if p.screen.file == nil {
 		p.screen.Say("  %s%s", subject, suffix(p.title))
 	}

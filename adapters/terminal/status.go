@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"kelix/loop"
+	"kelix/loop/event"
 	"kelix/planning"
 )
 
@@ -15,6 +16,13 @@ import (
 func (s *Screen) Status(status loop.Status, flags string) {
 	const screenLines, mostTasks, mostBlockers = 23, 4, 4
 	top := []string{s.heading(status), s.tally(status.Tasks)}
+	if spend := status.Spend; spend.TotalCalls > 0 {
+		top = append(top, fmt.Sprintf("Today %s%s; in all %d%s", count(spend.TodayCalls, "agent call"),
+			parenthesis(usage(spend.TodayTokens, spend.TodayUSD)), spend.TotalCalls, parenthesis(usage(spend.TotalTokens, spend.TotalUSD))))
+	}
+	if status.RetryAt != nil {
+		top = append(top, s.warn.Render("Paused until "+status.RetryAt.Local().Format(event.TimeFormat))+": "+text(status.RetryReason))
+	}
 	var bottom []string
 	if len(status.Next) > 0 {
 		var rows [][]string

@@ -26,6 +26,9 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	if len(closed) > 0 {
 		s.Say("%s %s", s.good.Render("Closed "+count(len(closed), "phase")+":"), planning.List(closed))
 	}
+	if used := usage(summary.Spent.Tokens, summary.Spent.Cost()); summary.Spent.Tokens > 0 {
+		s.Say("Used %s in %s.", used, count(summary.Spent.Calls, "agent call"))
+	}
 	s.Blockers(NeedsYou, summary.Blockers, flags)
 	switch summary.Ending {
 	case loop.Stopped:
@@ -33,6 +36,9 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 		s.next("kelix resume")
 	case loop.CapReached:
 		s.Say("Reached the cap on iterations, with %s left.", count(summary.Left, "task"))
+		s.next("kelix loop" + flags)
+	case loop.BudgetSpent:
+		s.Say("The run's budget is spent ([budget] per_run_usd), with %s left.", count(summary.Left, "task"))
 		s.next("kelix loop" + flags)
 	case loop.NeedsOwner:
 		s.next(nextCommand(summary.Blockers, "kelix loop") + flags)

@@ -72,19 +72,49 @@ func (s *Screen) hint(indent, hint string) {
 	}
 }
 
+const longestOutput = 1500
+
 // Fault prints an error with its hint, and the output that explains it.
 func (s *Screen) Fault(f *fault.Error) {
-	const longestOutput = 1500
 	s.Say("%s %s", s.bad.Render("kelix:"), text(f.Cause))
-	for line := range strings.Lines(prompt.Excerpt(ansi.Strip(f.Output), longestOutput)) {
-		s.Say("  | %s", strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\t' {
-				return -1
-			}
-			return r
-		}, line))
-	}
+	s.quote("  ", prompt.Excerpt(f.Output, longestOutput))
 	s.hint("", f.Hint)
+}
+
+// quote prints a program's output.
+func (s *Screen) quote(indent, output string) {
+	for line := range strings.Lines(output) {
+		s.Say("%s| %s", indent, harmless(line))
+	}
+}
+
+// harmless keeps a line's spacing, and nothing that a terminal would act on.
+func harmless(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return -1
+		}
+		return r
+	}, ansi.Strip(line))
+}
+
+// usage is "" where nothing was reported.
+func usage(tokens int, cost *float64) string {
+	var parts []string
+	if cost != nil {
+		parts = append(parts, dollars(*cost))
+	}
+	if tokens > 0 {
+		parts = append(parts, count(tokens, "token"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func dollars(usd float64) string {
+	if usd > 0 && usd < 0.1 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
 }
 
 // Problems prints what lint found.

@@ -3,12 +3,9 @@
 package worktree
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,11 +13,8 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/loop"
-	"kelix/loop/fault"
 	"kelix/loop/guard"
 )
-
-const stateHint = "set XDG_STATE_HOME to a writable folder outside the repository"
 
 // Worktree is one private copy.
 type Worktree struct {
@@ -49,35 +43,6 @@ func New(repo *git.Repo, shell loop.Shell, name string) *Worktree {
 func (w *Worktree) Dir() string { return filepath.Join(w.home, "tree", filepath.Base(w.repo.Root)) }
 
 func (w *Worktree) indexFile() string { return filepath.Join(w.home, "index") }
-
-func (w *Worktree) locate() error {
-	if w.home != "" {
-		return nil
-	}
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			account, err := user.Current()
-			if err != nil {
-				return fault.New(fault.Setup, "there is no home folder to keep worktrees in", stateHint)
-			}
-			home = account.HomeDir
-		}
-		state = filepath.Join(home, ".local", "state")
-	}
-	sum := sha256.Sum256([]byte(w.repo.CommonDir))
-	home := filepath.Join(state, "kelix", hex.EncodeToString(sum[:6]), w.name)
-	if relative, err := filepath.Rel(w.repo.Root, home); err == nil && filepath.IsLocal(relative) {
-		return fault.New(fault.Setup, "the state folder "+state+" is inside the checkout", stateHint)
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return fault.New(fault.Setup, "cannot keep worktrees: "+err.Error(), stateHint)
-	}
-	w.home = home
-	w.index = w.repo.Index(w.Dir(), w.indexFile())
-	return nil
-}
 
 // Warm starts, in the background, the part of Prepare that takes as long as
 // the repository is large: finding out what was left in the worktree.

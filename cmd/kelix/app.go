@@ -28,6 +28,7 @@ func newApp() app {
 	commands := []*cli.Command{
 		initCommand(), loopCommand(), statusCommand(), gateCommand(), lintCommand(),
 		addCommand(), verifyCommand(), reopenCommand(), stopCommand(), resumeCommand(),
+		logCommand(), watchCommand(), configCommand(), doctorCommand(),
 	}
 	for _, command := range commands {
 		command.Flags = append(command.Flags, pathFlag())

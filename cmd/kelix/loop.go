@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,6 +26,7 @@ func loopCommand() *cli.Command {
 		Flags: targetFlags(
 			&cli.IntFlag{Name: "max-iterations", Usage: "run at most `N` agents", DefaultText: "from the config"},
 			&cli.StringFlag{Name: "phase", Usage: "work only on the phase `ID`"},
+			&cli.BoolFlag{Name: "wait", Usage: "sleep through a usage limit or the day's cap, instead of exiting 75", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "dry-run", Usage: "list what would run, and change nothing", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "print only what is new and needs the owner", DisableDefaultText: true},
 		),
@@ -34,7 +36,7 @@ func loopCommand() *cli.Command {
 }
 
 func runLoop(c *cli.Context) error {
-	options := loop.Options{MaxIterations: c.Int("max-iterations"), Phase: c.String("phase")}
+	options := loop.Options{MaxIterations: c.Int("max-iterations"), Phase: c.String("phase"), Wait: c.Bool("wait")}
 	if c.IsSet("max-iterations") && options.MaxIterations < 1 {
 		return misuse(c, "--max-iterations must be 1 or more")
 	}
@@ -80,22 +82,25 @@ func run(c *cli.Context, location git.Location, options loop.Options) (loop.Summ
 	if err != nil {
 		return loop.Summary{}, err
 	}
-	report, done := reporter(location, c.Bool("quiet"))
+	report, done := reporter(location, project, c.Bool("quiet"))
 	defer done()
 	return project.Run(interruptible(), options, report)
 }
 
 // reporter sends events to the journal and, unless quiet, to the terminal.
-func reporter(location git.Location, quiet bool) (report func(event.Event), done func()) {
-	journal := storeAt(location).Journal
+func reporter(location git.Location, project *loop.Project, quiet bool) (report func(event.Event), done func()) {
+	journal := storeAt(location).Journal(project.Branch())
 	if quiet {
-		return journal, func() {}
+		return journal.Record, journal.Close
 	}
 	progress := stderr.Progress()
 	return func(e event.Event) {
-		journal(e)
-		progress.Show(e)
-	}, progress.Close
+			journal.Record(e)
+			progress.Show(time.Now(), e)
+		}, func() {
+			journal.Close()
+			progress.Close()
+		}
 }
 
 // sift finds what the owner has to act on and has not been told.

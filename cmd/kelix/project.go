@@ -11,29 +11,33 @@ import (
 	"kelix/adapters/agent"
 	"kelix/adapters/checkout"
 	"kelix/adapters/git"
+	"kelix/adapters/machine"
 	"kelix/adapters/proc"
 	"kelix/adapters/store"
 	"kelix/adapters/worktree"
 	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/secret"
 )
 
 func pathFlag() cli.Flag {
 	return &cli.StringFlag{Name: "path", Aliases: []string{"C"}, Usage: "work on the repository that `DIR` is in"}
 }
 
-// targetFlags returns a command's own flags, and those that choose the branch.
+// targetFlags returns a command's own flags, and those that choose the branch
+// and the profile.
 func targetFlags(own ...cli.Flag) []cli.Flag {
 	return append(own,
 		&cli.StringFlag{Name: "base", Usage: "work on `BRANCH`, whichever one is checked out"},
 		&cli.StringFlag{Name: "branch", Usage: "use the review branch `NAME`, and leave the base alone"},
+		&cli.StringFlag{Name: "profile", Usage: "use the agent settings of [profiles.`NAME`]"},
 	)
 }
 
 // targetText repeats the flags that choose the branch, for a suggested command.
 func targetText(c *cli.Context) string {
 	var text strings.Builder
-	for _, name := range []string{"base", "branch"} {
+	for _, name := range []string{"base", "branch", "profile"} {
 		if quoted, err := syntax.Quote(c.String(name), syntax.LangPOSIX); err == nil && c.String(name) != "" {
 			text.WriteString(" --" + name + " " + quoted)
 		}
@@ -56,7 +60,12 @@ func locate(c *cli.Context) (git.Location, error) {
 	return git.Locate(dir)
 }
 
-func storeAt(location git.Location) store.Store { return store.Store{Dir: location.LocalDir()} }
+// secrets are read before doctor --cron clears the environment.
+var secrets = secret.From(os.Environ())
+
+func storeAt(location git.Location) store.Store {
+	return store.Store{Dir: location.LocalDir(), Secrets: secrets}
+}
 
 // open wires a project to the outside.
 func open(c *cli.Context, location git.Location) (*loop.Project, error) {
@@ -68,8 +77,10 @@ func open(c *cli.Context, location git.Location) (*loop.Project, error) {
 		Store:    storeAt(location),
 		Agent:    agent.Agent{Shell: supervisor},
 		Shell:    supervisor,
+		Machine:  machine.Machine{Repo: repo},
+		Secrets:  secrets,
 		Worktree: func(name string) loop.Worktree { return worktree.New(repo, supervisor, name) },
-	}, loop.Target{Base: c.String("base"), Branch: c.String("branch")})
+	}, loop.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile")})
 }
 
 // withProject makes a command's action of a function of the open project.

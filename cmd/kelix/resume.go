@@ -9,8 +9,8 @@ import (
 func resumeCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "resume",
-		Usage:       "let runs go on after a stop, a tripped breaker or a failed gate",
-		Description: describe("Removes .kelix/STOP, closes the circuit breaker, and lets a gate's failed checks run\nagain. It starts no run itself.", "kelix resume"),
+		Usage:       "let runs go on after a stop, a limit, a tripped breaker or a failed gate",
+		Description: describe("Removes .kelix/STOP, closes the circuit breaker, forgets usage limits, and lets a gate's\nfailed checks run again. It starts no run itself.", "kelix resume"),
 		Flags:       targetFlags(),
 		Before:      noArguments,
 		Action:      withProject(runResume),

@@ -37,7 +37,7 @@ func runVerify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	report, done := reporter(location, false)
+	report, done := reporter(location, project, false)
 	ids, err := project.Verify(interruptible(), c.Args().Slice(), report)
 	done()
 	if len(ids) > 0 {

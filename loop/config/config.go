@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/BurntSushi/toml"
+
 	"kelix/planning"
 )
 
@@ -14,22 +16,51 @@ var Files = []string{planning.Path("kelix.toml"), "kelix.toml"}
 
 // Config is the owner's settings, with defaults for the rest.
 type Config struct {
-	File   string // where it was read from
-	Source string
-	Agent  Agent
-	Loop   Loop
-	Verify Verify
-	Git    Git
+	File    string // where it was read from
+	Source  string
+	Profile string
+	Agent   Agent // as [agent] has it; For gives what a role runs
+	Loop    Loop
+	Verify  Verify
+	Git     Git
+	Budget  Budget
+	Log     Log
 
 	Problems []planning.Problem
+
+	meta      toml.MetaData
+	overrides map[scope]override
+	profiles  []string
 }
 
 // Agent is the [agent] table.
 type Agent struct {
-	Adapter string
-	Command string
-	Timeout time.Duration
-	Silence time.Duration // 0 for no limit
+	Adapter  string
+	Command  string
+	Timeout  time.Duration
+	Silence  time.Duration // 0 for no limit
+	Model    string
+	Args     []string
+	Wrap     []string
+	Fallback []string
+
+	tables     map[string]string // where each field was overridden
+	isFallback bool
+}
+
+// customAdapter runs the owner's own command.
+const customAdapter = "cmd"
+
+// Budget is the [budget] table. A cap of 0 is none.
+type Budget struct {
+	TaskUSD, RunUSD, DayUSD float64
+	DayTokens, DayCalls     int
+}
+
+// Log is the [log] table: how much is kept of transcripts, and of failed attempts.
+type Log struct {
+	KeepDays int
+	MaxMB    int
 }
 
 // Loop is the [loop] table.
@@ -59,7 +90,8 @@ type Git struct {
 
 func defaults() Config {
 	return Config{
-		Agent:  Agent{Adapter: "cmd", Timeout: 30 * time.Minute, Silence: 5 * time.Minute},
+		Agent:  Agent{Adapter: customAdapter, Timeout: 30 * time.Minute, Silence: 5 * time.Minute, tables: map[string]string{}},
+		Log:    Log{KeepDays: 30, MaxMB: 200},
 		Loop:   Loop{MaxIterations: 25, BreakerThreshold: 3},
 		Verify: Verify{Timeout: 10 * time.Minute},
 		Git:    Git{Subject: "{id}: {title}"},
@@ -74,28 +106,4 @@ func (g Git) SubjectOf(task planning.Task) string {
 // Problem places a problem at a key, as in "agent.command".
 func (c Config) Problem(key, cause, hint string) planning.Problem {
 	return planning.Problem{File: c.File, Line: lineOf(c.Source, key), Cause: cause, Hint: hint}
-}
-
-// lineOf returns the line that sets a key, else that of its table, else 0.
-// The TOML library keeps positions only for syntax errors.
-func lineOf(source, key string) int {
-	plain := strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "", "\ufeff", "")
-	table, tableLine := "", 0
-	for i, line := range strings.Split(source, "\n") {
-		line = plain.Replace(line)
-		name, _, _ := strings.Cut(line, "=")
-		if strings.HasPrefix(line, "[") {
-			name, _, _ = strings.Cut(strings.TrimLeft(line, "["), "]")
-			table = name + "."
-		} else {
-			name = table + name
-		}
-		if name == key || strings.HasPrefix(name, key+".") {
-			return i + 1
-		}
-		if strings.HasPrefix(key, name+".") {
-			tableLine = i + 1
-		}
-	}
-	return tableLine
 }

@@ -26,10 +26,9 @@ func Parse(file, source string) Config {
 		c.Problems = append(c.Problems, c.syntaxProblem(err))
 		return c
 	}
-	r := reader{Config: &c, meta: meta, known: c.settings()}
-	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		r.readTable(name, tables[name])
-	}
+	c.meta, c.overrides = meta, map[scope]override{}
+	r := reader{Config: &c, known: c.settings()}
+	r.readTable(nil, tables)
 	if len(r.meaningless) > 0 {
 		problem := c.Problem(r.meaningless[0], "these keys of the Python tool Kelix have no meaning here: "+strings.Join(r.meaningless, ", "), "they can be removed")
 		problem.Warning = true
@@ -55,47 +54,67 @@ func (c Config) syntaxProblem(err error) planning.Problem {
 
 type reader struct {
 	*Config
-	meta        toml.MetaData
-	known       map[string]setting
+	known       []setting
 	meaningless []string
 }
 
-func (r *reader) readTable(name string, raw toml.Primitive) {
-	var table map[string]toml.Primitive
-	if kind := r.meta.Type(name); kind != "Hash" && kind != "" || r.meta.PrimitiveDecode(raw, &table) != nil {
-		r.rejectKey(name)
-		return
+func (r *reader) readTable(name []string, table map[string]toml.Primitive) {
+	if len(name) == 2 && name[0] == "profiles" {
+		r.profiles = append(r.profiles, name[1])
 	}
 	for _, field := range slices.Sorted(maps.Keys(table)) {
-		key := name + "." + field
-		switch setting, known := r.known[key]; {
-		case known && setting.read(r.meta, table[field]):
-		case known:
-			r.Problems = append(r.Problems, r.Problem(key, display(key)+" has a value that cannot be used", "it must be "+setting.want))
-		case slices.Contains(ignored, key):
-			r.meaningless = append(r.meaningless, key)
-		default:
-			r.rejectKey(key)
+		path := append(slices.Clone(name), field)
+		var inner map[string]toml.Primitive
+		if kind := r.meta.Type(path...); (kind == "Hash" || kind == "") && r.meta.PrimitiveDecode(table[field], &inner) == nil {
+			r.readTable(path, inner)
+		} else {
+			r.readValue(name, field, table[field])
 		}
 	}
 }
 
-func (r *reader) rejectKey(key string) {
-	keys := slices.Sorted(maps.Keys(r.known))
-	hint := "remove it; the tables are [agent], [loop], [verify] and [git]"
-	field := key[strings.LastIndex(key, ".")+1:]
-	for i, known := range slices.Backward(keys) {
-		if strings.HasSuffix(known, "."+field) {
-			hint = "did you mean " + display(known) + "?"
-		}
-		keys[i] = display(known)
+func (r *reader) readValue(table []string, field string, raw toml.Primitive) {
+	key := strings.Join(append(slices.Clone(table), field), ".")
+	settings := r.known
+	scope, isOverride := scopeOf(table)
+	if isOverride {
+		settings = within(strings.Join(table, "."), new(Agent).settings()...)
 	}
-	r.Problems = append(r.Problems, r.Problem(key, "unknown key "+planning.OneLine(display(key), 100), planning.Suggest(display(key), keys, hint)))
+	switch setting, known := find(settings, key); {
+	case known && !setting.read(r.meta, raw):
+		r.Problems = append(r.Problems, r.Problem(key, display(key)+" has a value that cannot be used", "it must be "+setting.want))
+	case known && isOverride:
+		if r.overrides[scope].values == nil {
+			r.overrides[scope] = override{strings.Join(table, "."), map[string]toml.Primitive{}}
+		}
+		r.overrides[scope].values[field] = raw
+	case known:
+	case slices.Contains(ignored, key):
+		r.meaningless = append(r.meaningless, key)
+	default:
+		r.Problems = append(r.Problems, r.Problem(key, "unknown key "+planning.OneLine(display(key), 100), keyHint(key, settings)))
+	}
+}
+
+func keyHint(key string, settings []setting) string {
+	table, field := splitKey(key)
+	if _, isOverride := scopeOf(strings.Split(table, ".")); !isOverride && (strings.HasPrefix(table, "roles") || strings.HasPrefix(table, "profiles")) {
+		return fmt.Sprintf("write [roles.ROLE] or [profiles.NAME.roles.ROLE], with a role among %s", roles)
+	}
+	hint := "remove it; kelix config lists the keys"
+	var keys []string
+	for _, s := range slices.Backward(settings) {
+		if _, known := splitKey(s.key); known == field {
+			hint = "did you mean " + display(s.key) + "?"
+		}
+		keys = append(keys, display(s.key))
+	}
+	return planning.Suggest(display(key), keys, hint)
 }
 
 // display writes "agent.command" as the file has it: "[agent] command".
 func display(key string) string {
-	if table, field, ok := strings.Cut(key, "."); ok {
+	if table, field := splitKey(key); table != "" {
 		return fmt.Sprintf("[%s] %s", table, field)
 	}
 	return key

@@ -2,6 +2,8 @@
 // journal consume these; nothing parses text.
 package event
 
+import "time"
+
 // Event is one thing that happened.
 type Event interface {
 	// Name identifies the kind of event in the journal.
@@ -45,6 +47,45 @@ type StepStarted struct {
 	Step    Step   `json:"step"`
 	Command string `json:"command,omitempty"`
 }
+
+// Activity reports what a running agent is doing.
+type Activity struct {
+	Text   string `json:"text"`
+	IsTool bool   `json:"is_tool,omitempty"` // else a line that it printed
+}
+
+// AgentEnded reports one call of an agent, and what it used.
+type AgentEnded struct {
+	Task       string   `json:"task"`
+	Attempt    int      `json:"attempt"`
+	Agent      string   `json:"agent"`
+	Model      string   `json:"model,omitempty"`
+	Ending     string   `json:"ending"`
+	Reason     string   `json:"reason,omitempty"`
+	Text       string   `json:"text,omitempty"`
+	Tokens     int      `json:"tokens"`
+	CostUSD    *float64 `json:"cost_usd"`
+	Seconds    float64  `json:"seconds"`
+	Transcript string   `json:"transcript,omitempty"`
+}
+
+// CommandEnded reports a check or a set-up command.
+type CommandEnded struct {
+	Subject    string `json:"subject"` // the task, or what else it ran for
+	Step       Step   `json:"step"`
+	Command    string `json:"command"`
+	Passed     bool   `json:"passed"`
+	Transcript string `json:"transcript,omitempty"`
+}
+
+// Waiting begins a sleep through a limit.
+type Waiting struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+}
+
+// TimeFormat is how a time is shown to the owner.
+const TimeFormat = "Mon 2 Jan 15:04 MST"
 
 // Landed reports that a task's commit is on the branch.
 type Landed struct {
@@ -104,3 +145,7 @@ func (Blocked) Name() string         { return "blocked" }
 func (PhaseClosed) Name() string     { return "phase_closed" }
 func (GateFailed) Name() string      { return "gate_failed" }
 func (Notice) Name() string          { return "notice" }
+func (Activity) Name() string        { return "activity" }
+func (AgentEnded) Name() string      { return "agent_ended" }
+func (CommandEnded) Name() string    { return "command_ended" }
+func (Waiting) Name() string         { return "waiting" }

@@ -23,6 +23,9 @@ type Change struct {
 	Nested    bool   // the path is or was a git repository of its own
 }
 
+// Leak is the value of a secret environment variable in a file.
+type Leak struct{ Path, Variable string }
+
 var usualTests = []string{
 	"tests", "test", "__tests__", "spec/**/*_spec.*",
 	"*_test.*", "test_*.*", "*.test.*", "*.spec.*", "*_spec.rb", "tests.py", "tests.rs",
@@ -31,7 +34,7 @@ var usualTests = []string{
 
 // Violations describes each change that the config forbids and the task does
 // not allow.
-func Violations(changes []Change, c config.Config, allow []string) []string {
+func Violations(changes []Change, leaks []Leak, c config.Config, allow []string) []string {
 	protected := shell.Scripts(c.Verify.Commands...)
 	tests := c.Verify.Tests
 	if len(tests) == 0 {
@@ -51,7 +54,14 @@ func Violations(changes []Change, c config.Config, allow []string) []string {
 			nested = append(nested, path)
 		}
 	}
+	var leaked []string
+	for _, leak := range leaks {
+		if !matches(allow, leak.Path) {
+			leaked = append(leaked, leak.Variable+" in "+leak.Path)
+		}
+	}
 	return slices.Concat(
+		describe("wrote down the value of a secret variable", leaked),
 		describe("changed a protected file", changed),
 		describe("deleted a test file", deleted),
 		describe("left a nested git repository, whose files would not land", nested),

@@ -30,7 +30,7 @@ func TestViolations(t *testing.T) {
 		{Change{Path: "pkg/tests/data.json", Deleted: true}, nil, true},
 		{Change{Path: "src/contest.py", Deleted: true}, nil, false},
 	} {
-		if got := Violations([]Change{each.change}, c, each.allow); (len(got) > 0) != each.refused {
+		if got := Violations([]Change{each.change}, nil, c, each.allow); (len(got) > 0) != each.refused {
 			t.Errorf("%+v: got %v", each, got)
 		}
 	}

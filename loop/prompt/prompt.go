@@ -8,14 +8,9 @@ import (
 	"strings"
 	"text/template"
 
+	"kelix/loop/config"
 	"kelix/planning"
 )
-
-// Role is the part that an agent plays. It names a template.
-type Role string
-
-// Executor does one task.
-const Executor Role = "executor"
 
 // ResultFile is where an agent may leave its result, from its working directory.
 const ResultFile = planning.Folder + "/result.json"
@@ -55,10 +50,10 @@ type Failure struct {
 }
 
 // File names the owner's template for a role, from the plan's folder.
-func (r Role) File() string { return "prompts/" + string(r) + ".md" }
+func File(role config.Role) string { return "prompts/" + string(role) + ".md" }
 
 // Render writes a role's prompt, by the owner's template if there is one.
-func Render(role Role, override string, input Input) (string, *planning.Problem) {
+func Render(role config.Role, override string, input Input) (string, *planning.Problem) {
 	tmpl, err := load(role, override)
 	if err != nil {
 		return "", templateProblem(role, err)
@@ -82,12 +77,12 @@ func Render(role Role, override string, input Input) (string, *planning.Problem)
 }
 
 // Lint returns what is wrong with the owner's template for a role, if anything.
-func Lint(role Role, override string) *planning.Problem {
+func Lint(role config.Role, override string) *planning.Problem {
 	_, problem := Render(role, override, Input{Requirements: []planning.Requirement{{}}, Failure: &Failure{}})
 	return problem
 }
 
-func load(role Role, override string) (*template.Template, error) {
+func load(role config.Role, override string) (*template.Template, error) {
 	embedded, err := templates.ReadFile("templates/" + string(role) + ".md")
 	if err != nil {
 		return nil, err
@@ -116,9 +111,9 @@ func readable(text string) string {
 
 var templateError = regexp.MustCompile(`^template: \w+:(\d+)(?::\d+)?: (.*)`)
 
-func templateProblem(role Role, err error) *planning.Problem {
+func templateProblem(role config.Role, err error) *planning.Problem {
 	problem := &planning.Problem{
-		File: planning.Path(role.File()), Cause: err.Error(),
+		File: planning.Path(File(role)), Cause: err.Error(),
 		Hint: "a template may use {{.State}}, {{.Context}}, {{.Task.ID}}, {{.Task.Title}}, {{.Task.Notes}}, {{.Requirements}}, {{.Checks}} and {{.Failure}}",
 	}
 	if m := templateError.FindStringSubmatch(err.Error()); m != nil {

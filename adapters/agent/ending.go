@@ -1,0 +1,75 @@
+package agent
+
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"kelix/adapters/agent/stream"
+	"kelix/loop"
+)
+
+// judge says how an agent ended, from its stream's error events and its exit.
+func judge(p preset, l *listener, result *loop.Result) {
+	report, exit := &l.report, result.Exit
+	if p.exit != nil {
+		p.exit(exit.Code, report)
+	}
+	switch {
+	case report.Failure != nil:
+		judgeFailure(p, *report.Failure, l, result)
+	case report.Final && exit.Expired == 0, exit.OK():
+		result.Ending = loop.Done
+	case report.Events == 0 && exit.Code > 0 && exit.Expired == 0:
+		judgeText(l, result)
+	default:
+		result.Ending, result.Reason = loop.Failed, exit.String()
+	}
+}
+
+func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Result) {
+	message := cmp.Or(failure.Message, l.text.last(), result.Exit.String())
+	result.Ending = loop.Refused
+	switch failure.Classify() {
+	case stream.Limited:
+		result.Ending, result.Reason = loop.Limited, "has reached a usage limit: "+message
+	case stream.Unavailable:
+		result.Ending, result.Reason = loop.Limited, "cannot reach its service: "+message
+	case stream.Login:
+		result.Reason, result.Fix = "is not logged in, or its key is bad: "+message, p.login
+		if len(p.keys) > 0 {
+			result.Fix += ", or set a valid " + p.keys[0] + " where kelix runs"
+		}
+	case stream.NoCredit:
+		result.Reason, result.Fix = "has no credit: "+message, "add credit to the account, or check its billing"
+	case stream.UnknownModel:
+		result.Reason, result.Fix = "does not know its model: "+message, "name one that the account can use, with kelix config set agent.model NAME"
+	case stream.OverBudget:
+		result.Ending, result.Reason = loop.OverBudget, "was stopped at the budget's cap"
+	case stream.TooLong:
+		result.Ending, result.Reason = loop.Failed, "ran out of context, as its prompt was too long: "+message
+	default:
+		result.Ending, result.Reason = loop.Failed, "ended with an error: "+message
+		if result.Exit.Expired > 0 {
+			result.Reason = result.Exit.String() + ", after the error: " + message
+		}
+	}
+	if result.Until = failure.Until; result.Until.IsZero() {
+		result.Until = resetTime(message, time.Now())
+	}
+}
+
+// badStart is how command-line parsers and sandboxes refuse their arguments.
+var badStart = regexp.MustCompile(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*`)
+
+// judgeText is for an agent that exited non-zero with no stream to read.
+func judgeText(l *listener, result *loop.Result) {
+	isConfigured := l.job.Config.Adapter != customAdapter || len(l.job.Config.Wrap) > 0
+	if said := l.text.usageLimit(l.job.Prompt); said != "" {
+		result.Ending, result.Reason, result.Until = loop.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
+	} else if said := badStart.Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
+		result.Ending, result.Reason, result.Fix = loop.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
+	} else {
+		result.Ending, result.Reason = loop.Failed, result.Exit.String()
+	}
+}

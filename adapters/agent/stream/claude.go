@@ -1,0 +1,117 @@
+package stream
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"kelix/loop/ledger"
+)
+
+type claudeUsage struct {
+	Input      int `json:"input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	Output     int `json:"output_tokens"`
+}
+
+func (u claudeUsage) total() int { return u.Input + u.CacheWrite + u.CacheRead + u.Output }
+
+type claudeEvent struct {
+	Type, Subtype, Error, Result string
+	Errors                       []string
+	Message                      struct {
+		ID      string
+		Usage   claudeUsage
+		Content []struct {
+			Type, Text, Name string
+			Input            toolInput
+		}
+	}
+	Limit struct {
+		Status   string
+		ResetsAt int64
+	} `json:"rate_limit_info"`
+	RetryStatus int      `json:"error_status"`
+	Status      int      `json:"api_error_status"`
+	IsError     bool     `json:"is_error"`
+	Reason      string   `json:"terminal_reason"`
+	Cost        *float64 `json:"total_cost_usd"`
+	Usage       claudeUsage
+	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int }
+}
+
+var claudeKinds = map[string]Kind{
+	"authentication_failed": Login, "billing_error": NoCredit, "model_not_found": UnknownModel,
+	"rate_limit": Limited, "server_error": Unavailable, "overloaded": Unavailable,
+	"prompt_too_long": TooLong, "error_max_turns": Other, "error_max_budget_usd": OverBudget,
+}
+
+type claude struct {
+	messages map[string]int // tokens so far; each block of a message repeats its usage
+	kind     Kind           // of the error on the last assistant line
+	resets   time.Time
+}
+
+// Claude reads claude's stream-json.
+func Claude() Reader { return (&claude{messages: map[string]int{}}).read }
+
+func (c *claude) read(line []byte, r *Report) bool {
+	switch e, ok := decode[claudeEvent](line); {
+	case !ok:
+		return false
+	case e.Type == "assistant":
+		c.assistant(e, r)
+	case e.Type == "result":
+		c.result(e, r)
+	case e.Type == "rate_limit_event": // healthy runs have these too
+		if c.resets = (time.Time{}); e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
+			c.resets = time.Unix(e.Limit.ResetsAt, 0)
+		}
+	case e.Type == "system" && e.Subtype == "api_retry":
+		r.Failure = &Failure{Message: "it kept retrying: " + e.Error, Kind: claudeKinds[e.Error], Status: e.RetryStatus, Until: c.resets}
+		if r.Failure.Kind == Unknown && e.RetryStatus == 0 {
+			r.Failure.Kind = Unavailable // no answer at all
+		}
+	default:
+		return e.Type == "system" && e.Subtype == "init"
+	}
+	return true
+}
+
+func (c *claude) assistant(e claudeEvent, r *Report) {
+	r.Usage.Tokens += e.Message.Usage.total() - c.messages[e.Message.ID]
+	c.messages[e.Message.ID] = e.Message.Usage.total()
+	r.Final, r.Failure, c.kind = false, nil, claudeKinds[e.Error]
+	for _, block := range e.Message.Content {
+		switch {
+		case e.Error != "":
+			r.Failure = &Failure{Message: block.Text, Kind: c.kind, Until: c.resets}
+		case block.Type == "text":
+			r.Text = block.Text
+		case block.Type == "tool_use":
+			r.use(block.Name, block.Input)
+		}
+	}
+}
+
+// result takes totals: a second result counts the first in.
+func (c *claude) result(e claudeEvent, r *Report) {
+	tokens := 0
+	for _, m := range e.ModelUsage {
+		tokens += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
+	}
+	r.Usage = ledger.Usage{Tokens: cmp.Or(tokens, e.Usage.total(), r.Usage.Tokens)}
+	if e.Cost != nil {
+		r.Usage.USD, r.Usage.Priced = max(*e.Cost, 0), true
+	}
+	r.Final, r.Failure = true, nil
+	if !e.IsError && !strings.HasPrefix(e.Subtype, "error") {
+		r.Text = cmp.Or(e.Result, r.Text)
+		return
+	}
+	r.Failure = &Failure{
+		Message: cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype), Status: e.Status, Until: c.resets,
+		Kind: cmp.Or(claudeKinds[e.Subtype], claudeKinds[e.Reason], c.kind),
+	}
+}

@@ -1,0 +1,50 @@
+package stream
+
+type codexEvent struct {
+	Type, Message string
+	Error         struct{ Message string }
+	Item          struct {
+		Type, Text, Command, Tool, Query string
+		Changes                          []struct{ Path string }
+	}
+	Usage struct {
+		Input  int `json:"input_tokens"` // the cached ones are among these
+		Output int `json:"output_tokens"`
+	}
+}
+
+// Codex reads the output of codex exec --json.
+func Codex() Reader { return readCodex }
+
+func readCodex(line []byte, r *Report) bool {
+	e, ok := decode[codexEvent](line)
+	if !ok {
+		return false
+	}
+	switch e.Type {
+	case "thread.started", "turn.started":
+		r.Final = false
+	case "error": // it may yet recover
+		r.Failure = &Failure{Message: e.Message}
+	case "item.started":
+		r.Failure = nil
+		for _, change := range e.Item.Changes {
+			r.use("edit", toolInput{Path: change.Path})
+		}
+		if target := e.Item.Command + e.Item.Tool + e.Item.Query; target != "" {
+			r.use("run", toolInput{Command: target})
+		}
+	case "item.completed":
+		if e.Item.Type == "agent_message" {
+			r.Text, r.Failure = e.Item.Text, nil
+		}
+	case "turn.completed":
+		r.Usage.Tokens += e.Usage.Input + e.Usage.Output
+		r.Final, r.Failure = true, nil
+	case "turn.failed":
+		r.Final, r.Failure = true, &Failure{Message: e.Error.Message}
+	default:
+		return false
+	}
+	return true
+}

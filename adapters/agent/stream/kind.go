@@ -1,0 +1,67 @@
+package stream
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+// Kind sorts failures by what should be done about them.
+type Kind int
+
+// The kinds of failure.
+const (
+	Unknown Kind = iota
+	Limited
+	Unavailable // overloaded, or out of reach
+	Login
+	NoCredit
+	UnknownModel
+	TooLong
+	OverBudget
+	Other
+)
+
+type rule struct {
+	kind     Kind
+	statuses []int
+	words    *regexp.Regexp
+}
+
+// The first rule that fits decides. Services answer 429 for a lack of credit
+// too, and 400 for nearly anything, so the narrow rules come first.
+var rules = sync.OnceValue(func() []rule {
+	words := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) }
+	return []rule{
+		{TooLong, nil, words(`too long|ran out of room|context (window|length)|token count .*exceeds|maximum length`)},
+		{NoCredit, []int{402}, words(`quota exceeded\. check your plan|insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits are depleted`)},
+		{Login, []int{401, 403}, words(`unauthori[sz]ed|api key (is )?(not valid|expired|missing)|(invalid|incorrect|missing) (api key|authentication|bearer)|not logged in|(log|sign) ?in again|refresh token`)},
+		{UnknownModel, []int{404}, words(`model.{0,80}(not found|does not exist|not supported)|model_not_found|(unknown|invalid) model`)},
+		{Limited, []int{429}, words(`usage limit|rate.?limit|too many requests|hit your .{0,20}limit|exhausted|quota`)},
+		{Unavailable, []int{408}, words(`overloaded|high demand|at capacity|service unavailable|bad gateway|internal server error|` +
+			`connection (error|refused|reset|failed|closed)|(unable to|cannot) connect|error sending request|stream disconnected|fetch failed|network|request timed out|E(CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT)`)},
+	}
+})
+
+var statusInText = regexp.MustCompile(`(?i)(?:status|code|API Error)\W{1,3}([45]\d\d)\b`)
+
+// Classify returns the failure's kind.
+func (f Failure) Classify() Kind {
+	const serverError = 500
+	if f.Kind != Unknown {
+		return f.Kind
+	}
+	if m := statusInText.FindStringSubmatch(f.Message); m != nil && f.Status == 0 {
+		f.Status, _ = strconv.Atoi(m[1]) // the pattern allows only digits
+	}
+	for _, rule := range rules() {
+		if rule.words.MatchString(f.Message) || slices.Contains(rule.statuses, f.Status) {
+			return rule.kind
+		}
+	}
+	if f.Status >= serverError {
+		return Unavailable
+	}
+	return Other
+}

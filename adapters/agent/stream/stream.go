@@ -1,0 +1,59 @@
+// Package stream reads the JSON lines that agents print: what they are doing,
+// what they have used, and how they ended. An ending comes only from an agent's
+// own error events, never from what its model said or a tool printed.
+package stream
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"kelix/loop/ledger"
+)
+
+// Report is what a stream has said so far.
+type Report struct {
+	Events int // that the reader knows
+	Usage  ledger.Usage
+	Text   string // the model's last words
+	// Final is true while the agent has nothing more to do, and should exit.
+	Final bool
+	// Failure is the last error that nothing has made good since.
+	Failure *Failure
+	// Activity lists what the agent has begun to do, for the caller to take.
+	Activity []string
+}
+
+// Failure is an error event.
+type Failure struct {
+	Message string
+	Kind    Kind // Unknown leaves it to the status and the message
+	Status  int  // of HTTP
+	Until   time.Time
+}
+
+// Reader takes one line of an agent's stdout, and reports whether it knew it.
+type Reader func(line []byte, report *Report) bool
+
+// decode tolerates a field of an unexpected type, as a newer agent may send.
+func decode[T any](line []byte) (event T, ok bool) {
+	err := json.Unmarshal(line, &event)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return event, err == nil || mistyped
+}
+
+// toolInput holds the arguments that say what a tool works on.
+type toolInput struct {
+	FilePath      string `json:"file_path"`
+	FilePathCamel string `json:"filePath"`
+	Command       string
+	Pattern       string
+	Path          string
+}
+
+func (r *Report) use(tool string, input toolInput) {
+	target := cmp.Or(input.FilePath, input.FilePathCamel, input.Command, input.Pattern, input.Path)
+	r.Activity = append(r.Activity, strings.TrimSpace(tool+" "+target))
+}

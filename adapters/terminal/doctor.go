@@ -1,0 +1,21 @@
+package terminal
+
+import (
+	"kelix/loop"
+	"kelix/loop/prompt"
+)
+
+// Finding prints the outcome of one of the doctor's trials.
+func (s *Screen) Finding(f loop.Finding) {
+	const indent = "             "
+	switch {
+	case f.Fault != nil:
+		s.Say("%s %-10s %s", s.bad.Render("✗"), f.Subject, text(f.Fault.Cause))
+		s.quote(indent, prompt.Excerpt(f.Fault.Output, longestOutput))
+		s.Say("%sfix: %s", indent, text(f.Fault.Hint))
+	case f.Warning:
+		s.Say("%s %-10s %s", s.warn.Render("!"), f.Subject, text(f.Detail))
+	default:
+		s.Say("%s %-10s %s", s.good.Render("✓"), f.Subject, text(f.Detail))
+	}
+}

@@ -1,0 +1,81 @@
+package worktree
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+
+	"kelix/loop"
+	"kelix/loop/fault"
+)
+
+const (
+	stateHint = "set XDG_STATE_HOME to a writable folder outside the repository"
+	// ownerFile names the repository that the worktrees beside it belong to.
+	ownerFile = "repository"
+)
+
+// Home returns the folder that holds every repository's worktrees, having made it.
+func Home(checkout string) (string, error) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			account, err := user.Current()
+			if err != nil {
+				return "", fault.New(fault.Setup, "there is no home folder to keep worktrees in", stateHint)
+			}
+			home = account.HomeDir
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	home := filepath.Join(state, "kelix")
+	if relative, err := filepath.Rel(checkout, home); err == nil && filepath.IsLocal(relative) {
+		return "", fault.New(fault.Setup, "the state folder "+state+" is inside the checkout", stateHint)
+	}
+	return home, makeHome(home)
+}
+
+func makeHome(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fault.New(fault.Setup, "cannot keep worktrees: "+err.Error(), stateHint)
+	}
+	return nil
+}
+
+func (w *Worktree) locate() error {
+	if w.home != "" {
+		return nil
+	}
+	all, err := Home(w.repo.Root)
+	if err != nil {
+		return err
+	}
+	sum := sha256.Sum256([]byte(w.repo.CommonDir))
+	own := filepath.Join(all, hex.EncodeToString(sum[:6]))
+	if err := makeHome(filepath.Join(own, w.name)); err != nil {
+		return err
+	}
+	w.home = filepath.Join(own, w.name)
+	w.index = w.repo.Index(w.Dir(), w.indexFile())
+	return os.WriteFile(filepath.Join(own, ownerFile), []byte(w.repo.CommonDir), 0o600)
+}
+
+// Abandoned returns the worktrees in a home whose repositories are gone.
+func Abandoned(home string) []loop.Leftover {
+	var found []loop.Leftover
+	entries, _ := os.ReadDir(home) // what cannot be listed cannot be cleared
+	for _, entry := range entries {
+		dir := filepath.Join(home, entry.Name())
+		owner, err := os.ReadFile(filepath.Join(dir, ownerFile))
+		if _, statErr := os.Stat(string(owner)); err == nil && len(owner) > 0 && errors.Is(statErr, fs.ErrNotExist) {
+			found = append(found, loop.Leftover{What: fmt.Sprintf("%s has the worktrees of %s, which is gone", dir, owner), Clear: func() error { return removeAll(dir) }})
+		}
+	}
+	return found
+}

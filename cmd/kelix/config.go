@@ -1,0 +1,39 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+)
+
+func configCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "config",
+		Usage:     "show the settings in effect, or set one",
+		ArgsUsage: "[set KEY VALUE]",
+		Description: describe("Prints every setting with the defaults, the roles and the profile applied. set changes\none key in kelix.toml and keeps its comments; a value may be TOML or plain text.",
+			"kelix config --profile cheap", "kelix config set budget.per_day_usd 20", `kelix config set agent.fallback '["codex"]'`),
+		Flags:  targetFlags(),
+		Action: withProject(runConfig),
+	}
+}
+
+func runConfig(c *cli.Context, project *loop.Project) error {
+	switch args := c.Args().Slice(); {
+	case len(args) == 0:
+		settings, err := project.Config()
+		if err == nil {
+			stdout.Say("%s", strings.TrimSpace(secrets.Scrub(settings.String())))
+		}
+		return err
+	case len(args) == 3 && args[0] == "set":
+		file, err := project.SetConfig(args[1], args[2])
+		if err == nil {
+			stdout.Say("Set %s in %s.", args[1], file)
+		}
+		return err
+	}
+	return misuse(c, "config takes nothing, or set KEY VALUE")
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+)
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "doctor",
+		Usage: "try all that a run needs",
+		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, and\nlooks at disk space and leftovers. It calls no model. Exits 2 if anything fails.",
+			"kelix doctor --cron"),
+		Flags: targetFlags(
+			&cli.BoolFlag{Name: "cron", Usage: "try it in cron's bare environment", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "fix", Usage: "clear what dead runs have left", DisableDefaultText: true},
+		),
+		Before: noArguments,
+		Action: runDoctor,
+	}
+}
+
+func runDoctor(c *cli.Context) error {
+	location, err := locate(c)
+	if err != nil {
+		return err
+	}
+	examination := loop.Examination{Fix: c.Bool("fix")}
+	if c.Bool("cron") {
+		examination.Dropped = enterCron(location.Root)
+	}
+	project, err := open(c, location)
+	if err != nil {
+		return err
+	}
+	failed := false
+	err = project.Doctor(interruptible(), examination, func(finding loop.Finding) {
+		failed = failed || finding.Fault != nil
+		stdout.Finding(finding)
+	})
+	if _, interrupted := errors.AsType[interrupt](err); interrupted || !failed {
+		return err
+	}
+	if c.Bool("cron") {
+		stdout.Say("If kelix doctor passes without --cron, use the line that kelix cron prints: it carries your PATH.")
+	}
+	return exitSetup
+}
+
+// enterCron leaves this process with the environment that cron would give it,
+// and returns the names that it loses.
+func enterCron(root string) (dropped []string) {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); !slices.Contains([]string{"HOME", "LOGNAME", "USER", "XDG_STATE_HOME"}, name) {
+			dropped = append(dropped, name)
+		}
+	}
+	path, whose := "/usr/bin:/bin", "cron's own"
+	if installed, found := installedPath(root); found {
+		path, whose = installed, "the installed line's"
+	}
+	// These fail only for a name that could not have been there.
+	for _, name := range dropped {
+		_ = os.Unsetenv(name)
+	}
+	_, _ = os.Setenv("PATH", path), os.Setenv("SHELL", "/bin/sh")
+	stdout.Say("Trying with %s PATH: %s", whose, path)
+	return dropped
+}
+
+func installedPath(string) (string, bool) { return "", false }

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"kelix/loop"
+)
+
+func logCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "log",
+		Usage:     "show attempts, with their outcome, cost and output",
+		ArgsUsage: "[TASK]",
+		Description: describe("Lists the latest attempts. For one task, it also shows what the agent and the checks\nprinted.",
+			"kelix log", "kelix log T2", "kelix log T2 --diff --attempt 1"),
+		Flags: targetFlags(
+			&cli.BoolFlag{Name: "diff", Usage: "show the last failed attempt's change, or else the landed one", DisableDefaultText: true},
+			&cli.IntFlag{Name: "attempt", Usage: "take only attempt `N`", DefaultText: "all"},
+			&cli.BoolFlag{Name: "full", Usage: "print whole transcripts", DisableDefaultText: true},
+		),
+		Action: withProject(runLog),
+	}
+}
+
+func runLog(c *cli.Context, project *loop.Project) error {
+	if c.NArg() > 1 {
+		return misuse(c, "log takes one task")
+	}
+	attempts, err := project.Log(c.Args().First())
+	if err != nil {
+		return err
+	}
+	attempts = slices.DeleteFunc(attempts, func(a loop.LoggedAttempt) bool { return c.IsSet("attempt") && a.Attempt != c.Int("attempt") })
+	switch {
+	case len(attempts) == 0:
+		stdout.Say("The journal has no such attempt.")
+	case c.Bool("diff"):
+		attempt, patch, err := project.Diff(attempts)
+		if err != nil {
+			return err
+		}
+		stderr.Attempts([]loop.LoggedAttempt{attempt})
+		stdout.Patch(patch)
+	case c.Args().Present() || c.Bool("full"):
+		stdout.AttemptsInDetail(attempts, project.Transcript, c.Bool("full"))
+	default:
+		stdout.Attempts(attempts)
+	}
+	return nil
+}

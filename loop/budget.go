@@ -1,0 +1,103 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+func reached[N int | float64](used, limit N) bool { return limit > 0 && used >= limit }
+
+// overBudget returns why a task may cost no more, or "".
+func (v *view) overBudget(task *planning.TaskStatus) string {
+	limit := v.config.Budget.TaskUSD
+	if limit == 0 || task.State != planning.Ready || v.ledger.Task(task).Candidate != nil || !reached(v.account.Task(task).USD, limit) {
+		return ""
+	}
+	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.account.Task(task).USD, limit)
+}
+
+// allowance returns what the next call may cost, or 0 for any amount.
+func (a *attempt) allowance() float64 {
+	budget, account := a.view.config.Budget, a.view.account
+	least := 0.0
+	for _, each := range [][2]float64{
+		{budget.TaskUSD, account.Task(a.task).USD}, {budget.RunUSD, a.summary.Spent.USD}, {budget.DayUSD, account.Today(time.Now()).USD},
+	} {
+		if left := each[0] - each[1]; each[0] > 0 && (least == 0 || left < least) {
+			least = left
+		}
+	}
+	return least
+}
+
+// available returns the first agent of the executor's that may be called now,
+// or else how long none may. Those in spent count as limited whatever the time.
+func (p *Project) available(v *view, now time.Time, spent map[string]bool) (config.Agent, *ledger.Limit) {
+	if key := dayCap(v.config.Budget, v.account.Today(now)); key != "" {
+		year, month, day := now.Date()
+		return config.Agent{}, &ledger.Limit{
+			Until: time.Date(year, month, day+1, 0, 0, 0, 0, now.Location()).UTC(), Reason: "the day's budget is spent ([budget] " + key + ")",
+		}
+	}
+	var soonest *ledger.Limit
+	for i, agent := range v.config.For(config.Executor).Chain() {
+		limit := v.account.Limits[agent.Identity()]
+		switch {
+		case i > 0 && p.parts.Agent.Find(agent) != nil: // doctor names it
+		case !limit.Until.After(now) && !spent[agent.Identity()]:
+			return agent, nil
+		case soonest == nil || limit.Until.Before(soonest.Until):
+			soonest = &limit
+		}
+	}
+	return config.Agent{}, soonest
+}
+
+func dayCap(budget config.Budget, today ledger.Usage) string {
+	switch {
+	case reached(today.USD, budget.DayUSD):
+		return "per_day_usd"
+	case reached(today.Tokens, budget.DayTokens):
+		return "per_day_tokens"
+	case reached(today.Calls, budget.DayCalls):
+		return "per_day_calls"
+	}
+	return ""
+}
+
+// pause ends the run at a limit, or sleeps until it lifts.
+func (r *runner) pause(ctx context.Context, limit ledger.Limit) error {
+	if !r.options.Wait {
+		return fault.New(fault.Later, limit.Reason,
+			fmt.Sprintf("no attempt was charged, and no agent is called before %s; loop --wait sleeps until then", limit.Until.Local().Format(event.TimeFormat)))
+	}
+	if err := r.finish(); err != nil {
+		return err
+	}
+	r.report(event.Waiting{Until: limit.Until, Reason: limit.Reason})
+	clear(r.limited)
+	// Looking again sees a stop, a resume or a raised cap, and a machine that slept.
+	for time.Now().Before(limit.Until) && !r.parts.Checkout.Stopped() {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(min(time.Second, time.Until(limit.Until))):
+		}
+		var v view
+		var err error
+		if v.config, err = r.config(r.branch.Base); err == nil {
+			v.account, err = r.parts.Store.Account()
+		}
+		if _, still := r.available(&v, time.Now(), nil); err != nil || still == nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+// call runs the agent, and enters what it uses as it goes, so that a run that
+// is killed has still paid. What it returns is free of secrets.
+func (a *attempt) call(ctx context.Context, prompt string) (result Result, output *failure, err error) {
+	allowance := a.allowance()
+	if err := a.spend(ledger.Usage{Calls: 1}); err != nil {
+		return Result{}, nil, err
+	}
+	a.report(event.StepStarted{Step: event.Agent})
+	transcript := a.parts.Store.Transcript(a.task.ID, string(event.Agent))
+	var used ledger.Usage
+	var spendErr error
+	result, err = a.parts.Agent.Run(ctx, Job{
+		Config: a.agent, Role: config.Executor, Task: a.task.ID, Phase: a.task.Phase, Attempt: a.number(), Prompt: prompt,
+		Dir: a.workspace.Dir(), Objects: a.parts.Repo.Objects(), MaxUSD: allowance, Output: transcript,
+		Progress: func(progress Progress) {
+			a.show(progress)
+			if progress.Usage != used {
+				spendErr, used = cmp.Or(a.spend(progress.Usage.Minus(used)), spendErr), progress.Usage
+			}
+		},
+	})
+	for _, text := range []*string{&result.Reason, &result.Text, &result.Summary, &result.Question} {
+		*text = a.parts.Secrets.Scrub(*text)
+	}
+	const longestReason, longestText = 400, 1000
+	result.Reason = planning.OneLine(result.Reason, longestReason)
+	output = &failure{}
+	output.output, output.transcript = transcript.Finish()
+	ended := event.AgentEnded{
+		Task: a.task.ID, Attempt: a.number(), Agent: a.agent.Adapter, Model: a.agent.Model, Ending: string(result.Ending),
+		Reason: result.Reason, Text: planning.OneLine(result.Text, longestText),
+		Tokens: used.Tokens, CostUSD: used.Cost(), Seconds: result.Exit.Took.Round(time.Millisecond).Seconds(), Transcript: output.transcript,
+	}
+	if err != nil {
+		ended.Ending, ended.Reason = "interrupted", ""
+	}
+	a.report(ended)
+	if result.Streamed {
+		output.output = strings.TrimSpace(result.Text) // the rest is JSON, of no use to the next agent
+	}
+	if err != nil {
+		return result, output, err
+	}
+	return result, output, cmp.Or(spendErr, a.noteLimit(result))
+}
+
+func (a *attempt) spend(used ledger.Usage) error {
+	a.summary.Spent = a.summary.Spent.Plus(used)
+	return a.parts.Store.UpdateAccount(func(account *ledger.Account) { account.Spend(time.Now(), a.task, used) })
+}
+
+func (a *attempt) show(progress Progress) {
+	const longest = 200
+	for _, tool := range progress.Tools {
+		a.report(event.Activity{Text: planning.OneLine(a.parts.Secrets.Scrub(tool), longest), IsTool: true})
+	}
+	if progress.Said != "" {
+		a.report(event.Activity{Text: planning.OneLine(a.parts.Secrets.Scrub(progress.Said), longest)})
+	}
+}
+
+// noteLimit keeps a limit for later runs, or forgets one that is over.
+func (a *attempt) noteLimit(result Result) error {
+	identity := a.agent.Identity()
+	if result.Ending == Limited {
+		a.limited[identity] = true
+		a.iterations-- // the cap is on work, and a fallback may yet do some
+		return a.parts.Store.UpdateAccount(func(account *ledger.Account) {
+			account.Limit(identity, a.agentName()+" "+result.Reason, time.Now(), result.Until)
+		})
+	}
+	clear(a.limited)
+	if _, wasLimited := a.view.account.Limits[identity]; !wasLimited {
+		return nil
+	}
+	return a.parts.Store.UpdateAccount(func(account *ledger.Account) { delete(account.Limits, identity) })
+}
+
+func (a *attempt) agentName() string {
+	if a.agent.Command != "" {
+		return "the agent"
+	}
+	return a.agent.Adapter
+}

@@ -1,0 +1,100 @@
+package ledger
+
+import (
+	"math"
+	"time"
+
+	"kelix/planning"
+)
+
+// Usage is what agents have used.
+type Usage struct {
+	Calls  int `json:"calls,omitempty"`
+	Tokens int `json:"tokens,omitempty"`
+	// USD is the sum of the prices that were reported, if Priced says that any was.
+	USD    float64 `json:"usd,omitempty"`
+	Priced bool    `json:"priced,omitempty"`
+}
+
+// Plus returns the sum.
+func (u Usage) Plus(other Usage) Usage {
+	const places = 1e9 // sums of cents must meet a cap exactly
+	return Usage{u.Calls + other.Calls, u.Tokens + other.Tokens, math.Round((u.USD+other.USD)*places) / places, u.Priced || other.Priced}
+}
+
+// Minus returns what was used since an earlier reading.
+func (u Usage) Minus(earlier Usage) Usage {
+	return Usage{u.Calls - earlier.Calls, u.Tokens - earlier.Tokens, u.USD - earlier.USD, u.Priced}
+}
+
+// Cost returns nil where no price is known.
+func (u Usage) Cost() *float64 {
+	if !u.Priced {
+		return nil
+	}
+	return &u.USD
+}
+
+// Account is what the agents of one clone have used, on any branch, and which
+// of them are waiting out a limit.
+type Account struct {
+	Day    string           `json:"day,omitempty"`
+	OnDay  Usage            `json:"on_day,omitzero"`
+	Total  Usage            `json:"total,omitzero"`
+	Tasks  map[string]Usage `json:"tasks,omitempty"`
+	Limits map[string]Limit `json:"limits,omitempty"` // by the agent's identity
+}
+
+// Limit is an agent's usage limit, or another reason why it cannot be reached.
+type Limit struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+	InARow int       `json:"in_a_row"`
+}
+
+// Today returns what was used on the local calendar day.
+func (a Account) Today(now time.Time) Usage {
+	if a.Day != now.Format(time.DateOnly) {
+		return Usage{}
+	}
+	return a.OnDay
+}
+
+func taskKey(task *planning.TaskStatus) string {
+	return task.ID + " " + planning.Fingerprint(task.Title)
+}
+
+// Task returns what all attempts at a task have used.
+func (a Account) Task(task *planning.TaskStatus) Usage {
+	if len(a.Tasks) == 0 {
+		return Usage{}
+	}
+	return a.Tasks[taskKey(task)]
+}
+
+// Spend enters what an attempt at a task has used.
+func (a *Account) Spend(now time.Time, task *planning.TaskStatus, used Usage) {
+	a.Day, a.OnDay, a.Total = now.Format(time.DateOnly), a.Today(now).Plus(used), a.Total.Plus(used)
+	if used.Calls = 0; used != (Usage{}) {
+		if a.Tasks == nil {
+			a.Tasks = map[string]Usage{}
+		}
+		a.Tasks[taskKey(task)] = a.Task(task).Plus(used)
+	}
+}
+
+// Limit enters that an agent cannot be called until a time. If that is not
+// known, or is past, the wait doubles with each limit in a row.
+func (a *Account) Limit(agent, reason string, now, until time.Time) Limit {
+	const firstWait, longestWait, longestBelieved = 5 * time.Minute, 4 * time.Hour, 35 * 24 * time.Hour
+	limit := Limit{Until: until, Reason: reason, InARow: a.Limits[agent].InARow + 1}
+	if !until.After(now) || until.Sub(now) > longestBelieved {
+		limit.Until = now.Add(min(firstWait<<min(limit.InARow-1, 10), longestWait))
+	}
+	limit.Until = limit.Until.Add(time.Second - 1).Truncate(time.Second).UTC()
+	if a.Limits == nil {
+		a.Limits = map[string]Limit{}
+	}
+	a.Limits[agent] = limit
+	return limit
+}

@@ -1,0 +1,39 @@
+package ledger
+
+import (
+	"testing"
+	"time"
+
+	"kelix/planning"
+)
+
+var noon = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
+
+func TestADayStartsAfresh(t *testing.T) {
+	var account Account
+	task, tomorrow := &planning.TaskStatus{Task: planning.Task{ID: "T1"}}, noon.Add(12*time.Hour)
+	for range 10 {
+		account.Spend(noon, task, Usage{Calls: 1, USD: 0.1, Priced: true})
+	}
+	if account.Today(noon).USD != 1 || account.Today(tomorrow) != (Usage{}) {
+		t.Errorf("got %+v", account)
+	}
+	account.Spend(tomorrow, task, Usage{Calls: 1})
+	if account.Today(tomorrow).Cost() != nil || account.Total.Calls != 11 || account.Task(task).USD != 1 {
+		t.Errorf("got %+v", account)
+	}
+}
+
+func TestBackOff(t *testing.T) {
+	var account Account
+	for i, minutes := range []float64{5, 10, 20, 40, 80, 160, 240, 240} {
+		// No time, a past one and an absurd one all count as unknown.
+		said := []time.Time{{}, noon.Add(-time.Hour), noon.AddDate(1, 0, 0)}[i%3]
+		if got := account.Limit("claude", "", noon, said).Until.Sub(noon).Minutes(); got != minutes {
+			t.Errorf("limit %d waits %v minutes, want %v", i+1, got, minutes)
+		}
+	}
+	if said := noon.Add(time.Minute); !account.Limit("claude", "", noon, said).Until.Equal(said) {
+		t.Error("a reset time was not kept")
+	}
+}

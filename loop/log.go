@@ -1,0 +1,97 @@
+package loop
+
+import (
+	"slices"
+	"time"
+
+	"kelix/loop/event"
+	"kelix/loop/fault"
+)
+
+// LoggedAttempt is one attempt as the journal has it.
+type LoggedAttempt struct {
+	event.AttemptStarted
+	Time     time.Time
+	Agent    *event.AgentEnded // nil if none ran to its end
+	Commands []event.CommandEnded
+	Outcome  string // landed, failed, deferred, running or cut short
+	Reason   string
+	Change   string // the commit or ref that holds its work, if any does
+}
+
+// Log returns a task's attempts, or with no reference everyone's, oldest first.
+func (p *Project) Log(reference string) ([]LoggedAttempt, error) {
+	var all []LoggedAttempt
+	err := p.parts.Store.ReadJournal(p.branch.Name, func(at time.Time, e event.Event) {
+		if started, ok := e.(event.AttemptStarted); ok {
+			all = append(all, LoggedAttempt{AttemptStarted: started, Time: at, Outcome: cutShort})
+		} else if len(all) > 0 && all[len(all)-1].Outcome == cutShort {
+			all[len(all)-1].add(e)
+		}
+	})
+	if last := len(all) - 1; last >= 0 && all[last].Outcome == cutShort && p.parts.Store.Running() {
+		all[last].Outcome = "running"
+	}
+	if err != nil || reference == "" {
+		return all, err
+	}
+	// The journal remembers tasks that the backlog no longer has.
+	if !slices.ContainsFunc(all, func(a LoggedAttempt) bool { return a.Task == reference }) {
+		v, err := p.read()
+		if err != nil {
+			return nil, err
+		}
+		task, err := v.task(reference)
+		if err != nil {
+			return nil, err
+		}
+		reference = task.ID
+	}
+	return slices.DeleteFunc(all, func(a LoggedAttempt) bool { return a.Task != reference }), nil
+}
+
+// Outcomes of a logged attempt.
+const (
+	OutcomeLanded = "landed"
+	OutcomeFailed = "failed"
+	cutShort      = "cut short"
+)
+
+func (a *LoggedAttempt) add(e event.Event) {
+	switch e := e.(type) {
+	case event.AgentEnded:
+		a.Agent, a.Reason = &e, e.Reason
+	case event.CommandEnded:
+		if e.Subject == a.Task {
+			a.Commands = append(a.Commands, e)
+		}
+	case event.Landed:
+		a.Outcome, a.Change = OutcomeLanded, e.Commit
+	case event.AttemptFailed:
+		a.Outcome, a.Reason, a.Change = OutcomeFailed, e.Reason, e.Ref
+	case event.Deferred:
+		a.Outcome, a.Reason = "deferred", e.Reason
+	}
+}
+
+// Transcript returns the output that the log names, or "" if it is gone.
+func (p *Project) Transcript(path string) string { return p.parts.Store.ReadTranscript(path) }
+
+// Diff returns the change of the last of the attempts that failed with one, or
+// else of the one that landed.
+func (p *Project) Diff(attempts []LoggedAttempt) (LoggedAttempt, string, error) {
+	var chosen LoggedAttempt
+	for _, a := range attempts {
+		if a.Change != "" && (a.Outcome == OutcomeFailed || chosen.Outcome != OutcomeFailed) {
+			chosen = a
+		}
+	}
+	if chosen.Change == "" {
+		return chosen, "", fault.New(fault.Setup, "no change was kept of that", "an attempt has none if it changed nothing or held a secret; see kelix log")
+	}
+	if !p.parts.Repo.Has(chosen.Change) {
+		return chosen, "", fault.New(fault.Setup, "that change has been pruned", "raise [log] keep_days to keep attempts longer")
+	}
+	diff, err := p.parts.Repo.Diff(chosen.Change)
+	return chosen, p.parts.Secrets.Scrub(diff), err
+}
