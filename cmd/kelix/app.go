@@ -28,7 +28,7 @@ func newApp() app {
 	commands := []*cli.Command{
 		initCommand(), loopCommand(), statusCommand(), gateCommand(), lintCommand(),
 		addCommand(), verifyCommand(), reopenCommand(), stopCommand(), resumeCommand(),
-		logCommand(), watchCommand(), configCommand(), doctorCommand(),
+		logCommand(), watchCommand(), configCommand(), doctorCommand(), cronCommand(),
 	}
 	for _, command := range commands {
 		command.Flags = append(command.Flags, pathFlag())
