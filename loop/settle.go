@@ -66,13 +66,16 @@ func (a *attempt) settle(outcome error) error {
 // excuse ends an attempt that was cut off, and keeps what it had done.
 func (a *attempt) excuse(failed *failure) error {
 	a.report(event.Deferred{Task: a.task.ID, Reason: failed.reason})
-	if a.candidate.Tree == "" || a.guard() != nil {
+	if !a.worthResuming() {
 		return nil
 	}
 	a.record.Changes = &a.candidate.Changes
 	a.record.Reason = cmp.Or(a.record.Reason, "it was cut off before it had finished")
 	return a.noteTask(a.task, a.record)
 }
+
+// However an attempt ended, the next does not build on what a guard refuses.
+func (a *attempt) worthResuming() bool { return a.candidate.Tree != "" && a.guard() == nil }
 
 // charge counts a failed attempt, and keeps its changes without receipts.
 func (a *attempt) charge(failed *failure) error {
@@ -91,8 +94,7 @@ func (a *attempt) charge(failed *failure) error {
 		if err := a.parts.Repo.SetRef(report.Ref, draft); err != nil {
 			return err
 		}
-		// However the attempt failed, the next does not build on what a guard refuses.
-		if a.guard() == nil {
+		if a.worthResuming() {
 			a.record.Changes = &a.candidate.Changes
 		}
 	}

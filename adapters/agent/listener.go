@@ -82,7 +82,8 @@ func (l *listener) poll() (lingering bool) {
 		progress.Tools = append(progress.Tools, strings.ReplaceAll(activity, l.job.Dir+"/", ""))
 	}
 	if l.fresh && l.report.Events == 0 {
-		progress.Said = l.text.last()
+		// Half a line may hold half a secret, which could not be scrubbed.
+		progress.Said = (&lastLines{l.text.tail[:bytes.LastIndexAny(l.text.tail, "\r\n")+1]}).last()
 	}
 	l.report.Activity, l.fresh = nil, false
 	lingering = l.report.Final && time.Since(l.lastEvent) > linger

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kelix/adapters/schedule"
 	"kelix/loop"
 )
 
@@ -62,7 +63,7 @@ func enterCron(root string) (dropped []string) {
 		}
 	}
 	path, whose := "/usr/bin:/bin", "cron's own"
-	if installed, found := installedPath(root); found {
+	if installed, found := schedule.InstalledPath(root); found {
 		path, whose = installed, "the installed line's"
 	}
 	// These fail only for a name that could not have been there.
@@ -73,5 +74,3 @@ func enterCron(root string) (dropped []string) {
 	stdout.Say("Trying with %s PATH: %s", whose, path)
 	return dropped
 }
-
-func installedPath(string) (string, bool) { return "", false }

@@ -48,9 +48,6 @@ type Agent struct {
 	isFallback bool
 }
 
-// customAdapter runs the owner's own command.
-const customAdapter = "cmd"
-
 // Budget is the [budget] table. A cap of 0 is none.
 type Budget struct {
 	TaskUSD, RunUSD, DayUSD float64
@@ -90,7 +87,7 @@ type Git struct {
 
 func defaults() Config {
 	return Config{
-		Agent:  Agent{Adapter: customAdapter, Timeout: 30 * time.Minute, Silence: 5 * time.Minute, tables: map[string]string{}},
+		Agent:  Agent{Adapter: "cmd", Timeout: 30 * time.Minute, Silence: 5 * time.Minute, tables: map[string]string{}},
 		Log:    Log{KeepDays: 30, MaxMB: 200},
 		Loop:   Loop{MaxIterations: 25, BreakerThreshold: 3},
 		Verify: Verify{Timeout: 10 * time.Minute},

@@ -67,7 +67,7 @@ timeout_seconds = 7200`)
 		{"", Executor, "claude haiku [--verbose] 30m0s"},
 		{"", "debugger", "claude sonnet [--verbose] 30m0s"},
 		{"", "reviewer", "codex [] 1m0s"},
-		{"", "planner", "cmd plan.sh [] 30m0s"},
+		{"", "planner", "claude haiku plan.sh [--verbose] 30m0s"},
 		{"slow", Executor, "claude opus [--verbose] 2h0m0s"},
 	} {
 		chosen := c.WithProfile(each.profile)

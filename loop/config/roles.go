@@ -85,11 +85,6 @@ func (c Config) apply(a *Agent, o override, skipAdapterKeys bool) {
 		a.tables = maps.Clone(a.tables)
 		a.tables[s.key] = o.table
 	}
-	// A command of the owner's under a preset would be read as that preset's stream.
-	_, namesAdapter := o.values["adapter"]
-	if _, namesCommand := o.values["command"]; namesCommand && !namesAdapter && !skipAdapterKeys && a.Adapter != customAdapter {
-		a.Adapter, a.Args = customAdapter, nil
-	}
 }
 
 // Key returns the key that set one of the agent's fields, as in "roles.reviewer.model".

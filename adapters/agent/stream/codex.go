@@ -35,8 +35,11 @@ func readCodex(line []byte, r *Report) bool {
 			r.use("run", toolInput{Command: target})
 		}
 	case "item.completed":
+		if e.Item.Type != "error" {
+			r.Failure = nil
+		}
 		if e.Item.Type == "agent_message" {
-			r.Text, r.Failure = e.Item.Text, nil
+			r.Text = e.Item.Text
 		}
 	case "turn.completed":
 		r.Usage.Tokens += e.Usage.Input + e.Usage.Output
