@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-dev+$$(
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build install demo test lint bench
+.PHONY: build install demo test test-real lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/kelix ./cmd/kelix
@@ -21,6 +21,29 @@ RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 test:
 	RAPID_SEED=1 RAPID_CHECKS=500 RAPID_NOFAILFILE=true go test $(RACE) ./...
+
+REAL := bin/real
+
+test-real: $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox)
+	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -run Real ./cmd/kelix
+
+# A module of its own keeps ./... out of node_modules.
+$(REAL)/go.mod:
+	mkdir -p $(@D)
+	echo 'module real' > $@
+
+# Only two install scripts are needed: those that put a native program in place.
+$(REAL)/installed: cmd/kelix/testdata/real/package.json | $(REAL)/go.mod
+	cp $< $(REAL)
+	cd $(REAL) && npm install --ignore-scripts --no-audit --no-fund && npm rebuild @anthropic-ai/claude-code opencode-ai
+	touch $@
+
+# The package has it in /bin or in /usr/bin, by release.
+$(REAL)/bin/busybox: | $(REAL)/go.mod
+	rm -rf $(REAL)/deb && mkdir -p $(REAL)/deb $(@D)
+	cd $(REAL)/deb && apt-get download busybox-static && dpkg-deb -x busybox-static_*.deb .
+	cp "$$(find $(REAL)/deb -type f -path '*/bin/busybox')" $@
+	rm -rf $(REAL)/deb
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...
