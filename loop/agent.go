@@ -42,7 +42,8 @@ type Job struct {
 	MaxUSD  float64 // 0 for no cap
 	Output  io.Writer
 	// Progress is called from the caller's goroutine, last when the agent has ended.
-	Progress func(Progress)
+	// It returns false to have the agent stopped.
+	Progress func(Progress) (goOn bool)
 }
 
 // Progress is what a running agent has shown since it was last asked.
@@ -61,18 +62,19 @@ const (
 	Failed     AgentEnding = "failed"      // it costs an attempt
 	Limited    AgentEnding = "limited"     // it may work again later
 	Refused    AgentEnding = "refused"     // it will not work until the owner acts
-	OverBudget AgentEnding = "over_budget" // it was stopped at Job.MaxUSD
+	OverBudget AgentEnding = "over_budget" // it was stopped at a cap
 )
 
 // Result is how an agent ended, and what it said of its work.
 type Result struct {
-	Exit     Exit
-	Ending   AgentEnding
-	Reason   string    // completes "the agent ...", unless it is done
-	Fix      string    // for one that was refused
-	Until    time.Time // for one that is limited, if it said
-	Streamed bool      // its output was a stream of events
-	Text     string    // its last words there
+	Exit      Exit
+	Ending    AgentEnding
+	Reason    string    // completes "the agent ...", unless it is done
+	Fix       string    // for one that was refused
+	Until     time.Time // for one that is limited, if it said
+	PriceLost bool      // it would have given its price at the end
+	Streamed  bool      // its output was a stream of events
+	Text      string    // its last words there
 
 	// From its result file:
 	Status   string

@@ -17,10 +17,10 @@ func reached[N int | float64](used, limit N) bool { return limit > 0 && used >= 
 // overBudget returns why a task may cost no more, or "".
 func (v *view) overBudget(task *planning.TaskStatus) string {
 	limit := v.config.Budget.TaskUSD
-	if limit == 0 || task.State != planning.Ready || v.ledger.Task(task).Candidate != nil || !reached(v.account.Task(task).USD, limit) {
+	if limit == 0 || task.State != planning.Ready || v.ledger.Task(task).Candidate != nil || !reached(v.account.Task(task).Charged(), limit) {
 		return ""
 	}
-	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.account.Task(task).USD, limit)
+	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.account.Task(task).Charged(), limit)
 }
 
 // allowance returns what the next call may cost, or 0 for any amount.
@@ -28,7 +28,7 @@ func (a *attempt) allowance() float64 {
 	budget, account := a.view.config.Budget, a.view.account
 	least := 0.0
 	for _, each := range [][2]float64{
-		{budget.TaskUSD, account.Task(a.task).USD}, {budget.RunUSD, a.summary.Spent.USD}, {budget.DayUSD, account.Today(time.Now()).USD},
+		{budget.TaskUSD, account.Task(a.task).Charged()}, {budget.RunUSD, a.summary.Spent.Charged()}, {budget.DayUSD, account.Today(time.Now()).Charged()},
 	} {
 		if left := each[0] - each[1]; each[0] > 0 && (least == 0 || left < least) {
 			least = left
@@ -41,10 +41,7 @@ func (a *attempt) allowance() float64 {
 // or else how long none may. Those in spent count as limited whatever the time.
 func (p *Project) available(v *view, now time.Time, spent map[string]bool) (config.Agent, *ledger.Limit) {
 	if key := dayCap(v.config.Budget, v.account.Today(now)); key != "" {
-		year, month, day := now.Date()
-		return config.Agent{}, &ledger.Limit{
-			Until: time.Date(year, month, day+1, 0, 0, 0, 0, now.Location()).UTC(), Reason: "the day's budget is spent ([budget] " + key + ")",
-		}
+		return config.Agent{}, &ledger.Limit{Until: v.account.DayEnds, Reason: "the day's budget is spent ([budget] " + key + ")"}
 	}
 	var soonest *ledger.Limit
 	for i, agent := range v.config.For(config.Executor).Chain() {
@@ -62,7 +59,7 @@ func (p *Project) available(v *view, now time.Time, spent map[string]bool) (conf
 
 func dayCap(budget config.Budget, today ledger.Usage) string {
 	switch {
-	case reached(today.USD, budget.DayUSD):
+	case reached(today.Charged(), budget.DayUSD):
 		return "per_day_usd"
 	case reached(today.Tokens, budget.DayTokens):
 		return "per_day_tokens"

@@ -23,32 +23,35 @@ func (a *attempt) call(ctx context.Context, prompt string) (result Result, outpu
 	transcript := a.parts.Store.Transcript(a.task.ID, string(event.Agent))
 	var used ledger.Usage
 	var spendErr error
+	tokensBefore := a.view.account.Today(time.Now()).Tokens
+	atCap := func() bool {
+		return reached(used.USD, allowance) || reached(tokensBefore+used.Tokens, a.view.config.Budget.DayTokens)
+	}
 	result, err = a.parts.Agent.Run(ctx, Job{
 		Config: a.agent, Role: config.Executor, Task: a.task.ID, Phase: a.task.Phase, Attempt: a.number(), Prompt: prompt,
 		Dir: a.workspace.Dir(), Objects: a.parts.Repo.Objects(), MaxUSD: allowance, Output: transcript,
-		Progress: func(progress Progress) {
+		Progress: func(progress Progress) bool {
 			a.show(progress)
 			if progress.Usage != used {
 				spendErr, used = cmp.Or(a.spend(progress.Usage.Minus(used)), spendErr), progress.Usage
 			}
+			return !atCap()
 		},
 	})
+	if result.PriceLost {
+		spendErr = cmp.Or(a.spend(a.view.account.Guess(used.Tokens)), spendErr)
+	}
+	if result.Ending == OverBudget && !atCap() {
+		result.Ending = Failed // the cap was in the owner's own args
+	}
 	for _, text := range []*string{&result.Reason, &result.Text, &result.Summary, &result.Question} {
 		*text = a.parts.Secrets.Scrub(*text)
 	}
-	const longestReason, longestText = 400, 1000
+	const longestReason = 400
 	result.Reason = planning.OneLine(result.Reason, longestReason)
 	output = &failure{}
 	output.output, output.transcript = transcript.Finish()
-	ended := event.AgentEnded{
-		Task: a.task.ID, Attempt: a.number(), Agent: a.agent.Adapter, Model: a.agent.Model, Ending: string(result.Ending),
-		Reason: result.Reason, Text: planning.OneLine(result.Text, longestText),
-		Tokens: used.Tokens, CostUSD: used.Cost(), Seconds: result.Exit.Took.Round(time.Millisecond).Seconds(), Transcript: output.transcript,
-	}
-	if err != nil {
-		ended.Ending, ended.Reason = "interrupted", ""
-	}
-	a.report(ended)
+	a.reportEnd(result, used, output.transcript, err != nil)
 	if result.Streamed {
 		output.output = strings.TrimSpace(result.Text) // the rest is JSON, of no use to the next agent
 	}
@@ -56,6 +59,19 @@ func (a *attempt) call(ctx context.Context, prompt string) (result Result, outpu
 		return result, output, err
 	}
 	return result, output, cmp.Or(spendErr, a.noteLimit(result))
+}
+
+func (a *attempt) reportEnd(result Result, used ledger.Usage, transcript string, interrupted bool) {
+	const longestText = 1000
+	ended := event.AgentEnded{
+		Task: a.task.ID, Attempt: a.number(), Agent: a.agent.Adapter, Model: a.agent.Model, Ending: string(result.Ending),
+		Reason: result.Reason, Text: planning.OneLine(result.Text, longestText),
+		Tokens: used.Tokens, CostUSD: used.Cost(), Seconds: result.Exit.Took.Round(time.Millisecond).Seconds(), Transcript: transcript,
+	}
+	if interrupted {
+		ended.Ending, ended.Reason = "interrupted", ""
+	}
+	a.report(ended)
 }
 
 func (a *attempt) spend(used ledger.Usage) error {

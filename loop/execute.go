@@ -28,11 +28,7 @@ func (a *attempt) execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if result.Ending == Refused {
-		return fault.New(fault.Setup, a.agentName()+" "+result.Reason, result.Fix+"; no attempt was charged")
-	}
-	// Cut off through no fault of its own, it leaves its work for the next to go on from.
-	failed.free = result.Ending == Limited || result.Ending == OverBudget
+	a.waive(result, failed)
 	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
 	if err != nil { // whatever the cause, the agent has been paid
@@ -49,6 +45,23 @@ func (a *attempt) execute(ctx context.Context) error {
 	// From here on, a run that dies need not pay for the agent again.
 	a.record.Candidate = &a.candidate
 	return a.noteTask(a.task, a.record)
+}
+
+// waive makes an ending free of charge if the agent was cut off through no
+// fault of its own.
+func (a *attempt) waive(result Result, failed *failure) {
+	// A task that no budget is ever enough for must not run for ever.
+	const mostCutOffs = 3
+	switch result.Ending {
+	case Limited:
+		failed.free = true
+	case Refused:
+		failed.free, failed.fault = true, fault.New(fault.Setup, a.agentName()+" "+result.Reason, result.Fix+"; no attempt was charged")
+	case OverBudget:
+		a.record.CutOff++
+		failed.free = a.record.CutOff <= mostCutOffs
+	default:
+	}
 }
 
 // judge returns nil if the way that the agent ended leaves a candidate to check.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -97,7 +98,7 @@ func (r *runner) prune() {
 	if err != nil {
 		return // the owner may want more kept than the defaults say
 	}
-	before, bytes := time.Now().AddDate(0, 0, -c.Log.KeepDays), int64(c.Log.MaxMB)<<20
+	before, bytes := time.Now().AddDate(0, 0, -min(c.Log.KeepDays, math.MaxUint16)), int64(min(c.Log.MaxMB, math.MaxInt32))<<20
 	r.parts.Store.Prune(before, bytes)
 	if err := r.parts.Repo.PruneAttempts(before, bytes); err != nil {
 		r.report(event.Notice{Text: "old attempts were not pruned: " + err.Error()})

@@ -193,7 +193,7 @@ func (r *runner) work(ctx context.Context, v *view, only *planning.PhaseStatus) 
 		return r.probeBreaker(ctx, v)
 	case r.iterations >= cmp.Or(r.options.MaxIterations, v.config.Loop.MaxIterations):
 		return r.end(CapReached)
-	case reached(r.summary.Spent.USD, v.config.Budget.RunUSD):
+	case reached(r.summary.Spent.Charged(), v.config.Budget.RunUSD):
 		return r.end(BudgetSpent)
 	}
 	agent, pause := r.available(v, time.Now(), r.limited)

@@ -35,8 +35,8 @@ func (p *Project) SetConfig(key, value string) (file string, err error) {
 	}
 	edited := config.Parse(c.File, source)
 	for _, agent := range edited.Agents() {
-		// Naming "cmd" and its command takes two steps, so only a wrong name is refused.
-		if problem := p.parts.Agent.Lint(edited, agent); problem != nil && agent.Key("adapter") == key && agent.Adapter != "cmd" {
+		// Only this key's problems count: naming "cmd" and its command takes two steps.
+		if problem := p.parts.Agent.Lint(edited, agent); problem != nil && problem.Line == edited.Problem(key, "", "").Line {
 			return "", fault.New(fault.Setup, problem.Cause, problem.Hint)
 		}
 	}

@@ -18,8 +18,9 @@ type failure struct {
 	reason     string
 	output     string
 	transcript string
-	free       bool // the attempt was cut off, and does not count
-	hopeless   bool // another attempt would not help
+	free       bool  // the attempt was cut off, and does not count
+	fault      error // ends the run, after a free one
+	hopeless   bool  // another attempt would not help
 
 	// For a command that failed:
 	step    event.Step
@@ -66,12 +67,11 @@ func (a *attempt) settle(outcome error) error {
 // excuse ends an attempt that was cut off, and keeps what it had done.
 func (a *attempt) excuse(failed *failure) error {
 	a.report(event.Deferred{Task: a.task.ID, Reason: failed.reason})
-	if !a.worthResuming() {
-		return nil
+	if a.worthResuming() {
+		a.record.Changes = &a.candidate.Changes
+		a.record.Reason = cmp.Or(a.record.Reason, "it was cut off before it had finished")
 	}
-	a.record.Changes = &a.candidate.Changes
-	a.record.Reason = cmp.Or(a.record.Reason, "it was cut off before it had finished")
-	return a.noteTask(a.task, a.record)
+	return cmp.Or(a.noteTask(a.task, a.record), failed.fault)
 }
 
 // However an attempt ended, the next does not build on what a guard refuses.
@@ -87,9 +87,8 @@ func (a *attempt) charge(failed *failure) error {
 	if err != nil {
 		return err
 	}
-	a.record = ledger.Task{Failed: a.number(), Hopeless: failed.hopeless, Reason: report.Reason, Output: prompt.Excerpt(a.parts.Secrets.Scrub(failed.output), longestOutput)}
-	// No ref keeps a secret alive.
-	if leaks, err := a.leaks(); draft != "" && err == nil && len(leaks) == 0 {
+	a.record = ledger.Task{Failed: a.number(), CutOff: a.record.CutOff, Hopeless: failed.hopeless, Reason: report.Reason, Output: prompt.Excerpt(a.parts.Secrets.Scrub(failed.output), longestOutput)}
+	if draft != "" {
 		report.Ref = branch.RefName("attempts", a.task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
 		if err := a.parts.Repo.SetRef(report.Ref, draft); err != nil {
 			return err
@@ -103,13 +102,16 @@ func (a *attempt) charge(failed *failure) error {
 }
 
 // draft commits the candidate's changes for the record. It returns "" if there
-// are none.
+// are none to keep.
 func (a *attempt) draft(what, body string) (string, error) {
 	if a.candidate.Tree == "" {
 		return "", nil
 	}
 	if baseTree, err := a.parts.Repo.Tree(a.candidate.Base); err != nil || baseTree == a.candidate.Tree {
 		return "", err
+	}
+	if leaks, err := a.leaks(); err != nil || len(leaks) > 0 {
+		return "", err // nothing may keep a secret alive
 	}
 	message := planning.Message(a.parts.Secrets.Scrub(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title)), body)
 	return a.parts.Repo.Draft(a.candidate.Tree, message, a.candidate.Base)

@@ -44,7 +44,7 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 		command.env = append(command.env, contractVariables[i]+"="+value)
 	}
 	p, _ := presetOf(job.Config.Adapter) // commandOf knows it
-	if p.budgetFlag != "" && job.MaxUSD > 0 {
+	if p.budgetFlag != "" && job.MaxUSD > 0 && !command.capsBelow(p.budgetFlag, job.MaxUSD) {
 		command.add(p.budgetFlag, strconv.FormatFloat(math.Ceil(job.MaxUSD*1e4)/1e4, 'f', -1, 64))
 	}
 	l := &listener{job: job}
@@ -65,7 +65,8 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	exit, err := a.Shell.Run(ctx, run)
 	stdout.flush()
 	stderr.flush()
-	l.poll()
+	last, _, _ := l.news()
+	job.Progress(last)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
 		err = notFound(command.programs()[0])
 	}
@@ -75,6 +76,7 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	}
 	result := readResult(resultPath)
 	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
+	result.PriceLost = p.budgetFlag != "" && !l.report.Usage.Priced && l.report.Usage.Tokens > 0
 	if judge(p, l, &result); result.Ending == loop.Failed && result.Streamed && !l.report.Final {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}

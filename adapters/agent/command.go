@@ -44,14 +44,19 @@ func commandOf(a config.Agent) (command, error) {
 		return command{}, &settingError{"command", "no agent is set", "under [agent], set adapter to one of " + names + `; "cmd" also needs a command`}
 	case a.Model != "" && p.modelFlag == "" && p.name != customAdapter:
 		return command{}, &settingError{"model", p.name + " has no flag for a model", "remove model, and use args if it has another setting"}
-	case slices.ContainsFunc(slices.Concat(a.Args, a.Wrap), func(arg string) bool { return strings.Contains(arg, promptSlot) }):
-		return command{}, errPastedPrompt
+	case strings.Contains(strings.Join(a.Args, " "), promptSlot):
+		return command{}, &settingError{"args", errPastedPrompt.cause, errPastedPrompt.hint}
+	case strings.Contains(strings.Join(a.Wrap, " "), promptSlot):
+		return command{}, &settingError{"wrap", errPastedPrompt.cause, errPastedPrompt.hint}
 	}
 	c, err := parseCommand(line)
 	if err == nil && c.inShell && len(a.Args) > 0 {
 		err = &settingError{"args", "args cannot be added to a command that needs a shell", "write them into the command"}
 	}
-	if a.Model != "" && p.modelFlag != "" && !strings.Contains(line, modelSlot) {
+	if err == nil && a.Model != "" && p.modelFlag != "" && !strings.Contains(line, modelSlot) {
+		if c.inShell {
+			return command{}, &settingError{"model", "model cannot be added to a command that needs a shell", "write " + p.modelFlag + " " + modelSlot + " into the command"}
+		}
 		c.add(p.modelFlag, modelSlot)
 	}
 	c.add(expandVariables(a.Args)...)
@@ -69,6 +74,14 @@ func (c *command) add(args ...string) {
 		at--
 	}
 	c.args = slices.Insert(c.args, at, args...)
+}
+
+// capsBelow reports whether the owner has given a flag a lower amount already.
+func (c command) capsBelow(flag string, amount float64) bool {
+	_, rest, _ := strings.Cut(strings.Join(c.args, " "), flag)
+	var given float64
+	_, err := fmt.Sscan(strings.TrimPrefix(rest, "="), &given)
+	return err == nil && given <= amount
 }
 
 var variable = regexp.MustCompile(`\$\{(\w+)\}`)

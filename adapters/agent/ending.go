@@ -16,12 +16,14 @@ func judge(p preset, l *listener, result *loop.Result) {
 		p.exit(exit.Code, report)
 	}
 	switch {
+	case l.stopped && !report.Final:
+		judgeFailure(p, stream.Failure{Kind: stream.OverBudget}, l, result)
 	case report.Failure != nil:
 		judgeFailure(p, *report.Failure, l, result)
-	case report.Final && exit.Expired == 0, exit.OK():
+	case report.Final, exit.OK():
 		result.Ending = loop.Done
 	case report.Events == 0 && exit.Code > 0 && exit.Expired == 0:
-		judgeText(l, result)
+		judgeText(p, l, result)
 	default:
 		result.Ending, result.Reason = loop.Failed, exit.String()
 	}
@@ -36,7 +38,7 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Re
 	case stream.Unavailable:
 		result.Ending, result.Reason = loop.Limited, "cannot reach its service: "+message
 	case stream.Login:
-		result.Reason, result.Fix = "is not logged in, or its key is bad: "+message, p.login
+		result.Reason, result.Fix = "is not logged in, or its key is bad: "+message, cmp.Or(p.login, "log "+p.name+" in")
 		if len(p.keys) > 0 {
 			result.Fix += ", or set a valid " + p.keys[0] + " where kelix runs"
 		}
@@ -60,15 +62,20 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Re
 }
 
 // badStart is how command-line parsers and sandboxes refuse their arguments.
-var badStart = regexp.MustCompile(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*`)
+var badStart = regexp.MustCompile(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
+
+// noLogin is how agents without a stream ask for one before they begin.
+var noLogin = regexp.MustCompile(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
 // judgeText is for an agent that exited non-zero with no stream to read.
-func judgeText(l *listener, result *loop.Result) {
+func judgeText(p preset, l *listener, result *loop.Result) {
 	isConfigured := l.job.Config.Adapter != customAdapter || len(l.job.Config.Wrap) > 0
 	if said := l.text.usageLimit(l.job.Prompt); said != "" {
 		result.Ending, result.Reason, result.Until = loop.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
 	} else if said := badStart.Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
 		result.Ending, result.Reason, result.Fix = loop.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
+	} else if said := noLogin.Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
+		judgeFailure(p, stream.Failure{Kind: stream.Login, Message: string(said)}, l, result)
 	} else {
 		result.Ending, result.Reason = loop.Failed, result.Exit.String()
 	}

@@ -40,7 +40,7 @@ func (r replay) outcome(t *testing.T, adapter string) (string, loop.Result) {
 	}
 	var last loop.Progress
 	result, err := Agent{r}.Run(t.Context(), loop.Job{
-		Config: config.Agent{Adapter: adapter}, Dir: dir, Output: io.Discard, Progress: func(p loop.Progress) { last = p },
+		Config: config.Agent{Adapter: adapter}, Dir: dir, Output: io.Discard, Progress: func(p loop.Progress) bool { last = p; return true },
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -64,19 +64,22 @@ func TestEndings(t *testing.T) {
 		replay  replay
 		want    string
 	}{
-		"the model's words":    {"claude", replay{stdout: said + said, exit: failed}, "failed 10"},
-		"a tool's words":       {"codex", replay{stdout: toolSaid, stderr: "429 Too Many Requests", exit: failed}, "failed 0"},
-		"noise":                {"claude", replay{stdout: "hello\n[1]\n{\"type\":\"new\"}\n{\"type\":\"user\",\"message\":\"x\"}\n" + said + finished}, "done 10 $0.5"},
-		"a result on stderr":   {"claude", replay{stdout: said, stderr: finished, exit: failed}, "failed 10"},
-		"ended as it lingered": {"claude", replay{stdout: finished, exit: loop.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
-		"killed, with tokens":  {"claude", replay{stdout: said, exit: timedOut}, "failed 10"},
-		"retrying a login":     {"claude", replay{stdout: `{"type":"system","subtype":"api_retry","error_status":401,"error":"authentication_failed"}`, exit: timedOut}, "refused 0"},
-		"stopped at its cap":   {"claude", replay{stdout: `{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":2}`, exit: failed}, "over_budget 0 $2"},
-		"no network":           {"codex", replay{stdout: `{"type":"turn.failed","error":{"message":"stream disconnected before completion: error sending request"}}`, exit: failed}, "limited 0"},
-		"asleep on a limit":    {"opencode", replay{stderr: `level=ERROR message="stream error" error.error="AI_APICallError: Rate limit reached"`, exit: timedOut}, "limited 0"},
-		"no price for a model": {"opencode", replay{stdout: `{"type":"step_finish","part":{"reason":"stop","cost":0,"tokens":{"input":5}}}`}, "done 5"},
-		"no stream at all":     {"claude", replay{stdout: "You've hit your limit", exit: failed}, "limited 0"},
-		"a flag that it lacks": {"codex", replay{stderr: "error: unexpected argument '--x' found", exit: loop.Exit{Code: 2}}, "refused 0"},
+		"the model's words":         {"claude", replay{stdout: said + said, exit: failed}, "failed 10"},
+		"a tool's words":            {"codex", replay{stdout: toolSaid, stderr: "429 Too Many Requests", exit: failed}, "failed 0"},
+		"noise":                     {"claude", replay{stdout: "hello\n[1]\n{\"type\":\"new\"}\n{\"type\":\"user\",\"message\":\"x\"}\n" + said + finished}, "done 10 $0.5"},
+		"a result on stderr":        {"claude", replay{stdout: said, stderr: finished, exit: failed}, "failed 10"},
+		"ended as it lingered":      {"claude", replay{stdout: finished, exit: loop.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
+		"killed, with tokens":       {"claude", replay{stdout: said, exit: timedOut}, "failed 10"},
+		"retrying a login":          {"claude", replay{stdout: `{"type":"system","subtype":"api_retry","error_status":401,"error":"authentication_failed"}`, exit: timedOut}, "refused 0"},
+		"stopped at its cap":        {"claude", replay{stdout: `{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":2}`, exit: failed}, "over_budget 0 $2"},
+		"no network":                {"codex", replay{stdout: `{"type":"turn.failed","error":{"message":"stream disconnected before completion: error sending request"}}`, exit: failed}, "limited 0"},
+		"asleep on a limit":         {"opencode", replay{stderr: `level=ERROR message="stream error" error.error="AI_APICallError: Rate limit reached"`, exit: timedOut}, "limited 0"},
+		"no price for a model":      {"opencode", replay{stdout: `{"type":"step_finish","part":{"reason":"stop","cost":0,"tokens":{"input":5}}}`}, "done 5"},
+		"final, then out of time":   {"claude", replay{stdout: finished, exit: timedOut}, "done 0 $0.5"},
+		"an error that it got over": {"gemini", replay{stdout: `{"type":"error","message":"overloaded"}` + "\n" + `{"type":"tool_use"}`, exit: timedOut}, "failed 0"},
+		"a login in plain text":     {"cursor", replay{stderr: "Error: Authentication required.", exit: failed}, "refused 0"},
+		"no stream at all":          {"claude", replay{stdout: "You've hit your limit", exit: failed}, "limited 0"},
+		"a flag that it lacks":      {"codex", replay{stderr: "error: unexpected argument '--x' found", exit: loop.Exit{Code: 2}}, "refused 0"},
 	} {
 		if got, result := c.replay.outcome(t, c.adapter); got != c.want {
 			t.Errorf("%s: got %s (%s), want %s", name, got, result.Reason, c.want)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 // Describe says what is known of an agent without running it.
 func (Agent) Describe(a config.Agent) loop.Description {
 	p, _ := presetOf(a.Adapter) // Lint names an unknown one
-	description := loop.Description{Prices: p.prices, Keys: p.keys}
+	description := loop.Description{Prices: p.prices && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
 	if command, err := commandOf(a); err == nil {
 		for _, program := range command.programs() {
 			if !strings.Contains(program, "/") {

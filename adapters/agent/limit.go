@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"kelix/planning"
 )
 
 const tailSize = 32 << 10
@@ -48,7 +46,7 @@ var testOutput = regexp.MustCompile(`\bFAIL|(?i:\b(?:expect|assert|want))`)
 // usageLimit returns the words by which the last lines report a usage limit,
 // or "". Lines that repeat the prompt are the owner's words, not the agent's.
 func (l *lastLines) usageLimit(prompt string) string {
-	const linesRead, longestQuote = 10, 160
+	const linesRead = 10
 	lines := strings.FieldsFunc(string(l.tail), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines[max(0, len(lines)-linesRead):]) {
 		at := limitPhrases.FindStringIndex(line)
@@ -59,7 +57,7 @@ func (l *lastLines) usageLimit(prompt string) string {
 		said, _, _ := strings.Cut(line[at[0]:], `"`)
 		said, _, _ = strings.Cut(said, `\`)
 		if isJSON := strings.HasPrefix(line, "{"); !isJSON && !strings.Contains(prompt, strings.TrimSpace(line)) || isJSON && !strings.Contains(prompt, said) {
-			return planning.OneLine(said, longestQuote)
+			return said
 		}
 	}
 	return ""

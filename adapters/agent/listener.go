@@ -21,6 +21,7 @@ type listener struct {
 	report    stream.Report
 	lastEvent time.Time
 	text      lastLines // all that is not an event
+	stopped   bool      // by the job, before it had finished
 	fresh     bool      // text has grown since the last poll
 }
 
@@ -73,11 +74,19 @@ func (l *listener) addText(p []byte) {
 	l.fresh = l.fresh || len(p) > 0
 }
 
-// poll passes on what is new, and reports whether the agent should have exited.
-func (l *listener) poll() (lingering bool) {
+// poll reports whether the agent is to be ended.
+func (l *listener) poll() bool {
+	progress, final, lingering := l.news()
+	l.stopped = !l.job.Progress(progress) && !final
+	return lingering || l.stopped
+}
+
+// news takes what the agent has shown since it was last asked.
+func (l *listener) news() (progress loop.Progress, final, lingering bool) {
 	const mostAtOnce = 5
 	l.mutex.Lock()
-	progress := loop.Progress{Usage: l.report.Usage}
+	defer l.mutex.Unlock()
+	progress.Usage = l.report.Usage
 	for _, activity := range l.report.Activity[max(0, len(l.report.Activity)-mostAtOnce):] {
 		progress.Tools = append(progress.Tools, strings.ReplaceAll(activity, l.job.Dir+"/", ""))
 	}
@@ -86,8 +95,5 @@ func (l *listener) poll() (lingering bool) {
 		progress.Said = (&lastLines{l.text.tail[:bytes.LastIndexAny(l.text.tail, "\r\n")+1]}).last()
 	}
 	l.report.Activity, l.fresh = nil, false
-	lingering = l.report.Final && time.Since(l.lastEvent) > linger
-	l.mutex.Unlock()
-	l.job.Progress(progress)
-	return lingering
+	return progress, l.report.Final, l.report.Final && time.Since(l.lastEvent) > linger
 }

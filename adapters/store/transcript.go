@@ -58,6 +58,7 @@ func (t *transcript) Write(p []byte) (int, error) {
 		if extra := len(t.pending) - keptEnd - overlap; extra > keptEnd {
 			t.pending, t.cut = append(t.pending[:0], t.pending[extra:]...), t.cut+extra
 		}
+	case len(t.pending) < 2*overlap && secret.InsideKey(t.pending):
 	case whole >= 0:
 		whole += len(t.pending) - len(p) + 1
 		t.keep(t.secrets.Scrub(string(t.pending[:whole])))

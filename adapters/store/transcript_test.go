@@ -26,6 +26,17 @@ func TestNoCutExposesASecret(t *testing.T) {
 	}
 }
 
+func TestKeyPrintedLineByLine(t *testing.T) {
+	transcript := Store{Dir: t.TempDir()}.Transcript("T1", "agent")
+	const kind = "RSA PRIVATE KEY-----\n"
+	for line := range strings.Lines("-----BEGIN " + kind + "Proc-Type: 4\nAAAA\n-----END " + kind + "after\n") {
+		_, _ = transcript.Write([]byte(line))
+	}
+	if excerpt, _ := transcript.Finish(); excerpt != "[redacted]\nafter\n" {
+		t.Errorf("got %q", excerpt)
+	}
+}
+
 func TestPrune(t *testing.T) {
 	s := Store{Dir: t.TempDir()}
 	var paths []string

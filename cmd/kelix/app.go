@@ -66,6 +66,8 @@ func (a app) flagsFirst(args []string) []string {
 		switch arg := args[i]; {
 		case arg == "--":
 			rest, i = append(rest, args[i+1:]...), len(args)
+		case args[at] == "config" && len(rest) == 2: // the value, as in "set agent.args --yes"
+			rest = append(rest, arg)
 		case strings.HasPrefix(arg, "-") && !strings.Contains(strings.Split(arg, "=")[0], " ") && arg != "-":
 			end := i + 1 + valuesOf(a.Command(args[at]).Flags, arg)
 			if end > len(args) {

@@ -83,14 +83,20 @@ func open(c *cli.Context, location git.Location) (*loop.Project, error) {
 	}, loop.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile")})
 }
 
+// locateAndOpen is for the commands that need the location too.
+func locateAndOpen(c *cli.Context) (git.Location, *loop.Project, error) {
+	location, err := locate(c)
+	if err != nil {
+		return location, nil, err
+	}
+	project, err := open(c, location)
+	return location, project, err
+}
+
 // withProject makes a command's action of a function of the open project.
 func withProject(action func(*cli.Context, *loop.Project) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		location, err := locate(c)
-		if err != nil {
-			return err
-		}
-		project, err := open(c, location)
+		_, project, err := locateAndOpen(c)
 		if err != nil {
 			return err
 		}

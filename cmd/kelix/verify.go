@@ -29,11 +29,7 @@ func runVerify(c *cli.Context) error {
 	if c.Bool("all") == c.Args().Present() {
 		return misuse(c, "verify takes either IDs or --all")
 	}
-	location, err := locate(c)
-	if err != nil {
-		return err
-	}
-	project, err := open(c, location)
+	location, project, err := locateAndOpen(c)
 	if err != nil {
 		return err
 	}

@@ -25,12 +25,15 @@ func (c Config) Set(key, value string) (string, *planning.Problem) {
 	forms := []string{literal(value), literal([]string{value})}
 	if isValue(value) && !strings.ContainsAny(value, "\r\n") {
 		forms = slices.Insert(forms, 0, value)
-	} else if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") && !strings.HasPrefix(value, "[ ") {
+	} else if strings.HasPrefix(value, "[") && (!strings.HasPrefix(value, "[ ") || strings.Contains(value, ",")) {
 		forms = forms[:1] // a mistyped list is not the one item of another
 	}
 	var first *planning.Problem
 	for _, form := range forms {
 		source := withValue(c.Source, key, form)
+		if source == "" {
+			return "", new(c.Problem(key, "that table is written in braces", "edit the file by hand"))
+		}
 		problem := c.newError(Parse(c.File, source).WithProfile(""), key)
 		if problem == nil {
 			return source, nil
@@ -72,6 +75,8 @@ func withValue(source, key, value string) string {
 				comments.WriteString(comment + newline)
 			}
 			return source[:s.start] + comments.String() + source[s.start:s.valueStart] + value + source[s.valueEnd:]
+		case !s.isHeader && strings.HasPrefix(key, s.key+"."):
+			return "" // an inline table
 		case s.table == table:
 			at, inTable = s.end, true
 		case s.table == "" && strings.HasPrefix(s.key, table+"."): // the table is written as dotted keys

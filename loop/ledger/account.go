@@ -14,18 +14,23 @@ type Usage struct {
 	// USD is the sum of the prices that were reported, if Priced says that any was.
 	USD    float64 `json:"usd,omitempty"`
 	Priced bool    `json:"priced,omitempty"`
+	// Guessed is for calls that were ended before they gave their price.
+	Guessed float64 `json:"guessed_usd,omitempty"`
 }
 
 // Plus returns the sum.
 func (u Usage) Plus(other Usage) Usage {
 	const places = 1e9 // sums of cents must meet a cap exactly
-	return Usage{u.Calls + other.Calls, u.Tokens + other.Tokens, math.Round((u.USD+other.USD)*places) / places, u.Priced || other.Priced}
+	return Usage{u.Calls + other.Calls, u.Tokens + other.Tokens, math.Round((u.USD+other.USD)*places) / places, u.Priced || other.Priced, u.Guessed + other.Guessed}
 }
 
 // Minus returns what was used since an earlier reading.
 func (u Usage) Minus(earlier Usage) Usage {
-	return Usage{u.Calls - earlier.Calls, u.Tokens - earlier.Tokens, u.USD - earlier.USD, u.Priced}
+	return Usage{u.Calls - earlier.Calls, u.Tokens - earlier.Tokens, u.USD - earlier.USD, u.Priced, u.Guessed - earlier.Guessed}
 }
+
+// Charged returns the dollars that count against a cap.
+func (u Usage) Charged() float64 { return u.USD + u.Guessed }
 
 // Cost returns nil where no price is known.
 func (u Usage) Cost() *float64 {
@@ -38,11 +43,12 @@ func (u Usage) Cost() *float64 {
 // Account is what the agents of one clone have used, on any branch, and which
 // of them are waiting out a limit.
 type Account struct {
-	Day    string           `json:"day,omitempty"`
-	OnDay  Usage            `json:"on_day,omitzero"`
-	Total  Usage            `json:"total,omitzero"`
-	Tasks  map[string]Usage `json:"tasks,omitempty"`
-	Limits map[string]Limit `json:"limits,omitempty"` // by the agent's identity
+	// DayEnds is a moment, not a date, since cron may run in another time zone.
+	DayEnds time.Time        `json:"day_ends,omitzero"`
+	OnDay   Usage            `json:"on_day,omitzero"`
+	Total   Usage            `json:"total,omitzero"`
+	Tasks   map[string]Usage `json:"tasks,omitempty"`
+	Limits  map[string]Limit `json:"limits,omitempty"` // by the agent's identity
 }
 
 // Limit is an agent's usage limit, or another reason why it cannot be reached.
@@ -54,10 +60,21 @@ type Limit struct {
 
 // Today returns what was used on the local calendar day.
 func (a Account) Today(now time.Time) Usage {
-	if a.Day != now.Format(time.DateOnly) {
+	if !a.isToday(now) {
 		return Usage{}
 	}
 	return a.OnDay
+}
+
+func (a Account) isToday(now time.Time) bool {
+	const longestDay = 26 * time.Hour // any more is from a clock that was wrong
+	return now.Before(a.DayEnds) && a.DayEnds.Sub(now) <= longestDay
+}
+
+// Guess prices tokens at the account's own average, and at no less than a
+// dollar a million.
+func (a Account) Guess(tokens int) Usage {
+	return Usage{Guessed: float64(tokens) * max(a.Total.USD/float64(max(a.Total.Tokens, 1)), 1e-6)}
 }
 
 func taskKey(task *planning.TaskStatus) string {
@@ -74,7 +91,11 @@ func (a Account) Task(task *planning.TaskStatus) Usage {
 
 // Spend enters what an attempt at a task has used.
 func (a *Account) Spend(now time.Time, task *planning.TaskStatus, used Usage) {
-	a.Day, a.OnDay, a.Total = now.Format(time.DateOnly), a.Today(now).Plus(used), a.Total.Plus(used)
+	if !a.isToday(now) {
+		year, month, day := now.Date()
+		a.DayEnds, a.OnDay = time.Date(year, month, day+1, 0, 0, 0, 0, now.Location()).UTC(), Usage{}
+	}
+	a.OnDay, a.Total = a.OnDay.Plus(used), a.Total.Plus(used)
 	if used.Calls = 0; used != (Usage{}) {
 		if a.Tasks == nil {
 			a.Tasks = map[string]Usage{}
@@ -90,6 +111,8 @@ func (a *Account) Limit(agent, reason string, now, until time.Time) Limit {
 	limit := Limit{Until: until, Reason: reason, InARow: a.Limits[agent].InARow + 1}
 	if !until.After(now) || until.Sub(now) > longestBelieved {
 		limit.Until = now.Add(min(firstWait<<min(limit.InARow-1, 10), longestWait))
+	} else if least := now.Add(time.Second << min(2*limit.InARow-2, 10)); until.Before(least) {
+		limit.Until = least // a service that keeps saying "in a moment" is not asked every moment
 	}
 	limit.Until = limit.Until.Add(time.Second - 1).Truncate(time.Second).UTC()
 	if a.Limits == nil {

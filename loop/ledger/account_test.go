@@ -15,7 +15,7 @@ func TestADayStartsAfresh(t *testing.T) {
 	for range 10 {
 		account.Spend(noon, task, Usage{Calls: 1, USD: 0.1, Priced: true})
 	}
-	if account.Today(noon).USD != 1 || account.Today(tomorrow) != (Usage{}) {
+	if account.Today(noon.In(time.FixedZone("tomorrow already", 13*60*60))).USD != 1 || account.Today(tomorrow) != (Usage{}) {
 		t.Errorf("got %+v", account)
 	}
 	account.Spend(tomorrow, task, Usage{Calls: 1})
@@ -33,7 +33,16 @@ func TestBackOff(t *testing.T) {
 			t.Errorf("limit %d waits %v minutes, want %v", i+1, got, minutes)
 		}
 	}
-	if said := noon.Add(time.Minute); !account.Limit("claude", "", noon, said).Until.Equal(said) {
+	if said := noon.Add(time.Hour); !account.Limit("claude", "", noon, said).Until.Equal(said) {
 		t.Error("a reset time was not kept")
+	}
+}
+
+func TestShortResetsBackOffToo(t *testing.T) {
+	var account Account
+	for _, seconds := range []float64{1, 4, 16, 64} {
+		if got := account.Limit("claude", "", noon, noon.Add(time.Millisecond)).Until.Sub(noon).Seconds(); got != seconds {
+			t.Errorf("waits %v seconds, want %v", got, seconds)
+		}
 	}
 }

@@ -25,6 +25,8 @@ type Ledger struct {
 type Task struct {
 	Fingerprint string `json:"fingerprint"`
 	Failed      int    `json:"failed,omitempty"`
+	// CutOff counts the attempts that were stopped at a budget's cap.
+	CutOff int `json:"cut_off,omitempty"`
 	// Hopeless marks a failure that another attempt would not mend.
 	Hopeless bool `json:"hopeless,omitempty"`
 	// Settled is set once the task has landed or been blocked. If it can run
@@ -75,14 +77,14 @@ func (l Ledger) Task(task *planning.TaskStatus) Task {
 		record.Candidate = nil // the owner now asks for something else
 	}
 	if record.Settled && (task.State == planning.Ready || task.State == planning.Waiting) {
-		record.Failed, record.Hopeless, record.Settled = 0, false, false
+		record.Failed, record.CutOff, record.Hopeless, record.Settled = 0, 0, false, false
 	}
 	return record
 }
 
 // Set stores the record of a task.
 func (l *Ledger) Set(task *planning.TaskStatus, record Task) {
-	if record.Failed == 0 && record.Reason == "" && record.Candidate == nil {
+	if record.Failed == 0 && record.CutOff == 0 && record.Reason == "" && record.Candidate == nil {
 		delete(l.Tasks, task.ID)
 		return
 	}

@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -26,10 +27,10 @@ type Secret struct{ Name, Value string }
 type Set struct{ secrets []Secret }
 
 var (
-	secretName = regexp.MustCompile(`(?i)(^|_)((API|ACCESS|PRIVATE|SECRET)?KEYS?|\w*TOKEN|\w*SECRETS?|\w*PASSW(OR)?D|PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|\d*$)`)
+	secretName = regexp.MustCompile(`(?i)(^|_)(\w*KEYS?|\w*TOKEN|\w*SECRETS?|\w*PASSW(OR)?D|\w*PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|\d*$)`)
 	// These say where a secret is, or something about it.
-	aboutSecret = regexp.MustCompile(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
-	urlPassword = regexp.MustCompile(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@`)
+	aboutSecret = regexp.MustCompile(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|BYPASS|ASKPASS|(AUTH|TOKEN|KEY)\w*_(URL|URI|ENDPOINT|ISSUER)$|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
+	urlPassword = regexp.MustCompile(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@|(?i:;\s*(?:password|pwd)=([^;]+))`)
 	filePath    = regexp.MustCompile(`^~?(/[\w.-]+)+\.\w{2,5}$`)
 )
 
@@ -39,7 +40,7 @@ func From(environment []string) Set {
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
 		if m := urlPassword.FindStringSubmatch(value); m != nil {
-			value = m[1]
+			value = m[1] + m[2]
 		} else if !secretName.MatchString(name) || aboutSecret.MatchString(name) || filePath.MatchString(value) {
 			continue
 		}
@@ -67,12 +68,19 @@ var shapes = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 		`AKIA[A-Z0-9]{16}`, `ASIA[A-Z0-9]{16}`, `AIza[\w-]{35}`, `ya29\.[\w-]{20,}`, // AWS, Google
 		`xox[abeprs]-[\w-]{10,}`, `hooks\.slack\.com/services/[\w/]+`,
 		`eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}`, `Bearer [\w.~+/=-]{20,}`,
-		`-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\s\w+/=:,]|\\[rn])*(?:-----END [A-Z ]*PRIVATE KEY-----)?`,
+		`-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^"]*?-----END [A-Z ]*PRIVATE KEY-----|(?:[\s\w+/=]|\\[rn])*)`,
 	} {
 		compiled = append(compiled, regexp.MustCompile(shape))
 	}
 	return compiled
 })
+
+// InsideKey reports whether a text ends in the middle of a private key, whose
+// further lines could not be told from any others.
+func InsideKey(text []byte) bool {
+	at := bytes.LastIndex(text, []byte("PRIVATE KEY-----"))
+	return at >= 0 && bytes.LastIndex(text[:at], []byte("-----BEGIN")) > bytes.LastIndex(text[:at], []byte("-----END"))
+}
 
 // Scrub masks the secrets in a text, also as JSON spells them, and whatever
 // has a well-known token's shape.

@@ -48,7 +48,7 @@ func readOpencode(line []byte, r *Report) bool {
 		if part.Synthetic { // it has compacted the conversation, and goes on
 			r.Final = false
 		} else {
-			r.Text = part.Text
+			r.Text, r.Failure = part.Text, nil
 		}
 	case "tool_use":
 		r.use(part.Tool, part.State.Input)

@@ -55,5 +55,5 @@ type toolInput struct {
 
 func (r *Report) use(tool string, input toolInput) {
 	target := cmp.Or(input.FilePath, input.FilePathCamel, input.Command, input.Pattern, input.Path)
-	r.Activity = append(r.Activity, strings.TrimSpace(tool+" "+target))
+	r.Activity, r.Failure = append(r.Activity, strings.TrimSpace(tool+" "+target)), nil
 }
