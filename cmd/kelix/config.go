@@ -29,11 +29,19 @@ func runConfig(c *cli.Context, project *loop.Project) error {
 		}
 		return err
 	case len(args) == 3 && args[0] == "set":
-		file, err := project.SetConfig(args[1], args[2])
-		if err == nil {
-			stdout.Say("Set %s in %s.", args[1], file)
-		}
-		return err
+		return setConfig(project, args[1], args[2])
 	}
 	return misuse(c, "config takes nothing, or set KEY VALUE")
+}
+
+func setConfig(project *loop.Project, key, value string) error {
+	file, err := project.SetConfig(key, value)
+	if err != nil {
+		return err
+	}
+	stdout.Say("Set %s in %s.", key, file)
+	if settings, err := project.Config(); err == nil && key == "agent.adapter" && value != "cmd" && settings.Agent.Command != "" {
+		stdout.Say(`[agent] command still replaces that preset's line; kelix config set agent.command "" drops it.`)
+	}
+	return nil
 }
