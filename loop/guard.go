@@ -16,7 +16,7 @@ func (a *attempt) guard() error {
 	if len(changes) == 0 {
 		return &failure{reason: "the agent changed nothing"}
 	}
-	leaks, err := a.leaks()
+	leaks, err := a.leaks(changes)
 	if err != nil {
 		return err
 	}
@@ -26,15 +26,12 @@ func (a *attempt) guard() error {
 	return nil
 }
 
-// leaks finds the secrets of kelix's environment that the candidate adds to the repository.
-func (a *attempt) leaks() ([]guard.Leak, error) {
+// leaks finds the secrets of kelix's environment that the candidate's changes add to
+// the repository.
+func (a *attempt) leaks(changes []guard.Change) ([]guard.Leak, error) {
 	secrets := a.parts.Secrets.Guarded()
-	if len(secrets) == 0 || a.candidate.Tree == "" {
+	if len(secrets) == 0 {
 		return nil, nil
-	}
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
-	if err != nil {
-		return nil, err
 	}
 	var leaks []guard.Leak
 	for _, change := range changes {

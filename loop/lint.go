@@ -36,10 +36,12 @@ func checkProblems(c config.Config) []planning.Problem {
 // agentProblems returns what is wrong with the agent's settings and templates.
 func (p *Project) agentProblems(v *view) []planning.Problem {
 	var problems []planning.Problem
-	for _, agent := range v.config.Agents() {
-		problem := p.parts.Agent.Lint(v.config, agent)
-		if problem != nil && len(planning.Errors(v.config.Problems)) == 0 && !slices.Contains(problems, *problem) {
-			problems = append(problems, *problem)
+	// A config with errors has defaults in their place, which would mislead.
+	if len(planning.Errors(v.config.Problems)) == 0 {
+		for _, agent := range v.config.Agents() {
+			if problem := p.parts.Agent.Lint(v.config, agent); problem != nil && !slices.Contains(problems, *problem) {
+				problems = append(problems, *problem)
+			}
 		}
 	}
 	if override, ok := v.Files[prompt.File(config.Executor)]; ok {

@@ -107,10 +107,11 @@ func (a *attempt) draft(what, body string) (string, error) {
 	if a.candidate.Tree == "" {
 		return "", nil
 	}
-	if baseTree, err := a.parts.Repo.Tree(a.candidate.Base); err != nil || baseTree == a.candidate.Tree {
+	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	if err != nil || len(changes) == 0 {
 		return "", err
 	}
-	if leaks, err := a.leaks(); err != nil || len(leaks) > 0 {
+	if leaks, err := a.leaks(changes); err != nil || len(leaks) > 0 {
 		return "", err // nothing may keep a secret alive
 	}
 	message := planning.Message(a.parts.Secrets.Scrub(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title)), body)

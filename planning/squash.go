@@ -9,12 +9,9 @@ import (
 // LastTaken returns the last of a review branch's own commits up to which the
 // rest of the history has copies of all its work, or "".
 func (r *Receipts) LastTaken(own []Commit) string {
-	isOwn := map[string]bool{}
+	isOwn, oldest := map[string]bool{}, len(r.commits)
 	for _, commit := range own {
 		isOwn[commit.Hash] = true
-	}
-	oldest := len(r.commits)
-	for _, commit := range own {
 		if record := r.commits[commit.Hash]; record != nil {
 			oldest = min(oldest, record.order)
 		}

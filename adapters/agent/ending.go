@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"regexp"
+	"sync"
 	"time"
 
 	"kelix/adapters/agent/stream"
@@ -61,20 +62,26 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Re
 	}
 }
 
+// lazyPattern keeps a pattern that only a failed agent needs out of every
+// command's start-up.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 // badStart is how command-line parsers and sandboxes refuse their arguments.
-var badStart = regexp.MustCompile(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
+var badStart = lazyPattern(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
 
 // noLogin is how agents without a stream ask for one before they begin.
-var noLogin = regexp.MustCompile(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
+var noLogin = lazyPattern(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
 // judgeText is for an agent that exited non-zero with no stream to read.
 func judgeText(p preset, l *listener, result *loop.Result) {
 	isConfigured := l.job.Config.Adapter != customAdapter || len(l.job.Config.Wrap) > 0
 	if said := l.text.usageLimit(l.job.Prompt); said != "" {
 		result.Ending, result.Reason, result.Until = loop.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
-	} else if said := badStart.Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
+	} else if said := badStart().Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
 		result.Ending, result.Reason, result.Fix = loop.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
-	} else if said := noLogin.Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
+	} else if said := noLogin().Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
 		judgeFailure(p, stream.Failure{Kind: stream.Login, Message: string(said)}, l, result)
 	} else {
 		result.Ending, result.Reason = loop.Failed, result.Exit.String()

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,7 +27,7 @@ func (l *lastLines) last() string {
 
 // limitPhrases are how agents and their services say it. The words "rate
 // limit" alone are not among them: a task may well be about one.
-var limitPhrases = regexp.MustCompile(`(?i)` + strings.Join([]string{
+var limitPhrases = lazyPattern(`(?i)` + strings.Join([]string{
 	`you(?:['’]ve| have) (?:hit|reached) your (?:[\w-]+ ){0,3}limit`,
 	`usage limit (?:reached|exceeded|has been reached)`,
 	`(?:hour|daily|weekly|monthly|session) limit reached`,
@@ -41,7 +40,7 @@ var limitPhrases = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`out of (?:extra )?usage`,
 }, "|"))
 
-var testOutput = regexp.MustCompile(`\bFAIL|(?i:\b(?:expect|assert|want))`)
+var testOutput = lazyPattern(`\bFAIL|(?i:\b(?:expect|assert|want))`)
 
 // usageLimit returns the words by which the last lines report a usage limit,
 // or "". Lines that repeat the prompt are the owner's words, not the agent's.
@@ -49,8 +48,8 @@ func (l *lastLines) usageLimit(prompt string) string {
 	const linesRead = 10
 	lines := strings.FieldsFunc(string(l.tail), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range slices.Backward(lines[max(0, len(lines)-linesRead):]) {
-		at := limitPhrases.FindStringIndex(line)
-		if at == nil || testOutput.MatchString(line[max(0, at[0]-80):at[0]]) {
+		at := limitPhrases().FindStringIndex(line)
+		if at == nil || testOutput().MatchString(line[max(0, at[0]-80):at[0]]) {
 			continue
 		}
 		// In a JSON stream the message ends with its string.

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,11 +9,11 @@ import (
 )
 
 var (
-	resetEpoch = regexp.MustCompile(`limit reached\|(\d{10})`)
-	resetWait  = regexp.MustCompile(`(?i)(?:again|resets?|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+(?:,? and |,? ?))+)`)
-	waitPart   = regexp.MustCompile(`(?i)([\d.]+) ?(ms|milli|d|h|m|s)[a-z]*`)
+	resetEpoch = lazyPattern(`limit reached\|(\d{10})`)
+	resetWait  = lazyPattern(`(?i)(?:again|resets?|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+(?:,? and |,? ?))+)`)
+	waitPart   = lazyPattern(`(?i)([\d.]+) ?(ms|milli|d|h|m|s)[a-z]*`)
 	// The groups are the month, day, year, hour, minute, half of the day and zone.
-	resetClock = regexp.MustCompile(`(?i)(?:resets?(?: at| on)?|again (?:at|after)) (?:([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?\b(?:,? (\d{4}))?(?:,| at)? ?)?(?:(\d\d?)(?::(\d\d))?\pZ?([ap]m)?)?(?: ?\(([\w/+-]+)\))?`)
+	resetClock = lazyPattern(`(?i)(?:resets?(?: at| on)?|again (?:at|after)) (?:([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?\b(?:,? (\d{4}))?(?:,| at)? ?)?(?:(\d\d?)(?::(\d\d))?\pZ?([ap]m)?)?(?: ?\(([\w/+-]+)\))?`)
 )
 
 var waitUnits = map[string]time.Duration{
@@ -24,18 +23,18 @@ var waitUnits = map[string]time.Duration{
 // resetTime finds when a message says that a limit ends. It is the zero time
 // if the message does not say.
 func resetTime(message string, now time.Time) time.Time {
-	if m := resetEpoch.FindStringSubmatch(message); m != nil {
+	if m := resetEpoch().FindStringSubmatch(message); m != nil {
 		return time.Unix(int64(number(m[1])), 0)
 	}
-	if m := resetWait.FindStringSubmatch(message); m != nil {
+	if m := resetWait().FindStringSubmatch(message); m != nil {
 		until := now
-		for _, part := range waitPart.FindAllStringSubmatch(m[1], -1) {
+		for _, part := range waitPart().FindAllStringSubmatch(m[1], -1) {
 			amount, _ := strconv.ParseFloat(part[1], 64) // 0 for what is no number
 			until = until.Add(time.Duration(amount * float64(waitUnits[strings.ToLower(part[2])])))
 		}
 		return until
 	}
-	for _, m := range resetClock.FindAllStringSubmatch(message, -1) {
+	for _, m := range resetClock().FindAllStringSubmatch(message, -1) {
 		if m[1] != "" || m[5] != "" || m[6] != "" {
 			return clockTime(m, now)
 		}
