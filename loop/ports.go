@@ -39,8 +39,7 @@ type Repository interface {
 	Mentioning(treeish string, words []string) ([]string, error)
 	// Diff returns as a patch one commit's change, or that between two trees.
 	Diff(treeishes ...string) (string, error)
-	// Overlay returns a tree with some paths as another has them. The caller
-	// holds the plan lock.
+	// Overlay returns a tree with some paths as another has them.
 	Overlay(treeish, other string, paths []string) (tree string, err error)
 	// Tagged returns the commit of a tag, or "".
 	Tagged(name string) (string, error)

@@ -53,11 +53,6 @@ func (a *attempt) prove(ctx context.Context) error {
 }
 
 func (a *attempt) testsAlone(paths []string) (commit string, err error) {
-	unlock, err := a.parts.Store.LockPlan()
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
 	tree, err := a.parts.Repo.Overlay(a.candidate.Base, a.candidate.Tree, paths)
 	if err != nil {
 		return "", err

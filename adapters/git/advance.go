@@ -41,6 +41,7 @@ func (r *Repo) Advance(name, from, to string) error {
 		if err := r.expect(name, from); err != nil {
 			return err
 		}
+		defer r.keepOrigHead(dir, from)()
 		_, err := r.run(merge)
 		return err
 	})
@@ -48,6 +49,23 @@ func (r *Repo) Advance(name, from, to string) error {
 		return cmp.Or(r.expect(name, from), explainRefusal(exit))
 	}
 	return err
+}
+
+// keepOrigHead puts back what a merge replaces: the owner may be about to undo
+// a reset or a rebase with it.
+func (r *Repo) keepOrigHead(dir, from string) (restore func()) {
+	file := filepath.Join(r.GitDir, "ORIG_HEAD")
+	old := readLine(file)
+	return func() {
+		if dir != r.Root || old == "" || readLine(file) != from {
+			return
+		}
+		// Both are hashes, so writing in place can leave no part of either.
+		if out, err := os.OpenFile(file, os.O_WRONLY, 0); err == nil {
+			_, _ = out.WriteString(old) // the landing stands either way
+			out.Close()
+		}
+	}
 }
 
 // keepDeletions refuses to bring back a file that the owner has deleted but

@@ -2,9 +2,17 @@ package git
 
 import (
 	"errors"
+	"os"
+	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"kelix/loop/fault"
+	"kelix/planning"
 )
 
 // Nobody may be there to type a passphrase.
@@ -26,7 +34,40 @@ func (r *Repo) Commit(tree, message string, parents ...string) (string, error) {
 
 // Draft makes an unsigned commit.
 func (r *Repo) Draft(tree, message string, parents ...string) (string, error) {
-	return r.commitTree("--no-gpg-sign", tree, message, parents)
+	if hash := r.commitLikeLast(tree, message, parents); hash != "" {
+		return hash, nil
+	}
+	hash, err := r.commitTree("--no-gpg-sign", tree, message, parents)
+	r.lastDraft = hash
+	return hash, err
+}
+
+// commitLikeLast saves a run of git by taking the author and the committer from
+// the last commit that git made. It returns "" for what git would do differently.
+func (r *Repo) commitLikeLast(tree, message string, parents []string) string {
+	isDated := os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") != ""
+	if r.lastDraft == "" || isDated || !utf8.ValidString(message) || strings.Contains(message, "\x00") {
+		return ""
+	}
+	if _, err := r.objects.get(plumbing.TreeObject, tree); err != nil || slices.ContainsFunc(parents, func(parent string) bool { return !r.Has(parent) }) {
+		return ""
+	}
+	var c object.Commit
+	if raw, err := r.objects.get(plumbing.CommitObject, r.lastDraft); err != nil || c.Decode(raw) != nil {
+		return ""
+	}
+	c = object.Commit{Author: c.Author, Committer: c.Committer, Message: message, TreeHash: plumbing.NewHash(tree)}
+	c.Author.When = time.Now()
+	c.Committer.When = c.Author.When
+	parents = slices.Compact(slices.Clone(parents))
+	for _, parent := range parents {
+		c.ParentHashes = append(c.ParentHashes, plumbing.NewHash(parent))
+	}
+	hash := r.store(c.Encode)
+	if hash != "" {
+		remember(r.objects.commits, hash, commit{planning.Commit{Hash: hash, Parents: parents, Message: message}, tree})
+	}
+	return hash
 }
 
 func (r *Repo) commitTree(signing, tree, message string, parents []string) (string, error) {

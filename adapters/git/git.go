@@ -1,6 +1,6 @@
 // Package git is the owner's repository. It reads refs and objects in-process
-// where it can. Every write goes through the git program, which honours the
-// owner's filters and signing.
+// where it can, and writes trees and unsigned commits so too. Every other write
+// goes through the git program, which honours the owner's filters and signing.
 package git
 
 import (
@@ -61,6 +61,7 @@ type Repo struct {
 	plans           map[string]branch.Files
 	hooksDir        string
 	tags            *string
+	lastDraft       string // the latest commit that git made unsigned
 }
 
 // Open returns the repository. Commands that write to it get the environment

@@ -1,16 +1,20 @@
 package git
 
 import (
+	"cmp"
+	"errors"
+	"path"
 	"slices"
 	"strings"
 
+	"kelix/loop/guard"
 	"kelix/planning"
 )
 
 // privateIndex overrides what the owner's config says of their own index.
 var privateIndex = []string{
 	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
-	"core.ignoreStat=false", "submodule.recurse=false", "checkout.workers=0",
+	"core.ignoreStat=false", "submodule.recurse=false", "checkout.workers=0", "index.version=2",
 }
 
 // Index tracks a private folder's files for the runner. It belongs to the
@@ -45,7 +49,22 @@ func (x Index) Checkout(tree string) error {
 
 // Advance takes an unchanged folder from one tree to another, without looking
 // at the files that both have.
-func (x Index) Advance(from, to string) error {
+func (x Index) Advance(from, to string, changes []guard.Change) error {
+	const few = 100 // git tries each path on each entry
+	var paths []string
+	for _, change := range changes {
+		if !change.Deleted && path.Base(change.Path) != ".gitattributes" {
+			paths = append(paths, ":(top,literal)"+change.Path)
+		}
+	}
+	// Naming the files takes half the time in a large repository.
+	if n := len(paths); n > 0 && n <= few && n == len(changes) && x.repo.objectFormat == "sha1" {
+		_, err := x.run(paths, "restore", "--staged", "--worktree", "--source", to, "--pathspec-from-file=-", "--pathspec-file-nul")
+		if root, ok := x.fold(); err == nil && ok && root.hash() == to {
+			return nil
+		}
+		return cmp.Or(err, errors.New("the index does not hold "+to))
+	}
 	_, err := x.run(nil, "read-tree", "-m", "-u", from, to)
 	return err
 }
@@ -147,10 +166,4 @@ func (x Index) update(paths []string, flags ...string) error {
 	}
 	_, err := x.run(paths, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
 	return err
-}
-
-// WriteTree stores the index as a tree.
-func (x Index) WriteTree() (string, error) {
-	out, err := x.run(nil, "write-tree")
-	return strings.TrimSpace(out), err
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,10 +65,11 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var updates, added []string
+	var added []string
+	updates := edits{}
 	for name := range old {
 		if _, stays := files[name]; !stays {
-			updates = append(updates, fmt.Sprintf("0 %s\t%s", r.zeroHash(), planning.Path(name)))
+			updates[planning.Path(name)] = entry{}
 		}
 	}
 	for name := range files {
@@ -99,7 +98,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 		if files[name].Executable {
 			mode = filemode.Executable
 		}
-		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(mode), hash, planning.Path(name)))
+		updates[planning.Path(name)] = entry{hash: hash, mode: mode}
 	}
 	return r.editTree(treeish, updates)
 }
@@ -114,7 +113,7 @@ func (r *Repo) zeroHash() string {
 // StagePlan stages the checkout's plan, and returns the tip's tree with that
 // plan. Whatever else is staged stays so, and stays out.
 func (r *Repo) StagePlan(tip string) (string, error) {
-	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", planning.Folder}})
+	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", planning.Folder + "/"}})
 	if err != nil {
 		return "", err
 	}
@@ -126,11 +125,18 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 	if out, err = r.run(call{args: []string{"diff-index", "--cached", "-z", "--no-renames", tip, "--", planning.Folder}}); err != nil {
 		return "", err
 	}
-	var updates []string
+	updates := edits{}
 	for change := range slices.Chunk(splitNUL(out), 2) {
 		// Each is ":old-mode new-mode old-hash new-hash status", then the path.
-		if about := strings.Fields(change[0]); !outsidePlan(change[1]) {
-			updates = append(updates, fmt.Sprintf("%s %s\t%s", about[1], about[3], change[1]))
+		about := strings.Fields(change[0])
+		switch mode, err := filemode.New(about[1]); {
+		case err != nil:
+			return "", err
+		case outsidePlan(change[1]):
+		case mode == filemode.Empty:
+			updates[change[1]] = entry{}
+		default:
+			updates[change[1]] = entry{hash: about[3], mode: mode}
 		}
 	}
 	return r.editTree(tip, updates)
@@ -138,28 +144,6 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 
 func outsidePlan(file string) bool {
 	return !branch.IsPlanFile(strings.TrimPrefix(file, planning.Folder+"/")) || strings.HasSuffix(file, "/")
-}
-
-// editTree applies lines of update-index's --index-info to a tree.
-func (r *Repo) editTree(treeish string, updates []string) (string, error) {
-	if c, ok := r.objects.commits[treeish]; ok && len(updates) == 0 {
-		return c.tree, nil
-	}
-	// The caller holds the plan lock, so one scratch index serves.
-	index := filepath.Join(r.LocalDir(), "scratch-index")
-	_ = os.Remove(index + ".lock") // git says so if one is still in the way
-	defer os.Remove(index)
-	scratch := call{env: []string{"GIT_INDEX_FILE=" + index}, config: privateIndex, writes: true}
-	scratch.args = []string{"read-tree", treeish}
-	if _, err := r.run(scratch); err != nil {
-		return "", err
-	}
-	scratch.args, scratch.stdin = []string{"update-index", "-z", "--index-info"}, strings.Join(updates, "\x00")
-	if _, err := r.run(scratch); err != nil {
-		return "", err
-	}
-	scratch.args, scratch.stdin = []string{"write-tree"}, ""
-	return r.line(scratch)
 }
 
 // StageFrom stages files of the plan's folder as a commit has them, and leaves

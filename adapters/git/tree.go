@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -90,16 +89,16 @@ func (r *Repo) Mentioning(treeish string, words []string) ([]string, error) {
 
 // Overlay returns a tree with some paths as another has them.
 func (r *Repo) Overlay(treeish, other string, paths []string) (string, error) {
-	var updates []string
+	updates := edits{}
 	for _, file := range paths {
 		e, err := r.find(other, file)
 		if err != nil {
 			return "", err
 		}
-		if e.hash == "" || e.isTree() {
-			e = entry{hash: r.zeroHash()}
+		if e.isTree() {
+			e = entry{}
 		}
-		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(e.mode), e.hash, file))
+		updates[file] = e
 	}
 	return r.editTree(treeish, updates)
 }

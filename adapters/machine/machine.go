@@ -56,7 +56,7 @@ func (m Machine) Leftovers() []loop.Leftover {
 	for dir, globs := range map[string][]string{
 		m.Repo.GitDir:                           {"index.lock", "HEAD.lock"},
 		filepath.Join(m.Repo.CommonDir, "refs"): {"heads/**/*.lock", "kelix/**/*.lock"},
-		m.Repo.LocalDir():                       {".draft-*", "scratch-index*"},
+		m.Repo.LocalDir():                       {".draft-*"},
 	} {
 		names, _ := doublestar.Glob(os.DirFS(dir), "{"+strings.Join(globs, ",")+"}") // the patterns are valid
 		for _, name := range names {

@@ -58,6 +58,6 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 	if err := w.index.FollowStaged(w.cloneIndexFile(), w.tree); err != nil {
 		return hooked, err
 	}
-	hooked.Tree, err = w.index.WriteTree()
+	hooked.Tree, err = w.index.WriteTree(w.tree)
 	return hooked, err
 }

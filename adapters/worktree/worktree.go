@@ -97,7 +97,7 @@ func (w *Worktree) advance(from, to string) bool {
 	// A file that is no longer ignored, or a nested repository, would stay behind.
 	changes, err := w.repo.Compare(from, to)
 	leavesFiles := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Nested || path.Base(c.Path) == ".gitignore" })
-	return err == nil && !leavesFiles && w.index.Advance(from, to) == nil
+	return err == nil && !leavesFiles && w.index.Advance(from, to, changes) == nil
 }
 
 func (w *Worktree) isIntact() bool {
@@ -164,6 +164,6 @@ func (w *Worktree) Snapshot() (tree string, err error) {
 			return "", err
 		}
 	}
-	w.clean, err = w.index.WriteTree()
+	w.clean, err = w.index.WriteTree(w.tree)
 	return w.clean, err
 }
