@@ -50,6 +50,7 @@ func (r *Receipts) reopen(by *commitRecord, reopen receipt) {
 			by.cancelled = append(by.cancelled, e)
 		}
 	}
+	r.doubt(own >= 0)
 	meantEarlier := len(by.cancelled) > before && r.Contains(reopen.remark)
 	if own >= 0 && !meantEarlier {
 		by.entries[own].standing = wasReopened

@@ -52,14 +52,24 @@ type Receipts struct {
 	subjects map[string]*commitRecord // the newest commit of each
 	entries  map[receiptKey][]*entry  // oldest first
 	tasks    []*entry                 // oldest first
+	length   int
+	// abridged is set if the start of the history was read from an abridgement,
+	// and doubtful once a later commit has needed what that leaves out.
+	abridged, doubtful bool
+}
+
+func newReceipts() *Receipts {
+	return &Receipts{commits: map[string]*commitRecord{}, subjects: map[string]*commitRecord{}, entries: map[receiptKey][]*entry{}}
 }
 
 // Add extends the history by one commit. Parents come before their children.
 func (r *Receipts) Add(commit Commit) {
 	if r.commits == nil {
-		*r = Receipts{commits: map[string]*commitRecord{}, subjects: map[string]*commitRecord{}, entries: map[receiptKey][]*entry{}}
+		*r = *newReceipts()
 	}
-	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: len(r.commits)}
+	r.doubt(r.Contains(commit.Hash))
+	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length}
+	r.length++
 	if strings.Contains(commit.Message, "Kelix-") || strings.Contains(commit.Message, "evert") || strings.Contains(commit.Message, "Reapply") {
 		r.read(record, commit.Message)
 	}
@@ -68,7 +78,7 @@ func (r *Receipts) Add(commit Commit) {
 	r.commits[commit.Hash] = record
 }
 
-// Contains reports whether a commit is part of the history.
+// Contains reports whether a commit is known to be part of the history.
 func (r *Receipts) Contains(hash string) bool { return r.commits[hash] != nil }
 
 func (r *Receipts) read(record *commitRecord, message string) {
@@ -88,6 +98,9 @@ func (r *Receipts) read(record *commitRecord, message string) {
 		record.lines = lines
 	}
 	for _, revert := range parseReverts(lines) {
+		if r.doubt(true); r.doubtful {
+			return
+		}
 		r.revert(record, revert)
 	}
 	for _, reopen := range reopens {
@@ -97,11 +110,15 @@ func (r *Receipts) read(record *commitRecord, message string) {
 	// Inside one message order means nothing, so the receipts that hold go last.
 	slices.SortStableFunc(record.entries, func(a, b *entry) int { return int(b.standing - a.standing) })
 	for _, e := range record.entries {
-		key := receiptKey{e.kind, e.id}
-		r.entries[key] = append(r.entries[key], e)
-		if e.kind == kindTask {
-			r.tasks = append(r.tasks, e)
-		}
+		r.enter(e)
+	}
+}
+
+func (r *Receipts) enter(e *entry) {
+	key := receiptKey{e.kind, e.id}
+	r.entries[key] = append(r.entries[key], e)
+	if e.kind == kindTask {
+		r.tasks = append(r.tasks, e)
 	}
 }
 

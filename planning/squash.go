@@ -9,7 +9,7 @@ import (
 // LastTaken returns the last of a review branch's own commits up to which the
 // rest of the history has copies of all its work, or "".
 func (r *Receipts) LastTaken(own []Commit) string {
-	isOwn, oldest := map[string]bool{}, len(r.commits)
+	isOwn, oldest := map[string]bool{}, r.length
 	for _, commit := range own {
 		isOwn[commit.Hash] = true
 		if record := r.commits[commit.Hash]; record != nil {
@@ -70,7 +70,7 @@ func (r *Receipts) dropRepeats(squash *commitRecord) {
 		if len(earlier) == 0 || e.isOwnCommit() {
 			return false
 		}
-		if ancestors == nil {
+		if r.doubt(true); ancestors == nil {
 			ancestors = map[*commitRecord]bool{}
 			r.reach(squash.parents, ancestors)
 		}

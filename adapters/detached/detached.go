@@ -1,4 +1,4 @@
-// Package detached starts a loop that goes on after its starter has ended.
+// Package detached starts a command of this program that goes on after its starter has ended.
 package detached
 
 import (
@@ -49,5 +49,23 @@ func Start(root string, local store.Store, args []string) (run Run, err error) {
 	case <-time.After(moment):
 		run.PID, run.Running = pid, true
 		return run, nil
+	}
+}
+
+// Seldom runs this program with the arguments and no output, unless it has in the
+// last few minutes. Nothing depends on that, so it has no error.
+func Seldom(root string, local store.Store, args []string) {
+	const pause = 5 * time.Minute
+	stamp := filepath.Join(local.Dir, "seldom")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < pause {
+		return
+	}
+	self, err := os.Executable()
+	if err != nil || os.MkdirAll(local.Dir, 0o777) != nil || os.WriteFile(stamp, []byte("\n"), 0o666) != nil {
+		return
+	}
+	if nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		defer nowhere.Close()
+		_, _, _ = proc.Detach(append([]string{self}, args...), root, nowhere)
 	}
 }

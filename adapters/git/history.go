@@ -10,15 +10,51 @@ import (
 	"kelix/planning"
 )
 
-// Walk visits all that the tip reaches and the others do not, parents first.
+// Walk visits all that the tip reaches and the others do not. A commit comes
+// after all that its first parent reaches, and then all that the others do. Git's
+// own orders would change for old commits as new ones are added.
 func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) error {
-	return r.log(append([]string{"--topo-order", "--reverse", tip, "--not"}, others...), func(c commit) { visit(c.Commit) })
+	if slices.Contains(others, tip) {
+		return nil
+	}
+	type step struct {
+		*planning.Commit
+		next int // of its parents
+	}
+	unseen := map[string]*planning.Commit{}
+	err := r.log(append([]string{tip, "--not"}, others...), func(c commit) { unseen[c.Hash] = &c.Commit })
+	var path []step
+	enter := func(hash string) {
+		if c := unseen[hash]; c != nil {
+			delete(unseen, hash)
+			path = append(path, step{Commit: c})
+		}
+	}
+	for enter(tip); len(path) > 0; {
+		last := &path[len(path)-1]
+		if last.next++; last.next <= len(last.Parents) {
+			enter(last.Parents[last.next-1])
+		} else {
+			visit(*last.Commit)
+			path = path[:len(path)-1]
+		}
+	}
+	return err
+}
+
+// asStored has git read commits as go-git and every other clone do.
+var asStored = []string{"GIT_NO_REPLACE_OBJECTS=1"}
+
+// MainLine returns a commit and its line of first parents, up to a number.
+func (r *Repo) MainLine(tip string, most int) ([]string, error) {
+	out, err := r.run(call{args: []string{"rev-list", "--first-parent", fmt.Sprint("--max-count=", most), tip, "--"}, env: asStored})
+	return strings.Fields(out), err
 }
 
 // log uses rev-list, whose output the owner's config does not change.
 func (r *Repo) log(selection []string, visit func(commit)) error {
 	format := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P%n%B%x00"}
-	out, err := r.run(call{args: slices.Concat(format, selection, []string{"--"})})
+	out, err := r.run(call{args: slices.Concat(format, selection, []string{"--"}), env: asStored})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package git
 
 import (
 	"cmp"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
 	"io"
 	"os"
@@ -24,6 +26,9 @@ import (
 // program reads instead.
 type objects struct {
 	storage *filesystem.Storage // nil where go-git cannot open the repository
+	// deferred counts the packed objects that git is yet to read in go-git's place.
+	deferred int
+	dir      string
 	// The latest trees and commits, which each iteration asks for many times.
 	trees   map[string][]entry
 	commits map[string]commit
@@ -42,7 +47,7 @@ type commit struct {
 }
 
 func openObjects(l Location) *objects {
-	o := &objects{trees: map[string][]entry{}, commits: map[string]commit{}}
+	o := &objects{trees: map[string][]entry{}, commits: map[string]commit{}, dir: l.Objects(), deferred: -1}
 	if l.objectFormat == "sha1" && !l.hasReftable() {
 		const cacheSize, largeObject = 4 * cache.MiByte, 1 << 20
 		o.storage = filesystem.NewStorageWithOptions(osfs.New(l.CommonDir), cache.NewObjectLRU(cacheSize), filesystem.Options{LargeObjectThreshold: largeObject})
@@ -60,7 +65,7 @@ func exists(path string) bool {
 var errUnreadable = errors.New("go-git cannot open the repository")
 
 func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedObject, error) {
-	if o.storage == nil {
+	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !exists(filepath.Join(o.dir, hash[:2], hash[2:])) && o.defers() {
 		return nil, errUnreadable
 	}
 	found, err := o.storage.EncodedObject(kind, plumbing.NewHash(hash))
@@ -69,6 +74,24 @@ func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedOb
 		found, err = o.storage.EncodedObject(kind, plumbing.NewHash(hash))
 	}
 	return found, err
+}
+
+// defers leaves packed objects to git until its runs have cost as much as
+// go-git's first look at the packs would: that loads their indexes whole.
+func (o *objects) defers() bool {
+	const bytesPerRun = 512 << 10
+	if o.deferred < 0 {
+		o.deferred = 0
+		files, _ := os.ReadDir(filepath.Join(o.dir, "pack")) // then go-git finds none either
+		for _, file := range files {
+			if info, err := file.Info(); err == nil && filepath.Ext(file.Name()) == ".idx" {
+				o.deferred += int(info.Size())
+			}
+		}
+	}
+	defers := o.deferred >= bytesPerRun
+	o.deferred = max(0, o.deferred-bytesPerRun)
+	return defers
 }
 
 func remember[V any](recent map[string]V, key string, value V) V {

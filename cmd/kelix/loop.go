@@ -61,7 +61,7 @@ func workThrough(c *cli.Context, options loop.Options) error {
 	if err != nil {
 		return err
 	}
-	summary, err := reported(c, notified(c, location, options))
+	summary, err := reportedAt(c, location, notified(c, location, options))
 	if errors.Is(err, loop.ErrRunning) && options.Quick == "" {
 		if !c.Bool("quiet") {
 			stdout.Say("Another run is at work in this repository.")

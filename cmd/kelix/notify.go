@@ -116,7 +116,7 @@ func originOf(c *cli.Context, location git.Location, project *loop.Project) noti
 }
 
 // notified returns a run of the loop that tells the owner's channels.
-func notified(c *cli.Context, location git.Location, options loop.Options) func(context.Context, *loop.Project, func(event.Event)) (loop.Summary, error) {
+func notified(c *cli.Context, location git.Location, options loop.Options) operation[loop.Summary] {
 	return func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Summary, error) {
 		channels, configErr := channelsOf(project)
 		local := storeAt(location)

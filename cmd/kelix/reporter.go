@@ -27,14 +27,24 @@ func reporter(location git.Location, project *loop.Project, quiet bool) (report 
 		}
 }
 
-// reported opens the project for an operation that runs agents or checks, and
-// shows its progress.
-func reported[T any](c *cli.Context, operation func(context.Context, *loop.Project, func(event.Event)) (T, error)) (result T, err error) {
-	location, project, err := locateAndOpenDiscreetly(c)
+// operation is one that runs agents or checks.
+type operation[T any] func(context.Context, *loop.Project, func(event.Event)) (T, error)
+
+// reported opens the project for an operation, and shows its progress.
+func reported[T any](c *cli.Context, do operation[T]) (result T, err error) {
+	location, err := locate(c)
+	if err != nil {
+		return result, err
+	}
+	return reportedAt(c, location, do)
+}
+
+func reportedAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
+	project, err := openDiscreetly(c, location)
 	if err != nil {
 		return result, err
 	}
 	report, done := reporter(location, project, c.Bool("quiet"))
 	defer done()
-	return operation(interruptible(), project, report)
+	return do(interruptible(), project, report)
 }

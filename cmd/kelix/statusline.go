@@ -7,6 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kelix/adapters/detached"
+	"kelix/adapters/git"
 	"kelix/adapters/terminal"
 	"kelix/loop/fault"
 	"kelix/planning"
@@ -16,7 +18,7 @@ func statuslineCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "statusline",
 		Usage: "print one line for a status bar or a prompt",
-		Description: describe("Shows the phase, tasks done, the current task, what needs you, the running agent's context\nand today's cost. It runs nothing, reads no input, and prints nothing outside a project.",
+		Description: describe("Shows the phase, tasks done, the current task, what needs you, the running agent's context\nand today's cost. It runs none of the project's commands, reads no input, and prints nothing outside a project.",
 			"kelix statusline"),
 		Flags:  targetFlags(),
 		Before: noArguments,
@@ -26,19 +28,23 @@ func statuslineCommand() *cli.Command {
 
 func runStatusline(c *cli.Context) error {
 	const patience = time.Second
-	line := make(chan string, 1)
-	go func() { line <- statusLine(c) }()
+	line, found := make(chan string, 1), make(chan git.Location, 1)
+	go func() { line <- statusLine(c, found) }()
 	select {
 	case text := <-line:
 		if text != "" {
 			stdout.Say("%s", text)
 		}
 	case <-time.After(patience):
+		if len(found) > 0 { // the first reading of a long history would never get to its end
+			location := <-found
+			detached.Seldom(location.Root, storeAt(location), append([]string{"status"}, targetArguments(c)...))
+		}
 	}
 	return nil
 }
 
-func statusLine(c *cli.Context) string {
+func statusLine(c *cli.Context, found chan<- git.Location) string {
 	location, err := locate(c)
 	if err != nil {
 		return ""
@@ -46,6 +52,7 @@ func statusLine(c *cli.Context) string {
 	if _, err := os.Stat(filepath.Join(location.Root, planning.Folder)); err != nil && len(targetArguments(c)) == 0 {
 		return "" // before any history is read
 	}
+	found <- location
 	project, err := open(c, location)
 	if err != nil {
 		return ""

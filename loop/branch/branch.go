@@ -32,7 +32,10 @@ type History interface {
 	// the branch, or in the checkout for "HEAD".
 	Operation(branch string) string
 	CheckName(branch string) error
-	// Walk visits all that the tip reaches and the others do not, parents first.
+	// MainLine returns a commit and its line of first parents, up to a number.
+	MainLine(tip string, most int) ([]string, error)
+	// Walk visits all that the tip reaches and the others do not. A commit comes
+	// after all that its first parent reaches, and then all that the others do.
 	Walk(tip string, others []string, visit func(planning.Commit)) error
 	ReadCommit(hash string) (planning.Commit, error)
 	MergeBase(a, b string) (string, error)
@@ -71,6 +74,7 @@ type Writer interface {
 // Repository is the owner's git repository.
 type Repository interface {
 	History
+	Cache
 	Writer
 }
 
@@ -93,7 +97,8 @@ type Branch struct {
 	followed string // the base's tip as this run merged it
 	receipts *planning.Receipts
 	written  map[string]written
-	readTo   string // the tip that the receipts cover
+	readTo   string          // the tips that the receipts cover
+	reached  map[string]bool // commits of that history that abridged receipts lack
 }
 
 // Open finds the branch from a pinned base and a review branch, either of

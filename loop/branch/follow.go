@@ -56,6 +56,11 @@ func (b *Branch) mergeBase(baseTip string) error {
 	if err != nil {
 		return err
 	}
+	if s.Receipts.Abridged() {
+		if s.Receipts, err = b.whole(strings.Split(b.readTo, "+")); err != nil {
+			return err
+		}
+	}
 	var own []planning.Commit
 	if err := b.repo.Walk(s.Tip, []string{baseTip}, func(c planning.Commit) { own = append(own, c) }); err != nil {
 		return err

@@ -1,9 +1,6 @@
 package branch
 
 import (
-	"slices"
-	"strings"
-
 	"kelix/planning"
 )
 
@@ -49,42 +46,4 @@ func (b *Branch) planOf(name, current string) (tip string, files Files, err erro
 		files, err = b.repo.PlanFiles(tip)
 	}
 	return tip, files, err
-}
-
-// history returns the receipts that the tips reach, as if each were merged
-// into those before it.
-func (b *Branch) history(tips ...string) (*planning.Receipts, error) {
-	key := strings.Join(tips, " ")
-	if b.receipts != nil && (key == b.readTo || len(tips) == 1 && b.extend(key)) {
-		b.readTo = key
-		return b.receipts, nil
-	}
-	receipts := &planning.Receipts{}
-	var seen []string
-	for _, tip := range strings.Fields(key) {
-		if err := b.repo.Walk(tip, seen, receipts.Add); err != nil {
-			return nil, err
-		}
-		seen = append(seen, tip)
-	}
-	b.receipts, b.readTo = receipts, key
-	return receipts, nil
-}
-
-// extend adds the few commits that a branch gains between two iterations, and
-// reports whether that was all that happened to it.
-func (b *Branch) extend(tip string) bool {
-	const most = 16
-	var added []planning.Commit
-	for tip != b.readTo {
-		commit, err := b.repo.ReadCommit(tip)
-		if err != nil || len(commit.Parents) != 1 || len(added) == most {
-			return false // reading it all again meets any lasting error too
-		}
-		added, tip = append(added, commit), commit.Parents[0]
-	}
-	for _, commit := range slices.Backward(added) {
-		b.receipts.Add(commit)
-	}
-	return true
 }

@@ -2,7 +2,6 @@ package branch
 
 import (
 	"fmt"
-	"slices"
 
 	"kelix/loop/fault"
 )
@@ -72,8 +71,12 @@ func (b *Branch) mergedPlan(s Snapshot, fork string) (Files, error) {
 			return nil, err
 		}
 		// If the branch was reset or rebased, the record is of another history.
-		if slices.ContainsFunc(draft.Parents, s.Receipts.Contains) {
-			ancestor = merged
+		for _, parent := range draft.Parents {
+			if reached, err := b.reaches(parent); err != nil {
+				return nil, err
+			} else if reached {
+				ancestor = merged
+			}
 		}
 	}
 	was, err := b.repo.PlanFiles(ancestor)
