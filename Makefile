@@ -82,5 +82,5 @@ $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(dir $@)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 bench:
-	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt' -benchtime 3x
-	go test ./cmd/kelix -run '^$$' -bench Workers -benchtime 1x
+	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench 'PlanSize|LongRun|Workers' -benchtime 1x

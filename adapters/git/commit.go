@@ -38,7 +38,10 @@ func (r *Repo) Draft(tree, message string, parents ...string) (string, error) {
 		return hash, nil
 	}
 	hash, err := r.commitTree("--no-gpg-sign", tree, message, parents)
-	r.lastDraft = hash
+	var made object.Commit
+	if raw, err := r.objects.get(plumbing.CommitObject, hash); err == nil && made.Decode(raw) == nil {
+		r.lastDraft = &made
+	}
 	return hash, err
 }
 
@@ -46,21 +49,20 @@ func (r *Repo) Draft(tree, message string, parents ...string) (string, error) {
 // the last commit that git made. It returns "" for what git would do differently.
 func (r *Repo) commitLikeLast(tree, message string, parents []string) string {
 	isDated := os.Getenv("GIT_AUTHOR_DATE")+os.Getenv("GIT_COMMITTER_DATE") != ""
-	if r.lastDraft == "" || isDated || !utf8.ValidString(message) || strings.Contains(message, "\x00") {
+	if r.lastDraft == nil || isDated || !utf8.ValidString(message) || strings.Contains(message, "\x00") {
 		return ""
 	}
-	if _, err := r.objects.get(plumbing.TreeObject, tree); err != nil || slices.ContainsFunc(parents, func(parent string) bool { return !r.Has(parent) }) {
+	if _, err := r.objects.get(plumbing.TreeObject, tree); err != nil {
 		return ""
 	}
-	var c object.Commit
-	if raw, err := r.objects.get(plumbing.CommitObject, r.lastDraft); err != nil || c.Decode(raw) != nil {
-		return ""
-	}
-	c = object.Commit{Author: c.Author, Committer: c.Committer, Message: message, TreeHash: plumbing.NewHash(tree)}
+	c := object.Commit{Author: r.lastDraft.Author, Committer: r.lastDraft.Committer, Message: message, TreeHash: plumbing.NewHash(tree)}
 	c.Author.When = time.Now()
 	c.Committer.When = c.Author.When
 	parents = slices.Compact(slices.Clone(parents))
 	for _, parent := range parents {
+		if _, err := r.commit(parent); err != nil || !plumbing.IsHash(parent) {
+			return ""
+		}
 		c.ParentHashes = append(c.ParentHashes, plumbing.NewHash(parent))
 	}
 	hash := r.store(c.Encode)

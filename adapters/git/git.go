@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing/object"
+
 	"kelix/adapters/proc"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
@@ -61,7 +63,7 @@ type Repo struct {
 	plans           map[string]branch.Files
 	hooksDir        string
 	tags            *string
-	lastDraft       string // the latest commit that git made unsigned
+	lastDraft       *object.Commit // the latest commit that git made unsigned
 }
 
 // Open returns the repository. Commands that write to it get the environment

@@ -89,8 +89,8 @@ func TestLaterCommitsAreLikeThoseThatGitMakes(t *testing.T) {
 		ours := must(r.Draft(tree, message, first, first))
 		want := sh(t, r, `when=$(git log -1 --format=%ad --date=raw $1)
 			printf %s "$4" | GIT_AUTHOR_DATE="$when" GIT_COMMITTER_DATE="$when" git commit-tree $2 -p $3`, ours, tree, first, message)
-		if ours != want || r.lastDraft != first {
-			t.Errorf("%q: got %s (by git: %t), want %s", message, ours, r.lastDraft != first, want)
+		if ours != want || r.lastDraft.Hash.String() != first {
+			t.Errorf("%q: got %s (by git: %t), want %s", message, ours, r.lastDraft.Hash.String() != first, want)
 		}
 	}
 	if hash, err := r.Draft(first, "a commit is no tree"); err == nil {

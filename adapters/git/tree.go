@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -144,42 +145,35 @@ func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
 }
 
 // Compare is Changes without the search for renames.
-func (r *Repo) Compare(from, to string) ([]guard.Change, error) { return r.compare("", from, to) }
+func (r *Repo) Compare(from, to string) (changes []guard.Change, err error) {
+	err = r.compare("", from, to, &changes)
+	return changes, err
+}
 
-func (r *Repo) compare(dir, from, to string) ([]guard.Change, error) {
-	var names []string
-	sides := map[string][2]entry{}
-	for side, treeish := range []string{from, to} {
-		entries, err := r.entries(treeish)
-		if err != nil {
-			return nil, err
+// compare goes through two folders side by side, in git's order.
+func (r *Repo) compare(dir, from, to string, changes *[]guard.Change) error {
+	before, beforeErr := r.entries(from)
+	after, afterErr := r.entries(to)
+	err := cmp.Or(beforeErr, afterErr)
+	for err == nil && len(before)+len(after) > 0 {
+		var was, is entry
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0] != after[0] && before[0].place() < after[0].place():
+			was, before = before[0], before[1:]
+		case len(before) == 0 || before[0] != after[0] && before[0].place() > after[0].place():
+			is, after = after[0], after[1:]
+		default:
+			was, is, before, after = before[0], after[0], before[1:], after[1:]
 		}
-		for _, e := range entries {
-			pair, seen := sides[e.name]
-			if !seen {
-				names = append(names, e.name)
-			}
-			pair[side] = e
-			sides[e.name] = pair
+		switch name := cmp.Or(was.name, is.name); {
+		case was == is:
+		case was.isTree() || is.isTree():
+			err = r.compare(path.Join(dir, name), was.hash, is.hash, changes)
+		default:
+			*changes = append(*changes, guard.Change{Path: path.Join(dir, name), Added: was.hash == "", Deleted: is.hash == "", Nested: is.mode == filemode.Submodule || was.mode == filemode.Submodule})
 		}
 	}
-	var changes []guard.Change
-	for _, name := range names {
-		was, is := sides[name][0], sides[name][1]
-		if was == is {
-			continue
-		}
-		wasLeaf, isLeaf := was.hash != "" && !was.isTree(), is.hash != "" && !is.isTree()
-		if wasLeaf || isLeaf {
-			changes = append(changes, guard.Change{Path: path.Join(dir, name), Added: !wasLeaf, Deleted: !isLeaf, Nested: is.mode == filemode.Submodule || was.mode == filemode.Submodule})
-		}
-		below, err := r.compare(path.Join(dir, name), was.subtree(), is.subtree())
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, below...)
-	}
-	return changes, nil
+	return err
 }
 
 func (e entry) subtree() string {
