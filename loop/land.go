@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
@@ -77,7 +78,8 @@ func (a *attempt) land() error {
 		return err
 	}
 	a.reds = 0
-	landed := event.Landed{Task: a.task.ID, Title: a.task.Title, Commit: a.candidate.Commit}
+	// The summary outlives the text of the backlog that these are cut from.
+	landed := event.Landed{Task: strings.Clone(a.task.ID), Title: strings.Clone(a.task.Title), Commit: a.candidate.Commit}
 	a.summary.Landed = append(a.summary.Landed, landed)
 	a.report(landed)
 	return nil

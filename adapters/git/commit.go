@@ -65,9 +65,9 @@ func (r *Repo) commitLikeLast(tree, message string, parents []string) string {
 		}
 		c.ParentHashes = append(c.ParentHashes, plumbing.NewHash(parent))
 	}
-	hash := r.store(c.Encode)
+	hash := r.storeEncoded(&c)
 	if hash != "" {
-		remember(r.objects.commits, hash, commit{planning.Commit{Hash: hash, Parents: parents, Message: message}, tree})
+		commits.put(hash, commit{planning.Commit{Hash: hash, Parents: parents, Message: message}, tree})
 	}
 	return hash
 }

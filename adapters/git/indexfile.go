@@ -51,6 +51,7 @@ type folder struct {
 	name    string
 	content []byte
 	sum     [sha1.Size]byte
+	files   []staged // with the folders among them, and by name alone
 	folders []folder
 }
 
@@ -70,13 +71,11 @@ func foldInto(prefix []byte, files []staged) (f folder, rest []staged) {
 			inner.name, e.mode, e.hash = string(name), filemode.Dir, inner.sum[:]
 			f.folders = append(f.folders, inner)
 		}
+		f.files = append(f.files, staged{name, e.hash, e.mode})
 		f.content = append(strconv.AppendUint(f.content, uint64(e.mode), 8), ' ')
 		f.content = append(append(append(f.content, name...), 0), e.hash...)
 	}
-	sum := sha1.New()
-	sum.Write([]byte("tree " + strconv.Itoa(len(f.content)) + "\x00"))
-	sum.Write(f.content)
-	copy(f.sum[:], sum.Sum(nil))
+	f.sum = hashOf(plumbing.TreeObject, f.content)
 	return f, files
 }
 
@@ -106,14 +105,16 @@ func (r *Repo) storeFolder(f folder, stored string) (ok bool) {
 			return false
 		}
 	}
-	return f.hash() == r.store(func(o plumbing.EncodedObject) error {
-		o.SetType(plumbing.TreeObject)
-		w, err := o.Writer()
-		if err == nil {
-			_, err = w.Write(f.content)
-		}
-		return err
-	})
+	trees.put(f.hash(), f.entries())
+	return r.store(plumbing.TreeObject, f.content) != ""
+}
+
+func (f folder) entries() []entry {
+	entries := make([]entry, len(f.files))
+	for i, e := range f.files {
+		entries[i] = entry{string(e.path), hex.EncodeToString(e.hash), e.mode}
+	}
+	return entries
 }
 
 // WriteTree stores the index as a tree. The less that differs from the base,

@@ -2,13 +2,16 @@ package git
 
 import (
 	"cmp"
+	"compress/zlib"
 	"crypto/sha1"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -29,9 +32,7 @@ type objects struct {
 	// deferred counts the packed objects that git is yet to read in go-git's place.
 	deferred int
 	dir      string
-	// The latest trees and commits, which each iteration asks for many times.
-	trees   map[string][]entry
-	commits map[string]commit
+	packer   *zlib.Writer
 }
 
 type entry struct {
@@ -47,9 +48,9 @@ type commit struct {
 }
 
 func openObjects(l Location) *objects {
-	o := &objects{trees: map[string][]entry{}, commits: map[string]commit{}, dir: l.Objects(), deferred: -1}
+	o := &objects{dir: l.Objects(), deferred: -1}
 	if l.objectFormat == "sha1" && !l.hasReftable() {
-		const cacheSize, largeObject = 4 * cache.MiByte, 1 << 20
+		const cacheSize, largeObject = cache.MiByte, 1 << 20
 		o.storage = filesystem.NewStorageWithOptions(osfs.New(l.CommonDir), cache.NewObjectLRU(cacheSize), filesystem.Options{LargeObjectThreshold: largeObject})
 	}
 	return o
@@ -65,7 +66,7 @@ func exists(path string) bool {
 var errUnreadable = errors.New("go-git cannot open the repository")
 
 func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedObject, error) {
-	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !exists(filepath.Join(o.dir, hash[:2], hash[2:])) && o.defers() {
+	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !o.isLoose(hash) && o.defers() {
 		return nil, errUnreadable
 	}
 	found, err := o.storage.EncodedObject(kind, plumbing.NewHash(hash))
@@ -75,6 +76,8 @@ func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedOb
 	}
 	return found, err
 }
+
+func (o *objects) isLoose(hash string) bool { return exists(filepath.Join(o.dir, hash[:2], hash[2:])) }
 
 // defers leaves packed objects to git until its runs have cost as much as
 // go-git's first look at the packs would: that loads their indexes whole.
@@ -94,12 +97,35 @@ func (o *objects) defers() bool {
 	return defers
 }
 
-func remember[V any](recent map[string]V, key string, value V) V {
-	const most = 64
-	if len(recent) >= most {
-		clear(recent)
+// recent holds the latest objects of a kind, which each iteration asks for many
+// times. A hash means the same in any repository, so all handles share them.
+type recent[V []entry | commit] struct {
+	sync.Mutex
+	byHash map[string]V
+}
+
+var (
+	trees   = recent[[]entry]{byHash: map[string][]entry{}}
+	commits = recent[commit]{byHash: map[string]commit{}}
+)
+
+func (r *recent[V]) get(hash string) (V, bool) {
+	r.Lock()
+	defer r.Unlock()
+	value, ok := r.byHash[hash]
+	return value, ok
+}
+
+func (r *recent[V]) put(hash string, value V) V {
+	const most = 32
+	r.Lock()
+	defer r.Unlock()
+	if len(r.byHash) >= most {
+		clear(r.byHash)
 	}
-	recent[key] = value
+	if plumbing.IsHash(hash) || len(hash) == hex.EncodedLen(sha256.Size) { // a name would mean another object tomorrow
+		r.byHash[hash] = value
+	}
 	return value
 }
 
@@ -139,7 +165,7 @@ func (r *Repo) Tree(hash string) (string, error) {
 }
 
 func (r *Repo) commit(hash string) (commit, error) {
-	if c, ok := r.objects.commits[hash]; ok {
+	if c, ok := commits.get(hash); ok {
 		return c, nil
 	}
 	var decoded object.Commit
@@ -148,21 +174,21 @@ func (r *Repo) commit(hash string) (commit, error) {
 		for _, parent := range decoded.ParentHashes {
 			c.Parents = append(c.Parents, parent.String())
 		}
-		return remember(r.objects.commits, hash, c), nil
+		return commits.put(hash, c), nil
 	}
 	var c commit
 	if err := r.log([]string{"-1", hash}, func(each commit) { c = each }); err != nil {
 		return commit{}, err
 	}
-	return remember(r.objects.commits, hash, c), nil
+	return commits.put(hash, c), nil
 }
 
 // entries lists a tree, or the tree of a commit. The empty hash has none.
 func (r *Repo) entries(treeish string) ([]entry, error) {
-	if c, ok := r.objects.commits[treeish]; ok {
+	if c, ok := commits.get(treeish); ok {
 		treeish = c.tree
 	}
-	if list, ok := r.objects.trees[treeish]; ok || treeish == "" {
+	if list, ok := trees.get(treeish); ok || treeish == "" {
 		return list, nil
 	}
 	raw, err := r.objects.get(plumbing.AnyObject, treeish)
@@ -181,7 +207,7 @@ func (r *Repo) entries(treeish string) ([]entry, error) {
 	for i, e := range tree.Entries {
 		list[i] = entry{e.Name, e.Hash.String(), e.Mode}
 	}
-	return remember(r.objects.trees, treeish, list), nil
+	return trees.put(treeish, list), nil
 }
 
 func (r *Repo) listTree(treeish string) ([]entry, error) {
@@ -196,7 +222,7 @@ func (r *Repo) listTree(treeish string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return remember(r.objects.trees, treeish, list), nil
+	return trees.put(treeish, list), nil
 }
 
 var errTooLarge = errors.New("the file is too large")

@@ -1,36 +1,72 @@
 package git
 
 import (
+	"bytes"
+	"cmp"
+	"compress/zlib"
+	"crypto/rand"
+	"crypto/sha1"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
+// objectHeader goes before an object's content, in its hash and in its file.
+func objectHeader(kind plumbing.ObjectType, content []byte) []byte {
+	return fmt.Appendf(nil, "%s %d\x00", kind, len(content))
+}
+
+func hashOf(kind plumbing.ObjectType, content []byte) [sha1.Size]byte {
+	return sha1.Sum(append(objectHeader(kind, content), content...))
+}
+
 // store writes a tree or a commit without starting git, which has no hook or
 // filter for those. It returns "" where git must do it after all, as when the
 // owner has settings for how objects are written. Git then also words any failure.
-func (r *Repo) store(encode func(plumbing.EncodedObject) error) string {
+func (r *Repo) store(kind plumbing.ObjectType, content []byte) string {
 	settings, err := r.config()
-	if err != nil || r.objects.storage == nil || settings["core.sharedrepository"]+settings["core.fsync"]+settings["core.fsyncobjectfiles"] != "" {
+	if err != nil || r.objectFormat != "sha1" || settings["core.sharedrepository"]+settings["core.fsync"]+settings["core.fsyncobjectfiles"] != "" {
 		return ""
 	}
-	var encoded plumbing.MemoryObject
-	if encode(&encoded) != nil {
-		return ""
+	hash := fmt.Sprintf("%x", hashOf(kind, content))
+	file := filepath.Join(r.Objects(), hash[:2], hash[2:])
+	if now := time.Now(); os.Chtimes(file, now, now) == nil { // which keeps git gc from taking it
+		return hash
 	}
-	hash := encoded.Hash().String()
-	_ = os.Mkdir(filepath.Join(r.Objects(), hash[:2]), 0o777) // go-git's own would shut the owner's group out
-	if _, err := r.objects.storage.SetEncodedObject(&encoded); err != nil {
+	// Go-git's writer compresses hard, though a tree is mostly hashes, and its
+	// folders shut the owner's group out.
+	if r.objects.packer == nil {
+		r.objects.packer, _ = zlib.NewWriterLevel(nil, zlib.NoCompression) // the level is valid
+	}
+	var packed bytes.Buffer
+	r.objects.packer.Reset(&packed)
+	_, err = r.objects.packer.Write(append(objectHeader(kind, content), content...))
+	draft := filepath.Join(filepath.Dir(file), "tmp_obj_"+rand.Text()) // git gc clears away any that a kill leaves
+	if cmp.Or(err, r.objects.packer.Close(), os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(draft, packed.Bytes(), 0o444)) != nil || os.Rename(draft, file) != nil {
+		os.Remove(draft)
 		return ""
 	}
 	return hash
+}
+
+// storeEncoded is store for one of go-git's objects.
+func (r *Repo) storeEncoded(o object.Object) string {
+	var encoded plumbing.MemoryObject
+	if o.Encode(&encoded) != nil {
+		return ""
+	}
+	reader, _ := encoded.Reader() // neither can fail in memory
+	content, _ := io.ReadAll(reader)
+	return r.store(o.Type(), content)
 }
 
 // storeTree stores one folder's entries.
@@ -39,7 +75,7 @@ func (r *Repo) storeTree(entries []entry) (hash string, err error) {
 	for _, e := range entries {
 		tree.Entries = append(tree.Entries, object.TreeEntry{Name: e.name, Mode: e.mode, Hash: plumbing.NewHash(e.hash)})
 	}
-	if hash = r.store(tree.Encode); hash == "" {
+	if hash = r.storeEncoded(&tree); hash == "" {
 		var lines strings.Builder
 		for _, e := range entries {
 			fmt.Fprintf(&lines, "%o %s %s\t%s\x00", uint32(e.mode), e.kind(), e.hash, e.name)
@@ -49,7 +85,7 @@ func (r *Repo) storeTree(entries []entry) (hash string, err error) {
 			return "", err
 		}
 	}
-	remember(r.objects.trees, hash, entries)
+	trees.put(hash, entries)
 	return hash, nil
 }
 
@@ -77,7 +113,7 @@ type edits map[string]entry
 
 // editTree returns a tree with the edits made.
 func (r *Repo) editTree(treeish string, changes edits) (string, error) {
-	if c, ok := r.objects.commits[treeish]; ok && len(changes) == 0 {
+	if c, ok := commits.get(treeish); ok && len(changes) == 0 {
 		return c.tree, nil
 	}
 	entries, err := r.edited(treeish, changes)

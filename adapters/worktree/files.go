@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"kelix/adapters/checkout"
 	"kelix/loop/branch"
@@ -50,7 +51,7 @@ func mirror(dir string, wanted map[string]content) error {
 	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
 		name := cmp.Or(strings.TrimPrefix(file[len(dir):], "/"), ".")
 		want, isWanted := wanted[name]
-		if err == nil && (entry.IsDir() && folders[name] || isWanted && holds(file, entry, want)) {
+		if err == nil && (entry.IsDir() && folders[name] || isWanted && mend(file, entry, want)) {
 			present[name] = true
 			return nil
 		}
@@ -80,13 +81,28 @@ func (c content) mode() fs.FileMode {
 	return 0o666
 }
 
-func holds(file string, entry fs.DirEntry, want content) bool {
+// mend gives a file the wanted content in place, which costs a file system less
+// than a new one does. It is false for one that has to be replaced, such as a
+// link of either kind.
+func mend(path string, entry fs.DirEntry, want content) bool {
 	info, err := entry.Info()
-	if err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(want.text)) || (info.Mode()&0o100 != 0) != want.executable {
+	if err != nil || !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != want.executable {
 		return false
 	}
-	data, err := os.ReadFile(file)
-	return err == nil && string(data) == want.text
+	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || stat.Nlink != 1 {
+		return false
+	}
+	if info.Size() == int64(len(want.text)) {
+		if data, err := os.ReadFile(path); err == nil && string(data) == want.text {
+			return true
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return false
+	}
+	_, err = file.WriteString(want.text)
+	return cmp.Or(err, file.Truncate(int64(len(want.text))), file.Close()) == nil
 }
 
 // removeAll also removes read-only folders, such as Go's module cache has.
@@ -109,7 +125,7 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// copyFile keeps the time of change, by which git judges what an index knows.
+// copyFile keeps the time of change, by which build tools judge a file.
 func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {

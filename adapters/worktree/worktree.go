@@ -131,14 +131,23 @@ func (w *Worktree) renewClone(state loop.WorktreeState) error {
 	if err != nil {
 		return err
 	}
-	wanted := map[string]content{}
+	index, err := os.ReadFile(w.indexFile())
+	if err != nil {
+		return err
+	}
+	wanted := map[string]content{"index": {text: string(index)}}
 	for name, text := range files {
 		wanted[name] = content{text: text}
 	}
 	if err := mirror(filepath.Join(w.Dir(), ".git"), wanted); err != nil {
 		return err
 	}
-	if err := copyFile(w.indexFile(), w.cloneIndexFile()); err != nil {
+	// Git judges what an index knows by its time of change.
+	info, err := os.Stat(w.indexFile())
+	if err == nil {
+		err = os.Chtimes(w.cloneIndexFile(), info.ModTime(), info.ModTime())
+	}
+	if err != nil {
 		return err
 	}
 	w.given, err = os.Lstat(w.cloneIndexFile())
