@@ -4,7 +4,10 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-dev+$$(
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build install demo test test-race test-real lint bench
+TYPESCRIPT_VERSION := 7.1.2
+TYPESCRIPT := bin/typescript/installed-$(TYPESCRIPT_VERSION)
+
+.PHONY: build install demo test test-race test-real lint lint-web bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/kelix ./cmd/kelix
@@ -80,6 +83,16 @@ lint: $(GOLANGCI_LINT)
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(dir $@)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+lint-web: $(TYPESCRIPT)
+	bin/typescript/node_modules/.bin/tsc -p adapters/web/tsconfig.json
+
+# A module of its own keeps ./... out of node_modules.
+$(TYPESCRIPT):
+	rm -rf $(@D) && mkdir -p $(@D)
+	echo 'module typescript' > $(@D)/go.mod
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock --save-exact typescript@$(TYPESCRIPT_VERSION)
+	touch $@
 
 bench:
 	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle' -benchtime 3x
