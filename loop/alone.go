@@ -6,12 +6,14 @@ import (
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
+	"kelix/loop/site"
 )
 
 // alone does one of the owner's operations that runs agents or checks, and so
 // needs the run's lock.
-func (p *Project) alone(ctx context.Context, report func(event.Event), operation func(*runner, *view) error) error {
-	r, release, err := p.begin(ctx, 1, report)
+func alone(ctx context.Context, p *project.Project, report func(event.Event), operation func(*runner, *project.View) error) error {
+	r, release, err := begin(ctx, p, 1, report)
 	if err != nil {
 		return err
 	}
@@ -19,19 +21,19 @@ func (p *Project) alone(ctx context.Context, report func(event.Event), operation
 	if _, err := r.Config(); err != nil {
 		return err
 	}
-	if err := r.branch.Writable(); err != nil {
+	if err := r.Branch.Writable(); err != nil {
 		return err
 	}
-	if err := r.follow(); err != nil {
+	if err := r.Follow(); err != nil {
 		return err
 	}
 	for again := true; again; {
-		v, readErr := r.read()
+		v, readErr := r.Read()
 		if readErr != nil {
 			return readErr
 		}
 		err = operation(r, v)
-		_, again = errors.AsType[*LostError](err)
+		_, again = errors.AsType[*site.LostError](err)
 		if err = r.bear(err); err != nil {
 			break
 		}
@@ -44,15 +46,15 @@ func (p *Project) alone(ctx context.Context, report func(event.Event), operation
 
 // rejoin is for an operation that must act on what other clones have published
 // too. It returns the view after that.
-func (r *runner) rejoin() (*view, error) {
+func (r *runner) rejoin() (*project.View, error) {
 	if err := r.connect(); err != nil {
 		return nil, err
 	}
-	if err := r.follow(); err != nil {
+	if err := r.Follow(); err != nil {
 		return nil, err
 	}
 	if err := r.exchange(); err != nil {
 		return nil, err
 	}
-	return r.read()
+	return r.Read()
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"kelix/loop/event"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -13,7 +15,7 @@ import (
 type Audit struct {
 	planning.Milestone
 	Commit string // that was checked
-	Gates  []Gate
+	Gates  []overview.Gate
 	Checks []AuditedCheck
 }
 
@@ -27,14 +29,14 @@ type AuditedCheck struct {
 
 // Passed reports whether every gate is closed and every check passes.
 func (a Audit) Passed() bool {
-	return !slices.ContainsFunc(a.Gates, func(g Gate) bool { return g.State != planning.Closed }) &&
+	return !slices.ContainsFunc(a.Gates, func(g overview.Gate) bool { return g.State != planning.Closed }) &&
 		!slices.ContainsFunc(a.Checks, func(c AuditedCheck) bool { return c.Failure != "" })
 }
 
-// Audit runs a milestone's checks on the tip. It changes nothing.
-func (p *Project) Audit(ctx context.Context, reference string, report func(event.Event)) (audit Audit, err error) {
-	err = p.alone(ctx, report, func(r *runner, v *view) error {
-		milestone, err := v.milestone(reference)
+// AuditOf runs a milestone's checks on the tip. It changes nothing.
+func AuditOf(ctx context.Context, p *project.Project, reference string, report func(event.Event)) (audit Audit, err error) {
+	err = alone(ctx, p, report, func(r *runner, v *project.View) error {
+		milestone, err := milestoneOf(v, reference)
 		if err == nil {
 			audit, err = r.audit(ctx, v, milestone)
 		}
@@ -43,16 +45,16 @@ func (p *Project) Audit(ctx context.Context, reference string, report func(event
 	return audit, err
 }
 
-func (r *runner) audit(ctx context.Context, v *view, milestone planning.MilestoneStatus) (Audit, error) {
-	if _, err := v.scope(Options{}); err != nil {
+func (r *runner) audit(ctx context.Context, v *project.View, milestone planning.MilestoneStatus) (Audit, error) {
+	if _, err := v.Scope(""); err != nil {
 		return Audit{}, err
 	}
 	audit := Audit{Milestone: milestone.Milestone, Commit: v.Tip}
-	for _, command := range v.config.Verify.Commands {
+	for _, command := range v.Config.Verify.Commands {
 		audit.Checks = append(audit.Checks, AuditedCheck{Command: command})
 	}
 	for _, phase := range milestone.Phases {
-		audit.Gates = append(audit.Gates, r.gate(v, phase))
+		audit.Gates = append(audit.Gates, overview.GateIn(r.Project, v, phase))
 		for _, requirement := range phase.Coverage {
 			if planning.Count(requirement.Tasks, planning.Proposed) == len(requirement.Tasks) {
 				continue // its checks may be a planner's, which nobody has approved

@@ -6,18 +6,19 @@ import (
 	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/loop/research"
 	"kelix/planning"
 )
 
-// background returns the folder and the start of the prompt for an agent that
+// backgroundOf returns the folder and the start of the prompt for an agent that
 // thinks about the plan. Research that has expired is in neither.
-func (v *view) background(files branch.Files, goal string) (branch.Files, prompt.Input) {
+func backgroundOf(v *project.View, files branch.Files, goal string) (branch.Files, prompt.Input) {
 	// A longer goal would not fit into the one argument that some agents take.
 	const longestGoal, goalFile = 48 << 10, "goal.md"
 	files = maps.Clone(files)
-	input := prompt.Input{Checks: v.config.Verify.Commands, State: v.state("").String(), Goal: goal}
+	input := prompt.Input{Checks: v.Config.Verify.Commands, State: v.State("").String(), Goal: goal}
 	if len(goal) > longestGoal {
 		files[goalFile], input.Goal = branch.File{Text: goal}, "The goal is too long to stand here. Read all of "+planning.Path(goalFile)+"."
 	}
@@ -31,7 +32,7 @@ func (v *view) background(files branch.Files, goal string) (branch.Files, prompt
 	return files, input
 }
 
-func (v *view) describe(phase *planning.PhaseStatus) prompt.Phase {
+func describe(v *project.View, phase *planning.PhaseStatus) prompt.Phase {
 	described := prompt.Phase{Phase: phase.Phase, Context: strings.TrimSpace(v.Files[planning.ContextFile(phase.Phase)].Text)}
 	for _, requirement := range phase.Uncovered() {
 		described.Uncovered = append(described.Uncovered, requirement.ID)

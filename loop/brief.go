@@ -8,6 +8,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/loop/memory"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
 )
@@ -15,13 +16,13 @@ import (
 // brief gives the agent the live plan, and returns its prompt.
 func (a *attempt) brief(resumed bool) (string, error) {
 	v := a.view
-	state := v.state(a.task.ID).String()
-	if err := a.branch.Write(v.Snapshot, branch.Change{State: state}); err != nil && !errors.Is(err, branch.ErrMoved) {
+	state := v.State(a.task.ID).String()
+	if err := a.Branch.Write(v.Snapshot, branch.Change{State: state}); err != nil && !errors.Is(err, branch.ErrMoved) {
 		return "", err
 	}
-	files := v.With(branch.Change{Backlog: v.plan.Synced(), State: state})
+	files := v.With(branch.Change{Backlog: v.Plan.Synced(), State: state})
 	if earlier := a.record.Earlier; earlier != nil && a.exists(*earlier) {
-		diff, err := a.parts.Repo.Diff(earlier.Base, earlier.Tree)
+		diff, err := a.Repo.Diff(earlier.Base, earlier.Tree)
 		if err != nil {
 			return "", err
 		}
@@ -31,19 +32,19 @@ func (a *attempt) brief(resumed bool) (string, error) {
 		return "", err
 	}
 	input := prompt.Input{
-		Checks: a.checks(), Protected: planning.List(v.config.Verify.Protect), Allowed: strings.Join(a.task.Allow, ", "),
-		State: state, Task: a.task.Task, TestFirst: a.wantsProof(), Lessons: v.lessons(a.task), Debugged: a.record.Debugged,
+		Checks: a.checks(), Protected: planning.List(v.Config.Verify.Protect), Allowed: strings.Join(a.task.Allow, ", "),
+		State: state, Task: a.task.Task, TestFirst: a.wantsProof(), Lessons: lessonsFor(v, a.task), Debugged: a.record.Debugged,
 	}
-	input.Context = v.context()
+	input.Context = phaseContext(v)
 	input.Requirements = requirementsOf(a.task)
 	if a.record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.record.Reason, Output: a.record.Output, Resumed: resumed}
 	}
-	return v.render(prompt.Executor, input)
+	return render(v, prompt.Executor, input)
 }
 
 // render writes a prompt, by the owner's template if there is one.
-func (v *view) render(name prompt.Name, input prompt.Input) (string, error) {
+func render(v *project.View, name prompt.Name, input prompt.Input) (string, error) {
 	text, problem := prompt.Render(name, v.Files[name.File()].Text, input)
 	if problem != nil {
 		return "", fault.From(fault.Setup, *problem)
@@ -62,9 +63,9 @@ func requirementsOf(tasks ...*planning.TaskStatus) (requirements []planning.Requ
 	return requirements
 }
 
-// lessons returns those that bear most on a task, within a budget that does
+// lessonsFor returns those that bear most on a task, within a budget that does
 // not grow with the project.
-func (v *view) lessons(task *planning.TaskStatus) []string {
+func lessonsFor(v *project.View, task *planning.TaskStatus) []string {
 	const budget = 700
 	text := v.Files[memory.File].Text
 	if text == "" {
@@ -77,10 +78,10 @@ func (v *view) lessons(task *planning.TaskStatus) []string {
 	return memory.Relevant(text, about, budget)
 }
 
-// context returns the owner's decisions for the active phase.
-func (v *view) context() string {
-	if v.plan.Active == nil {
+// phaseContext returns the owner's decisions for the active phase.
+func phaseContext(v *project.View) string {
+	if v.Plan.Active == nil {
 		return ""
 	}
-	return v.Files[planning.ContextFile(v.plan.Active.Phase)].Text
+	return v.Files[planning.ContextFile(v.Plan.Active.Phase)].Text
 }

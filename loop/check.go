@@ -7,22 +7,23 @@ import (
 
 	"kelix/loop/config"
 	"kelix/loop/event"
+	"kelix/loop/project"
 	"kelix/loop/shell"
 	"kelix/planning"
 )
 
 func (a *attempt) checks() []string {
-	return slices.Concat(a.view.config.Verify.Commands, a.task.Verify)
+	return slices.Concat(a.view.Config.Verify.Commands, a.task.Verify)
 }
 
 // check runs the checks on the candidate, unless they have passed on this
 // very code: a move of the tip that touches only the plan changes none.
 func (a *attempt) check(ctx context.Context) error {
-	code, err := a.parts.Repo.Code(a.candidate.Tree)
+	code, err := a.Repo.Code(a.candidate.Tree)
 	if err != nil {
 		return err
 	}
-	passed := digest(append(a.checks(), code)...)
+	passed := project.Digest(append(a.checks(), code)...)
 	if passed == a.candidate.Passed {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (a *attempt) check(ctx context.Context) error {
 // set-up fails, or a check cannot start, on the tip as well.
 func (a *attempt) blame(ctx context.Context, err error) error {
 	failed, ok := errors.AsType[*failure](err)
-	if !ok || !failed.isOfSetup(a.view.config) {
+	if !ok || !failed.isOfSetup(a.view.Config) {
 		return err
 	}
 	var again []string
@@ -50,7 +51,7 @@ func (a *attempt) blame(ctx context.Context, err error) error {
 	_, err = a.runChecks(ctx, a.view, "tip", a.candidate.Base, again)
 	onTip, ok := errors.AsType[*failure](err)
 	switch {
-	case ok && onTip.isOfSetup(a.view.config):
+	case ok && onTip.isOfSetup(a.view.Config):
 		return onTip.asFault()
 	case ok || err == nil:
 		return failed
@@ -63,20 +64,20 @@ func (a *attempt) blame(ctx context.Context, err error) error {
 // yet to be written.
 func (f *failure) isOfSetup(c config.Config) bool {
 	isToBeWritten := !slices.Contains(c.Verify.Commands, f.command) && len(shell.Scripts(f.command)) > 0
-	return f.step == event.Setup || f.exit.cannotRun() && !isToBeWritten
+	return f.step == event.Setup || f.exit.CannotRun() && !isToBeWritten
 }
 
 // checkTip runs checks on the branch as it stands, and returns the first that
 // fails, or nil.
-func (r *runner) checkTip(ctx context.Context, v *view, subject string, further ...string) (*failure, error) {
+func (r *runner) checkTip(ctx context.Context, v *project.View, subject string, further ...string) (*failure, error) {
 	_, failed, err := r.showTip(ctx, v, subject, further...)
 	return failed, err
 }
 
 // showTip is checkTip with what the checks printed.
-func (r *runner) showTip(ctx context.Context, v *view, subject string, further ...string) (output string, failed *failure, err error) {
+func (r *runner) showTip(ctx context.Context, v *project.View, subject string, further ...string) (output string, failed *failure, err error) {
 	var checks []string
-	for _, command := range slices.Concat(v.config.Verify.Commands, further) {
+	for _, command := range slices.Concat(v.Config.Verify.Commands, further) {
 		if !slices.Contains(checks, command) {
 			checks = append(checks, command)
 		}
@@ -86,7 +87,7 @@ func (r *runner) showTip(ctx context.Context, v *view, subject string, further .
 	switch {
 	case !ok:
 		return output, nil, err
-	case failed.isOfSetup(v.config):
+	case failed.isOfSetup(v.Config):
 		return output, nil, failed.asFault()
 	}
 	return output, failed, nil

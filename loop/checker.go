@@ -11,7 +11,9 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -19,9 +21,9 @@ import (
 //
 // The checker has its own worktree: a file that git ignores would otherwise
 // let a candidate pass here and fail in every clone.
-func (r *runner) runChecks(ctx context.Context, v *view, subject, commit string, checks []string) (output string, err error) {
+func (r *runner) runChecks(ctx context.Context, v *project.View, subject, commit string, checks []string) (output string, err error) {
 	const longestOutput = 2000
-	tree, err := r.parts.Repo.Tree(commit)
+	tree, err := r.Repo.Tree(commit)
 	if err != nil {
 		return "", err
 	}
@@ -29,7 +31,7 @@ func (r *runner) runChecks(ctx context.Context, v *view, subject, commit string,
 		return "", err
 	}
 	defer func() { <-r.jobs }()
-	if err := r.prepare(ctx, r.site, r.checker, v.config, subject, commit, tree); err != nil {
+	if err := r.prepare(ctx, r.site, r.checker, v.Config, subject, commit, tree); err != nil {
 		return "", err
 	}
 	for i, command := range checks {
@@ -38,8 +40,8 @@ func (r *runner) runChecks(ctx context.Context, v *view, subject, commit string,
 				return "", err
 			}
 		}
-		printed, err := r.runCommand(ctx, r.site, r.checker, v.config, subject, event.Check, command)
-		output += r.parts.Secrets.Scrub(fmt.Sprintf("$ %s\n%s\n", command, prompt.Excerpt(printed, longestOutput)))
+		printed, err := r.runCommand(ctx, r.site, r.checker, v.Config, subject, event.Check, command)
+		output += r.Secrets.Scrub(fmt.Sprintf("$ %s\n%s\n", command, prompt.Excerpt(printed, longestOutput)))
 		if err = cmp.Or(r.watchFlaky(v, tree, command, err), err); err != nil {
 			return output, err
 		}
@@ -64,25 +66,25 @@ func (r *runner) takeJob(ctx context.Context) (err error) {
 
 // watchFlaky remembers a check that failed, and reports one that has failed on
 // the code that it now passes.
-func (r *runner) watchFlaky(v *view, tree, command string, outcome error) error {
+func (r *runner) watchFlaky(v *project.View, tree, command string, outcome error) error {
 	const remembered = 40
 	failed, isRed := errors.AsType[*failure](outcome)
-	if isNews := isRed && !failed.exit.cannotRun() || outcome == nil && len(v.ledger.Red) > 0; !isNews {
+	if isNews := isRed && !failed.exit.CannotRun() || outcome == nil && len(v.Ledger.Red) > 0; !isNews {
 		return nil
 	}
-	code, err := r.parts.Repo.Code(tree)
-	key := digest(append([]string{code, command}, v.config.Verify.Setup...)...)
-	if err != nil || isRed == slices.Contains(v.ledger.Red, key) {
+	code, err := r.Repo.Code(tree)
+	key := project.Digest(append([]string{code, command}, v.Config.Verify.Setup...)...)
+	if err != nil || isRed == slices.Contains(v.Ledger.Red, key) {
 		return err
 	}
 	if isRed {
-		v.ledger.Red = append(v.ledger.Red, key)
-		return r.note(func(l *ledger.Ledger) { l.Red = append(l.Red[max(0, len(l.Red)-remembered):], key) })
+		v.Ledger.Red = append(v.Ledger.Red, key)
+		return r.Note(func(l *ledger.Ledger) { l.Red = append(l.Red[max(0, len(l.Red)-remembered):], key) })
 	}
 	shown := r.shown(command)
 	r.report(event.Flaky{Command: shown})
 	r.summary.Flaky = append(r.summary.Flaky, shown)
-	return r.note(func(l *ledger.Ledger) {
+	return r.Note(func(l *ledger.Ledger) {
 		l.Red = slices.DeleteFunc(l.Red, func(other string) bool { return other == key })
 		if !slices.Contains(l.Flaky, shown) {
 			l.Flaky = append(l.Flaky, shown)
@@ -90,12 +92,12 @@ func (r *runner) watchFlaky(v *view, tree, command string, outcome error) error 
 	})
 }
 
-func (r *runner) prepare(ctx context.Context, site Site, worktree Worktree, c config.Config, subject, head, tree string) error {
+func (r *runner) prepare(ctx context.Context, at site.Site, worktree site.Worktree, c config.Config, subject, head, tree string) error {
 	r.report(event.StepStarted{Step: event.Prepare})
-	state := WorktreeState{Branch: r.branch.Name, Head: head, Tree: tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
+	state := site.WorktreeState{Branch: r.Branch.Name, Head: head, Tree: tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
 	return worktree.Prepare(state, func() error {
 		for _, command := range c.Verify.Setup {
-			if _, err := r.runCommand(ctx, site, worktree, c, subject, event.Setup, command); err != nil {
+			if _, err := r.runCommand(ctx, at, worktree, c, subject, event.Setup, command); err != nil {
 				return err
 			}
 		}
@@ -104,12 +106,12 @@ func (r *runner) prepare(ctx context.Context, site Site, worktree Worktree, c co
 }
 
 // runCommand runs one of the owner's commands.
-func (r *runner) runCommand(ctx context.Context, site Site, worktree Worktree, c config.Config, subject string, step event.Step, command string) (output string, err error) {
-	transcript := r.parts.Store.Transcript(subject, string(step))
+func (r *runner) runCommand(ctx context.Context, at site.Site, worktree site.Worktree, c config.Config, subject string, step event.Step, command string) (output string, err error) {
+	transcript := r.Store.Transcript(subject, string(step))
 	r.report(event.StepStarted{Step: step, Command: command, Transcript: transcript.Path()})
-	exit, err := site.Run(ctx, Command{
+	exit, err := at.Run(ctx, site.Command{
 		Args: []string{"/bin/sh", "-c", command}, Dir: worktree.Dir(), Output: transcript, Timeout: c.Verify.Timeout,
-		Env: []string{WorkerVariable + "=" + strconv.Itoa(r.number)},
+		Env: []string{site.WorkerVariable + "=" + strconv.Itoa(r.number)},
 	})
 	output, path := transcript.Finish()
 	if err != nil {
@@ -125,5 +127,5 @@ func (r *runner) runCommand(ctx context.Context, site Site, worktree Worktree, c
 
 func (r *runner) shown(command string) string {
 	const longest = 200
-	return planning.OneLine(r.parts.Secrets.Scrub(command), longest)
+	return planning.OneLine(r.Secrets.Scrub(command), longest)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/project"
 	"kelix/loop/remote"
 	"kelix/planning"
 )
@@ -29,7 +30,7 @@ func (s *shift) whenClaimed(key remote.Key, start func() error) error {
 
 // whenTaskClaimed is whenClaimed for a task. A claim names it by its ID, so that
 // has to be published first: another clone may have given it to another task.
-func (s *shift) whenTaskClaimed(v *view, task *planning.TaskStatus, start func() error) error {
+func (s *shift) whenTaskClaimed(v *project.View, task *planning.TaskStatus, start func() error) error {
 	key := remote.Task(task.ID)
 	if s.remote == nil || s.remote.Holds(key) {
 		return s.whenClaimed(key, start)
@@ -37,7 +38,7 @@ func (s *shift) whenTaskClaimed(v *view, task *planning.TaskStatus, start func()
 	if !s.isPublished(v.Tip) {
 		return nil // the next step publishes it
 	}
-	files, err := s.parts.Repo.PlanFiles(v.Tip)
+	files, err := s.Repo.PlanFiles(v.Tip)
 	if err != nil {
 		return err
 	}
@@ -45,8 +46,8 @@ func (s *shift) whenTaskClaimed(v *view, task *planning.TaskStatus, start func()
 		return s.whenClaimed(key, start)
 	}
 	s.offered[task.ID] = true // once, since git may be ignoring the plan
-	_, err = s.update(func(now *view) (branch.Change, error) {
-		return now.planCommit(updateSubject), s.reconcile(now, true)
+	_, err = s.Update(func(now *project.View) (branch.Change, error) {
+		return now.PlanCommit(project.UpdateSubject), s.Reconcile(now, true)
 	})
 	return err
 }
@@ -60,12 +61,12 @@ func (s *shift) isOthers(key remote.Key) bool {
 }
 
 // queue returns the tasks that this clone may run, first those that it has claimed.
-func (s *shift) queue(v *view, only *planning.PhaseStatus) []*planning.TaskStatus {
+func (s *shift) queue(v *project.View, only *planning.PhaseStatus) []*planning.TaskStatus {
 	if s.remote == nil {
-		return v.plan.Queue(only)
+		return v.Plan.Queue(only)
 	}
 	var claimed, free []*planning.TaskStatus
-	for _, task := range v.plan.Queue(only) {
+	for _, task := range v.Plan.Queue(only) {
 		if key := remote.Task(task.ID); s.remote.Holds(key) {
 			claimed = append(claimed, task)
 		} else if !s.isOthers(key) {
@@ -82,16 +83,16 @@ type duty struct {
 	isDue bool
 }
 
-func (v *view) duties() []duty {
+func dutiesOf(v *project.View) []duty {
 	return []duty{
-		{remote.Gate, "the gate of phase " + v.plan.ActiveID(), v.isGatesTurn()},
-		{remote.Review, "the review of landed work", v.batch(nil).isDue()},
-		{remote.Planning, "the planning of phase " + v.plan.ActiveID(), v.isPlannersTurn()},
+		{remote.Gate, "the gate of phase " + v.Plan.ActiveID(), v.IsGatesTurn()},
+		{remote.Review, "the review of landed work", v.Batch(nil).IsDue()},
+		{remote.Planning, "the planning of phase " + v.Plan.ActiveID(), v.IsPlannersTurn()},
 	}
 }
 
 // elsewhere returns what could run here, if other clones had not claimed it.
-func (s *shift) elsewhere(v *view, only *planning.PhaseStatus) (claimed []Claimed) {
+func (s *shift) elsewhere(v *project.View, only *planning.PhaseStatus) (claimed []Claimed) {
 	if s.remote == nil {
 		return nil
 	}
@@ -100,12 +101,12 @@ func (s *shift) elsewhere(v *view, only *planning.PhaseStatus) (claimed []Claime
 			claimed = append(claimed, Claimed{work, claim})
 		}
 	}
-	for _, task := range v.plan.Queue(only) {
+	for _, task := range v.Plan.Queue(only) {
 		if s.summary.Quick == "" || s.summary.Quick == task.ID {
 			add(task.ID, remote.Task(task.ID))
 		}
 	}
-	for _, duty := range v.duties() {
+	for _, duty := range dutiesOf(v) {
 		if duty.isDue && s.summary.Quick == "" {
 			add(duty.work, duty.key)
 		}
@@ -123,18 +124,18 @@ func (s *shift) endElsewhere(claimed []Claimed) error {
 
 // settleClaims gives up the claims that have served their purpose. A run that is
 // about to rest keeps only those for which it has work waiting.
-func (s *shift) settleClaims(v *view, resting bool) error {
+func (s *shift) settleClaims(v *project.View, resting bool) error {
 	if s.remote == nil {
 		return nil
 	}
 	fates := map[remote.Key]remote.Fate{} // any other is released
-	for _, task := range v.plan.Tasks {
+	for _, task := range v.Plan.Tasks {
 		fates[remote.Task(task.ID)] = s.fateOf(v, task, resting)
 	}
 	for id := range s.busy {
 		fates[remote.Task(id)] = remote.Leave
 	}
-	duties, isPublished := v.duties(), s.isPublished(v.Tip)
+	duties, isPublished := dutiesOf(v), s.isPublished(v.Tip)
 	return s.remote.Settle(func(key remote.Key) remote.Fate {
 		isDue := slices.ContainsFunc(duties, func(d duty) bool { return d.key == key && d.isDue })
 		// Until a block or a closing is published, only the claim keeps others from the work.
@@ -145,25 +146,16 @@ func (s *shift) settleClaims(v *view, resting bool) error {
 	})
 }
 
-func (s *shift) fateOf(v *view, task *planning.TaskStatus, resting bool) remote.Fate {
+func (s *shift) fateOf(v *project.View, task *planning.TaskStatus, resting bool) remote.Fate {
 	switch {
-	case v.isHeld(task):
+	case v.IsHeld(task):
 		return remote.Keep
 	case task.State != planning.Ready:
 		return remote.Release
 	case !resting:
 		return remote.Leave
-	case v.ledger.Task(task).Candidate != nil:
+	case v.Ledger.Task(task).Candidate != nil:
 		return remote.Keep
 	}
 	return remote.Release
-}
-
-// tryRemote is the doctor's trial.
-func (d doctor) tryRemote() (string, error) {
-	r, err := d.openRemote()
-	if err != nil {
-		return "", err
-	}
-	return r.Name + " answers, and takes claims", r.Try()
 }

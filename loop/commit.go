@@ -9,13 +9,14 @@ import (
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
 // commit makes the candidate's commit as the owner's own are made: through
 // their hooks, and with their signature.
 func (a *attempt) commit(ctx context.Context) error {
-	if a.candidate.Commit != "" && a.candidate.Stamp == a.expectedReview().String() && a.parts.Repo.Has(a.candidate.Commit) {
+	if a.candidate.Commit != "" && a.candidate.Stamp == a.expectedReview().String() && a.Repo.Has(a.candidate.Commit) {
 		a.couple()
 		return nil
 	}
@@ -29,13 +30,13 @@ func (a *attempt) commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.candidate.Commit, err = a.parts.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
+	a.candidate.Commit, err = a.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
 	a.couple()
 	return err
 }
 
 func (a *attempt) message() string {
-	return planning.Message(a.parts.Secrets.Scrub(a.view.config.Git.SubjectOf(a.task.Task)), a.candidate.Summary, a.trailers()...)
+	return planning.Message(a.Secrets.Scrub(a.view.Config.Git.SubjectOf(a.task.Task)), a.candidate.Summary, a.trailers()...)
 }
 
 func (a *attempt) trailers() []string {
@@ -44,12 +45,12 @@ func (a *attempt) trailers() []string {
 
 // runHooks returns the message as the hooks leave it.
 func (a *attempt) runHooks(ctx context.Context) (string, error) {
-	c := a.view.config
+	c := a.view.Config
 	err := a.prepare(ctx, a.local, a.hooks, c, a.task.ID, a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return "", a.blame(ctx, err)
 	}
-	transcript := a.parts.Store.Transcript(a.task.ID, "hooks")
+	transcript := a.Store.Transcript(a.task.ID, "hooks")
 	a.report(event.StepStarted{Step: event.Commit, Transcript: transcript.Path()})
 	hooked, err := a.hooks.RunHooks(ctx, a.message(), transcript, c.Verify.Timeout)
 	output, path := transcript.Finish()
@@ -58,7 +59,7 @@ func (a *attempt) runHooks(ctx context.Context) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case hooked.RefusedBy == PreCommit:
+	case hooked.RefusedBy == site.PreCommit:
 		return "", a.blameHook(ctx, &failure{reason: refusal, output: output, transcript: path, exit: hooked.Exit})
 	case hooked.RefusedBy != "" && a.candidate.Summary != "":
 		a.candidate.Summary = "" // the one part that the owner could not mend
@@ -76,11 +77,11 @@ func (a *attempt) runHooks(ctx context.Context) (string, error) {
 
 // blameHook makes a fault of a hook that lacks a program on the tip as well.
 func (a *attempt) blameHook(ctx context.Context, failed *failure) error {
-	if !failed.exit.cannotRun() {
+	if !failed.exit.CannotRun() {
 		return failed
 	}
-	c := a.view.config
-	tree, err := a.parts.Repo.Tree(a.candidate.Base)
+	c := a.view.Config
+	tree, err := a.Repo.Tree(a.candidate.Base)
 	if err == nil {
 		err = a.prepare(ctx, a.local, a.hooks, c, a.task.ID, a.candidate.Base, tree)
 	}
@@ -91,7 +92,7 @@ func (a *attempt) blameHook(ctx context.Context, failed *failure) error {
 	switch {
 	case err != nil:
 		return err
-	case hooked.RefusedBy == PreCommit && hooked.Exit.cannotRun():
+	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun():
 		return failed.asFault()
 	}
 	return failed

@@ -11,12 +11,11 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
-
-// consultTries is how often a role may give what cannot be used.
-const consultTries = 3
 
 // consultation is the work of any role but the executor's. Its agent is tried
 // until it gives something usable, and its changes to the code are dropped.
@@ -34,13 +33,13 @@ type consultation struct {
 	// brief returns the plan's folder for the agent, and its prompt.
 	brief func(last *prompt.Failure) (branch.Files, string, error)
 	// take uses the result, and says what came of it. A *failure asks for another try.
-	take func(result Result, output string) (outcome string, err error)
+	take func(result site.Result, output string) (outcome string, err error)
 }
 
 // consult returns *unusable if no try was of use.
-func (r *runner) consult(ctx context.Context, v *view, job consultation) error {
+func (r *runner) consult(ctx context.Context, v *project.View, job consultation) error {
 	var last *prompt.Failure
-	tries, worktree := cmp.Or(job.tries, consultTries), r.workspace
+	tries, worktree := cmp.Or(job.tries, project.ConsultTries), r.workspace
 	if job.role == config.Reviewer {
 		worktree = r.reviewer
 	}
@@ -55,7 +54,7 @@ func (r *runner) consult(ctx context.Context, v *view, job consultation) error {
 		outcome, err := c.try(ctx, job, last)
 		if err == nil {
 			r.report(event.RoleEnded{Role: string(job.role), Usable: true, Text: outcome})
-			return r.note(func(l *ledger.Ledger) { l.LostCalls = 0 })
+			return r.Note(func(l *ledger.Ledger) { l.LostCalls = 0 })
 		}
 		failed, ok := errors.AsType[*failure](err)
 		if !ok {
@@ -96,12 +95,12 @@ func isUnusable(err error) bool {
 }
 
 // await returns an agent for a role, once the budgets and limits allow a call.
-func (r *runner) await(ctx context.Context, v *view, role config.Role) (agent config.Agent, err error) {
+func (r *runner) await(ctx context.Context, v *project.View, role config.Role) (agent config.Agent, err error) {
 	for {
-		if reached(r.summary.Spent.Charged(), v.config.Budget.RunUSD) {
+		if project.Reached(r.summary.Spent.Charged(), v.Config.Budget.RunUSD) {
 			return agent, halt{BudgetSpent}
 		}
-		if v.account, err = r.parts.Store.Account(); err != nil {
+		if v.Account, err = r.Store.Account(); err != nil {
 			return agent, err
 		}
 		agent, limit := r.callable(v, role)
@@ -111,10 +110,10 @@ func (r *runner) await(ctx context.Context, v *view, role config.Role) (agent co
 		if err := r.pause(ctx, role, *limit); err != nil {
 			return agent, err
 		}
-		if r.parts.Checkout.Stopped() {
+		if r.Checkout.Stopped() {
 			return agent, halt{Stopped}
 		}
-		if v.config, err = r.Config(); err != nil { // the owner may have raised a cap
+		if v.Config, err = r.Config(); err != nil { // the owner may have raised a cap
 			return agent, err
 		}
 	}
@@ -133,12 +132,12 @@ func (c *call) try(ctx context.Context, job consultation, last *prompt.Failure) 
 	switch {
 	case err != nil:
 		return "", c.mourn(err)
-	case result.Ending == Refused:
+	case result.Ending == site.Refused:
 		return "", c.refusal(result)
-	case result.neverStarted():
-		return "", result.startFault(failed.output)
-	case result.Ending != Done:
-		failed.reason, failed.free = "the agent "+result.Reason, result.Ending == Limited
+	case result.NeverStarted():
+		return "", result.StartFault(failed.output)
+	case result.Ending != site.Done:
+		failed.reason, failed.free = "the agent "+result.Reason, result.Ending == site.Limited
 		return "", failed
 	}
 	outcome, err = job.take(result, failed.output)
@@ -151,11 +150,11 @@ func (c *call) try(ctx context.Context, job consultation, last *prompt.Failure) 
 // mourn lets only so many agents in a row go down with their node for free.
 func (c *call) mourn(err error) error {
 	const mostLost = 5
-	if _, isLost := errors.AsType[*LostError](err); !isLost {
+	if _, isLost := errors.AsType[*site.LostError](err); !isLost {
 		return err
 	}
 	lost := 0
-	if err := c.note(func(l *ledger.Ledger) { lost, l.LostCalls = l.LostCalls+1, (l.LostCalls+1)%mostLost }); err != nil {
+	if err := c.Note(func(l *ledger.Ledger) { lost, l.LostCalls = l.LostCalls+1, (l.LostCalls+1)%mostLost }); err != nil {
 		return err
 	}
 	if lost == mostLost {
@@ -167,12 +166,12 @@ func (c *call) mourn(err error) error {
 // furnish puts code and a plan into the agent's worktree.
 func (c *call) furnish(ctx context.Context, at ledger.Changes, files branch.Files) (err error) {
 	if at.Base = cmp.Or(at.Base, c.view.Tip); at.Tree == "" {
-		if at.Tree, err = c.parts.Repo.Tree(at.Base); err != nil {
+		if at.Tree, err = c.Repo.Tree(at.Base); err != nil {
 			return err
 		}
 	}
 	// The code can be read without its set-up, which a new project may still lack.
-	err = c.prepare(ctx, c.site, c.worktree, c.view.config, c.subject(), at.Base, at.Tree)
+	err = c.prepare(ctx, c.site, c.worktree, c.view.Config, c.subject(), at.Base, at.Tree)
 	if _, setupFailed := errors.AsType[*failure](err); err != nil && !setupFailed {
 		return err
 	}
@@ -182,7 +181,7 @@ func (c *call) furnish(ctx context.Context, at ledger.Changes, files branch.File
 // planLeft returns the plan's folder as the agent has left it.
 func (r *runner) planLeft() (branch.Files, error) {
 	files, err := r.workspace.Plan()
-	if _, isLost := errors.AsType[*LostError](err); err != nil && !isLost { // whatever the cause, the agent has been paid
+	if _, isLost := errors.AsType[*site.LostError](err); err != nil && !isLost { // whatever the cause, the agent has been paid
 		return nil, &failure{reason: "what the agent left cannot be read: " + err.Error()}
 	}
 	return files, err

@@ -10,7 +10,9 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/config"
 	"kelix/loop/event"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -25,26 +27,26 @@ type Discussion struct {
 
 // Discuss has the planner list the open decisions of the request's phase or
 // goal. It changes nothing.
-func (p *Project) Discuss(ctx context.Context, request Request, report func(event.Event)) (d Discussion, err error) {
-	err = p.alone(ctx, report, func(r *runner, v *view) error {
-		files, input := v.background(v.Files, request.Goal)
+func Discuss(ctx context.Context, p *project.Project, request Request, report func(event.Event)) (d Discussion, err error) {
+	err = alone(ctx, p, report, func(r *runner, v *project.View) error {
+		files, input := backgroundOf(v, v.Files, request.Goal)
 		title, contextFile := "discuss the goal", ""
 		if request.Goal == "" {
-			phase, err := v.phase(request.Phase)
+			phase, err := v.Phase(request.Phase)
 			if err != nil {
 				return err
 			}
 			d.Phase, title, contextFile = phase.ID, "discuss phase "+phase.ID, planning.ContextFile(phase.Phase)
-			input.Phases = []prompt.Phase{v.describe(phase)}
+			input.Phases = []prompt.Phase{describe(v, phase)}
 		}
 		return r.consult(ctx, v, consultation{
 			role: config.Planner, phase: d.Phase, title: title,
 			brief: func(last *prompt.Failure) (branch.Files, string, error) {
 				input.Failure = last
-				text, err := v.render(prompt.Discussion, input)
+				text, err := render(v, prompt.Discussion, input)
 				return files, text, err
 			},
-			take: func(result Result, output string) (outcome string, err error) {
+			take: func(result site.Result, output string) (outcome string, err error) {
 				if result.Decisions != nil {
 					d.Decisions, err = r.openDecisions(result.Decisions, v.Files[contextFile].Text)
 					return fmt.Sprintf("open decisions: %d", len(d.Decisions)), err
@@ -62,7 +64,7 @@ func (p *Project) Discuss(ctx context.Context, request Request, report func(even
 func (r *runner) openDecisions(listed []planning.Decision, context string) (open []planning.Decision, err error) {
 	const most = 12
 	for i, decision := range listed[:min(len(listed), most)] {
-		decision, whole := decision.Tidied(r.parts.Secrets.Scrub)
+		decision, whole := decision.Tidied(r.Secrets.Scrub)
 		if !whole {
 			return nil, &failure{reason: fmt.Sprintf("decision %d lacks a question or a recommendation", i+1)}
 		}
@@ -74,24 +76,24 @@ func (r *runner) openDecisions(listed []planning.Decision, context string) (open
 }
 
 // addedTo returns the lines that the agent has added to a file of the plan.
-func (r *runner) addedTo(v *view, name string) string {
+func (r *runner) addedTo(v *project.View, name string) string {
 	left, err := r.planLeft()
 	if err != nil {
 		return ""
 	}
-	added, _ := planning.Extend(name, v.Files[name].Text, left[name].Text, "", r.parts.Secrets.Scrub) // "" if it did more than add
+	added, _ := planning.Extend(name, v.Files[name].Text, left[name].Text, "", r.Secrets.Scrub) // "" if it did more than add
 	return added
 }
 
 // Decide writes a discussion into its phase's CONTEXT.md, with the answers that
 // it has by now, and returns that file's path.
-func (p *Project) Decide(d Discussion) (file string, err error) {
-	if p, err = p.owners(); err != nil {
+func Decide(p *project.Project, d Discussion) (file string, err error) {
+	if p, err = p.Owners(); err != nil {
 		return "", err
 	}
 	file = planning.ContextFile(planning.Phase{ID: d.Phase})
-	_, err = p.amend("note the decisions of phase "+d.Phase, func(v *view) (edits, error) {
-		return edits{{Name: file, Text: planning.WithDecisions(planning.WithProse(v.Files[file].Text, d.Prose), d.Decisions)}}, nil
+	_, err = p.Amend("note the decisions of phase "+d.Phase, func(v *project.View) (project.Edits, error) {
+		return project.Edits{{Name: file, Text: planning.WithDecisions(planning.WithProse(v.Files[file].Text, d.Prose), d.Decisions)}}, nil
 	})
 	return planning.Path(file), err
 }

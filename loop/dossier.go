@@ -7,35 +7,36 @@ import (
 	"strings"
 
 	"kelix/loop/branch"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/loop/risk"
 	"kelix/planning"
 )
 
 // dossier returns the reviewer's folder and what its prompt shows.
-func (r *runner) dossier(v *view, h hearing) (branch.Files, prompt.Input, error) {
+func (r *runner) dossier(v *project.View, h hearing) (branch.Files, prompt.Input, error) {
 	const longestDiff, diffFile = 60 << 10, "review.diff"
-	files := v.With(branch.Change{Backlog: v.plan.Synced()})
-	input := prompt.Input{State: v.state("").String(), Requirements: requirementsOf(h.tasks...), Review: &h.input, Context: v.context()}
+	files := v.With(branch.Change{Backlog: v.Plan.Synced()})
+	input := prompt.Input{State: v.State("").String(), Requirements: requirementsOf(h.tasks...), Review: &h.input, Context: phaseContext(v)}
 	for _, task := range h.tasks {
 		h.input.Tasks = append(h.input.Tasks, task.Task)
 	}
 	var changed []risk.File
 	for _, work := range h.work {
-		diff, err := r.parts.Repo.Diff(work.Base, work.Tree)
+		diff, err := r.Repo.Diff(work.Base, work.Tree)
 		if err != nil {
 			return nil, input, err
 		}
-		changes, err := r.parts.Repo.Changes(work.Base, work.Tree)
+		changes, err := r.Repo.Changes(work.Base, work.Tree)
 		if err != nil {
 			return nil, input, err
 		}
 		if h.task == nil { // landed work, whose tree is given by its commit
-			commit, _ := r.parts.Repo.ReadCommit(work.Tree) // it has just been compared
+			commit, _ := r.Repo.ReadCommit(work.Tree) // it has just been compared
 			subject, _, _ := strings.Cut(commit.Message, "\n")
 			diff = fmt.Sprintf("commit %.12s %s\n%s", commit.Hash, subject, diff)
 		}
-		h.input.Diff, changed = h.input.Diff+r.parts.Secrets.Scrub(diff), append(changed, r.changedFiles(v.config, work, changes)...)
+		h.input.Diff, changed = h.input.Diff+r.Secrets.Scrub(diff), append(changed, changedFiles(r.Project, v.Config, work, changes)...)
 	}
 	if len(h.input.Diff) > longestDiff {
 		files[diffFile] = branch.File{Text: h.input.Diff}
@@ -57,7 +58,7 @@ func (r *runner) mentions(tree string, changed []risk.File) (names, files []stri
 	if names = risk.ChangedNames(changed, mostNames); len(touched) < 2 || len(names) == 0 {
 		return nil, nil, nil
 	}
-	files, err = r.parts.Repo.Mentioning(tree, names)
+	files, err = r.Repo.Mentioning(tree, names)
 	files = slices.DeleteFunc(files, func(file string) bool { return touched[file] || strings.HasPrefix(file, planning.Folder+"/") })
 	if rest := len(files) - mostFiles; rest > 0 {
 		files = append(files[:mostFiles], fmt.Sprintf("and %d more", rest))

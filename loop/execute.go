@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"kelix/loop/ledger"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -31,7 +32,7 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 	}
 	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
-	if _, isLost := errors.AsType[*LostError](err); isLost {
+	if _, isLost := errors.AsType[*site.LostError](err); isLost {
 		return a.mourn(err)
 	} else if err != nil { // whatever the cause, the agent has been paid
 		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
@@ -48,34 +49,34 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 	a.claimed = result.Status == "done"
 	// From here on, a run that dies need not pay for the agent again.
 	a.record.Candidate = &a.candidate
-	return a.noteTask(a.task, a.record)
+	return a.NoteTask(a.task, a.record)
 }
 
 // mourn notes an agent that went down with its node. That is free, short of a
 // task that takes every node down.
 func (a *attempt) mourn(err error) error {
 	const mostLost = 10
-	if _, isLost := errors.AsType[*LostError](err); !isLost {
+	if _, isLost := errors.AsType[*site.LostError](err); !isLost {
 		return err
 	}
 	if a.record.Lost++; a.record.Lost > mostLost {
 		return &failure{reason: fmt.Sprintf("the agent's node was lost, as %d times before on this task", a.record.Lost-1)}
 	}
-	return cmp.Or(a.noteTask(a.task, a.record), err)
+	return cmp.Or(a.NoteTask(a.task, a.record), err)
 }
 
 // waive makes an ending free of charge if the agent was cut off through no
 // fault of its own.
-func (a *attempt) waive(c *call, result Result, failed *failure) {
+func (a *attempt) waive(c *call, result site.Result, failed *failure) {
 	// A task that no budget is ever enough for must not run for ever.
 	const mostCutOffs = 3
 	switch result.Ending {
-	case Limited:
+	case site.Limited:
 		failed.free = true
 		a.iterations-- // the cap is on work, and a fallback may yet do some
-	case Refused:
+	case site.Refused:
 		failed.free, failed.fault = true, c.refusal(result)
-	case OverBudget:
+	case site.OverBudget:
 		a.record.CutOff++
 		failed.free = a.record.CutOff <= mostCutOffs
 	default:
@@ -83,12 +84,12 @@ func (a *attempt) waive(c *call, result Result, failed *failure) {
 }
 
 // judge returns nil if the way that the agent ended leaves a candidate to check.
-func (a *attempt) judge(result Result, start startingPoint, failed *failure) error {
+func (a *attempt) judge(result site.Result, start startingPoint, failed *failure) error {
 	empty := a.candidate.Tree == start.tipTree && !a.task.Recheck
 	switch {
-	case result.neverStarted() && a.candidate.Tree == start.tree:
-		return result.startFault(failed.output)
-	case result.Ending != Done:
+	case result.NeverStarted() && a.candidate.Tree == start.tree:
+		return result.StartFault(failed.output)
+	case result.Ending != site.Done:
 		failed.reason = "the agent " + result.Reason
 	case result.Status == "blocked" && result.Question != "":
 		return question(result.Question)
@@ -112,20 +113,20 @@ type startingPoint struct {
 }
 
 func (a *attempt) prepareWorkspace(ctx context.Context) (startingPoint, error) {
-	tipTree, err := a.parts.Repo.Tree(a.view.Tip)
+	tipTree, err := a.Repo.Tree(a.view.Tip)
 	if err != nil {
 		return startingPoint{}, err
 	}
 	start := startingPoint{tipTree: tipTree, tree: tipTree}
 	if earlier := a.record.Changes; earlier != nil && a.exists(*earlier) {
-		tree, err := a.parts.Repo.Replay(*earlier, a.view.Tip)
+		tree, err := a.Repo.Replay(*earlier, a.view.Tip)
 		if err != nil {
 			return start, err
 		}
 		start.tree = cmp.Or(tree, tipTree)
 		start.resumed = start.tree != tipTree
 	}
-	err = a.prepare(ctx, a.site, a.workspace, a.view.config, a.task.ID, a.view.Tip, start.tree)
+	err = a.prepare(ctx, a.site, a.workspace, a.view.Config, a.task.ID, a.view.Tip, start.tree)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		if start.resumed {
 			return start, nil // the last attempt broke the set-up, and this one can mend it

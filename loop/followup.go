@@ -3,10 +3,10 @@ package loop
 import (
 	"fmt"
 
-	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/ledger"
 	"kelix/loop/memory"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -15,23 +15,23 @@ const mostLessons = 5
 // followUp writes what landed tasks have left: their lessons, and the reopening
 // of what was built on them. Doing it twice changes nothing more.
 func (r *runner) followUp() error {
-	v, err := r.commitEdits("remember what agents have learnt", func(v *view) (edits, error) {
+	v, err := r.CommitEdits("remember what agents have learnt", func(v *project.View) (project.Edits, error) {
 		text := v.Files[memory.File].Text
-		for _, landing := range v.ledger.Landings {
+		for _, landing := range v.Ledger.Landings {
 			text = memory.With(text, landing.Task, landing.Lessons)
 		}
-		return edits{{Name: memory.File, Text: text}}, nil
+		return project.Edits{{Name: memory.File, Text: text}}, nil
 	})
 	if err != nil {
 		return err
 	}
-	for _, landing := range v.ledger.Landings {
+	for _, landing := range v.Ledger.Landings {
 		if landing.Upheaval == "" {
 			continue
 		}
-		ids, err := r.sendBack("reopen what depends on "+landing.Task, func(now *view) []planning.Reopening {
-			if task := now.plan.Task(landing.Task); task != nil && task.State == planning.Verified {
-				return now.plan.Rechecks(task, landing.Upheaval, true)
+		ids, err := r.SendBack("reopen what depends on "+landing.Task, func(now *project.View) []planning.Reopening {
+			if task := now.Plan.Task(landing.Task); task != nil && task.State == planning.Verified {
+				return now.Plan.Rechecks(task, landing.Upheaval, true)
 			}
 			return nil
 		})
@@ -45,17 +45,17 @@ func (r *runner) followUp() error {
 			r.report(event.Reopened{Tasks: ids, Reason: landing.Task + " " + landing.Upheaval})
 		}
 	}
-	return r.note(func(l *ledger.Ledger) { l.Landings = l.Landings[min(len(l.Landings), len(v.ledger.Landings)):] })
+	return r.Note(func(l *ledger.Ledger) { l.Landings = l.Landings[min(len(l.Landings), len(v.Ledger.Landings)):] })
 }
 
 // recallCandidates sends back the kept work that was built on a changed task.
-func (r *runner) recallCandidates(v *view, landing ledger.Landing) error {
-	changed := v.plan.Task(landing.Task)
+func (r *runner) recallCandidates(v *project.View, landing ledger.Landing) error {
+	changed := v.Plan.Task(landing.Task)
 	if changed == nil {
 		return nil
 	}
-	return r.note(func(l *ledger.Ledger) {
-		for _, task := range v.plan.Downstream(changed) {
+	return r.Note(func(l *ledger.Ledger) {
+		for _, task := range v.Plan.Downstream(changed) {
 			if record := l.Task(task); record.Candidate != nil && r.busy[task.ID] == nil {
 				record.Changes, record.Candidate = &record.Candidate.Changes, nil
 				record.Reason, record.Output = fmt.Sprintf("it was built on %s, which %s", changed.ID, landing.Upheaval), ""
@@ -63,21 +63,4 @@ func (r *runner) recallCandidates(v *view, landing ledger.Landing) error {
 			}
 		}
 	})
-}
-
-// sendBack cancels the receipts of verified tasks and tells each why. It
-// returns their IDs.
-func (p *Project) sendBack(subject string, choose func(*view) []planning.Reopening) (ids []string, err error) {
-	_, err = p.update(func(v *view) (branch.Change, error) {
-		reopenings := choose(v)
-		if ids = nil; len(reopenings) == 0 {
-			return branch.Change{}, nil
-		}
-		backlog, tasks := v.plan.WithSentBack(reopenings)
-		ids = planning.IDs(tasks)
-		change := v.planCommit(subject, planning.ReopenTrailers(tasks)...)
-		change.Backlog, change.State = backlog, ""
-		return change, p.reconcile(v, true)
-	})
-	return ids, err
 }

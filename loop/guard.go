@@ -9,7 +9,7 @@ import (
 
 // guard refuses a candidate that could pass the checks without doing the work.
 func (a *attempt) guard() error {
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	changes, err := a.Repo.Changes(a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return err
 	}
@@ -20,7 +20,7 @@ func (a *attempt) guard() error {
 	if err != nil {
 		return err
 	}
-	if violations := guard.Violations(changes, leaks, a.view.config, a.task.Allow); len(violations) > 0 {
+	if violations := guard.Violations(changes, leaks, a.view.Config, a.task.Allow); len(violations) > 0 {
 		return &failure{reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
 	}
 	return nil
@@ -29,13 +29,13 @@ func (a *attempt) guard() error {
 // leaks finds the secrets of kelix's environment that the candidate's changes add to
 // the repository.
 func (a *attempt) leaks(changes []guard.Change) ([]guard.Leak, error) {
-	secrets := a.parts.Secrets.Guarded()
+	secrets := a.Secrets.Guarded()
 	if len(secrets) == 0 {
 		return nil, nil
 	}
 	var leaks []guard.Leak
 	for _, change := range changes {
-		text, _, err := a.parts.Repo.File(a.candidate.Tree, change.Path)
+		text, _, err := a.Repo.File(a.candidate.Tree, change.Path)
 		tooLarge := fault.Is(err, fault.Owner)
 		if err != nil && !tooLarge {
 			return nil, err
@@ -58,10 +58,10 @@ func (a *attempt) leaks(changes []guard.Change) ([]guard.Leak, error) {
 // to be in the candidate, git is asked that too.
 func (a *attempt) adds(text string, unsure bool) (bool, error) {
 	if unsure {
-		if found, err := a.parts.Repo.Mentions(a.candidate.Tree, text); err != nil || !found {
+		if found, err := a.Repo.Mentions(a.candidate.Tree, text); err != nil || !found {
 			return false, err
 		}
 	}
-	was, err := a.parts.Repo.Mentions(a.candidate.Base, text)
+	was, err := a.Repo.Mentions(a.candidate.Base, text)
 	return !was, err
 }

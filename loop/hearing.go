@@ -9,7 +9,9 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/config"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -25,10 +27,10 @@ type hearing struct {
 // of the hearing, or none.
 type verdict struct {
 	accepted bool
-	findings []Remark
+	findings []site.Remark
 }
 
-func (r *runner) askReviewer(ctx context.Context, v *view, h hearing) (result verdict, err error) {
+func (r *runner) askReviewer(ctx context.Context, v *project.View, h hearing) (result verdict, err error) {
 	files, input, err := r.dossier(v, h)
 	if err != nil {
 		return result, err
@@ -36,10 +38,10 @@ func (r *runner) askReviewer(ctx context.Context, v *view, h hearing) (result ve
 	h.role = config.Reviewer
 	h.brief = func(last *prompt.Failure) (branch.Files, string, error) {
 		input.Failure = last
-		text, err := v.render(prompt.Reviewer, input)
+		text, err := render(v, prompt.Reviewer, input)
 		return files, text, err
 	}
-	h.take = func(written Result, _ string) (outcome string, err error) {
+	h.take = func(written site.Result, _ string) (outcome string, err error) {
 		if result, err = h.read(v, written.Written); err != nil || !result.accepted {
 			return "rework: " + result.text(), err
 		}
@@ -52,21 +54,21 @@ func (r *runner) askReviewer(ctx context.Context, v *view, h hearing) (result ve
 	return result, err
 }
 
-func (h hearing) read(v *view, written Written) (verdict, error) {
+func (h hearing) read(v *project.View, written site.Written) (verdict, error) {
 	const mostFindings = 30
 	if written.Verdict != planning.Accept && written.Verdict != planning.Rework {
 		return verdict{}, &failure{reason: `it wrote no verdict of "accept" or "rework" to ` + prompt.ResultFile}
 	}
 	result := verdict{findings: written.Findings[:min(len(written.Findings), mostFindings)]}
-	if result.accepted = written.Verdict == planning.Accept && !slices.ContainsFunc(result.findings, Remark.isCritical); result.accepted {
+	if result.accepted = written.Verdict == planning.Accept && !slices.ContainsFunc(result.findings, site.Remark.IsCritical); result.accepted {
 		return result, nil
 	}
 	if len(result.findings) == 0 {
-		result.findings = []Remark{{Text: cmp.Or(written.Summary, "it did not say why")}}
+		result.findings = []site.Remark{{Text: cmp.Or(written.Summary, "it did not say why")}}
 	}
 	named := false
 	for i, finding := range result.findings {
-		task := v.plan.Task(finding.Task)
+		task := v.Plan.Task(finding.Task)
 		if len(h.tasks) == 1 {
 			task = h.tasks[0]
 		}
@@ -82,10 +84,10 @@ func (h hearing) read(v *view, written Written) (verdict, error) {
 
 // of returns the findings on one task, with those that name none.
 func (v verdict) of(task string) verdict {
-	if !slices.ContainsFunc(v.findings, func(f Remark) bool { return f.Task == task }) {
+	if !slices.ContainsFunc(v.findings, func(f site.Remark) bool { return f.Task == task }) {
 		return verdict{}
 	}
-	return verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f Remark) bool { return f.Task != task && f.Task != "" })}
+	return verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f site.Remark) bool { return f.Task != task && f.Task != "" })}
 }
 
 func (v verdict) lines() (lines []string) {
@@ -102,5 +104,5 @@ func (v verdict) list() string { return "- " + strings.Join(v.lines(), "\n- ") }
 
 // critical returns the text of the critical findings.
 func (v verdict) critical() string {
-	return verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f Remark) bool { return !f.isCritical() })}.text()
+	return verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f site.Remark) bool { return !f.IsCritical() })}.text()
 }

@@ -11,13 +11,15 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
 // attempt is one try at one task.
 type attempt struct {
 	*runner
-	view      *view
+	view      *project.View
 	task      *planning.TaskStatus
 	record    ledger.Task
 	candidate ledger.Candidate
@@ -25,8 +27,8 @@ type attempt struct {
 	claimed   bool // the agent says that it is done
 }
 
-func (r *runner) newAttempt(v *view, task *planning.TaskStatus) *attempt {
-	return &attempt{runner: r, view: v, task: task, record: v.ledger.Task(task)}
+func (r *runner) newAttempt(v *project.View, task *planning.TaskStatus) *attempt {
+	return &attempt{runner: r, view: v, task: task, record: v.Ledger.Task(task)}
 }
 
 func (a *attempt) number() int { return a.record.Failed + 1 }
@@ -45,19 +47,19 @@ func (r *runner) iterate(ctx context.Context, task *planning.TaskStatus, c *call
 	if err == nil {
 		err = a.deliver(ctx)
 	}
-	if _, isLost := errors.AsType[*LostError](err); isLost && a.record.Candidate == nil {
+	if _, isLost := errors.AsType[*site.LostError](err); isLost && a.record.Candidate == nil {
 		r.iterations-- // the cap is on work
 	}
 	return a.settle(err)
 }
 
 // resume goes on with a candidate that an earlier run could not land.
-func (r *runner) resume(ctx context.Context, v *view, task *planning.TaskStatus) error {
+func (r *runner) resume(ctx context.Context, v *project.View, task *planning.TaskStatus) error {
 	a := r.newAttempt(v, task)
 	a.candidate = *a.record.Candidate
 	if !r.exists(a.candidate.Changes) {
 		a.record.Candidate = nil
-		return r.noteTask(task, a.record)
+		return r.NoteTask(task, a.record)
 	}
 	if err := a.announce(); err != nil {
 		return err
@@ -67,13 +69,13 @@ func (r *runner) resume(ctx context.Context, v *view, task *planning.TaskStatus)
 
 // exists reports whether git still has changes that the ledger names.
 func (r *runner) exists(changes ledger.Changes) bool {
-	return r.parts.Repo.Has(changes.Base) && r.parts.Repo.Has(changes.Tree)
+	return r.Repo.Has(changes.Base) && r.Repo.Has(changes.Tree)
 }
 
 func (a *attempt) announce() error {
 	kept := a.record.Candidate != nil
 	a.report(event.AttemptStarted{Task: a.task.ID, Title: a.task.Title, Attempt: a.number(), Of: a.record.Limit(a.task.Attempts), Kept: kept})
-	return a.note(func(l *ledger.Ledger) {
+	return a.Note(func(l *ledger.Ledger) {
 		l.Running, l.Uncommitted = slices.Sorted(maps.Keys(a.busy)), l.Uncommitted || !kept
 	})
 }
@@ -91,7 +93,7 @@ func (a *attempt) deliver(ctx context.Context) error {
 			if moves++; moves < mostMoves {
 				continue
 			}
-			err = fault.New(fault.Later, fmt.Sprintf("%s moves faster than %s can be checked", a.branch.Name, a.task.ID), "the work is kept for the next run")
+			err = fault.New(fault.Later, fmt.Sprintf("%s moves faster than %s can be checked", a.Branch.Name, a.task.ID), "the work is kept for the next run")
 		}
 		if err = a.alight(ctx, err); !errors.Is(err, errRestack) {
 			return err

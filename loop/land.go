@@ -17,7 +17,7 @@ import (
 var errConflict = errors.New("the branch has changed the same lines meanwhile")
 
 func (a *attempt) replayOnTip() error {
-	tip, err := a.parts.Repo.Tip(a.branch.Name)
+	tip, err := a.Repo.Tip(a.Branch.Name)
 	if err != nil {
 		return err
 	}
@@ -32,11 +32,11 @@ func (a *attempt) replay(onto string) error {
 	if onto == a.candidate.Base {
 		return nil
 	}
-	tree, err := a.parts.Repo.Replay(a.candidate.Changes, onto)
+	tree, err := a.Repo.Replay(a.candidate.Changes, onto)
 	if err != nil {
 		return err
 	}
-	ontoTree, err := a.parts.Repo.Tree(onto)
+	ontoTree, err := a.Repo.Tree(onto)
 	if err != nil {
 		return err
 	}
@@ -51,18 +51,18 @@ func (a *attempt) replay(onto string) error {
 func (a *attempt) rerun() error {
 	const longestDiff, mostPaths = 6000, 50
 	a.report(event.Deferred{Task: a.task.ID, Reason: errConflict.Error() + "; it runs again, at no cost in attempts"})
-	diff, err := a.parts.Repo.Diff(a.candidate.Base, a.candidate.Tree)
+	diff, err := a.Repo.Diff(a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return err
 	}
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	changes, err := a.Repo.Changes(a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return err
 	}
 	a.record.Conflicts++
 	a.record.Contested, a.record.Changes, a.record.Earlier = pathsOf(changes[:min(len(changes), mostPaths)]), nil, &a.candidate.Changes
 	a.record.Reason = errConflict.Error() + ". Make the change again, on the code as it is now; its whole diff is in " + planning.Path(earlierDiff)
-	a.record.Output = prompt.Excerpt(a.parts.Secrets.Scrub(diff), longestDiff)
+	a.record.Output = prompt.Excerpt(a.Secrets.Scrub(diff), longestDiff)
 	return a.dropCandidate()
 }
 
@@ -91,15 +91,15 @@ func (s *shift) advance(base, commit string, claims ...remote.Key) error {
 	if s.remote == nil {
 		return s.advanceHere(base, commit)
 	}
-	if tip, err := s.parts.Repo.Tip(s.branch.Name); err != nil || tip != base {
+	if tip, err := s.Repo.Tip(s.Branch.Name); err != nil || tip != base {
 		return cmp.Or(err, branch.ErrMoved)
 	}
-	if err := s.branch.Writable(); err != nil {
+	if err := s.Branch.Writable(); err != nil {
 		return err
 	}
 	switch err := s.push(commit, claims...); {
 	case errors.Is(err, branch.ErrMoved):
-		_, err = s.catchUp(s.branch.Name)
+		_, err = s.catchUp(s.Branch.Name)
 		return cmp.Or(err, branch.ErrMoved)
 	case err != nil:
 		return err
@@ -109,10 +109,10 @@ func (s *shift) advance(base, commit string, claims ...remote.Key) error {
 }
 
 func (s *shift) advanceHere(base, commit string) error {
-	unlock, err := s.parts.Store.LockPlan()
+	unlock, err := s.Store.LockPlan()
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return s.branch.Land(base, commit)
+	return s.Branch.Land(base, commit)
 }

@@ -4,32 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
-// AddMilestone starts a milestone at the roadmap's end, and returns its ID.
-func (p *Project) AddMilestone(title string) (id string, err error) {
-	_, err = p.amend("add a milestone", func(v *view) (_ edits, err error) {
-		var roadmap string
-		if roadmap, id, err = v.plan.WithMilestone(title); err != nil {
-			return nil, fault.New(fault.Setup, err.Error(), "start the title with another version, or with none")
-		}
-		return p.roadmapEdit(v, roadmap, func(plan *planning.Plan) bool {
-			return slices.ContainsFunc(plan.Milestones(), func(m planning.MilestoneStatus) bool { return m.ID == id && m.Line > 0 })
-		})
-	})
-	return id, err
-}
-
-// milestone returns the one that the owner names, or else the first with a phase.
-func (v *view) milestone(reference string) (planning.MilestoneStatus, error) {
+// milestoneOf returns the one that the owner names, or else the first with a phase.
+func milestoneOf(v *project.View, reference string) (planning.MilestoneStatus, error) {
 	var ids []string
-	for _, milestone := range v.plan.Milestones() {
+	for _, milestone := range v.Plan.Milestones() {
 		if len(milestone.Phases) == 0 {
 			continue
 		}
@@ -52,13 +38,13 @@ type Completed struct {
 
 // CompleteMilestone tags the tip, by default with the milestone's ID, and moves
 // the finished part of the plan to the archive. The audit must pass.
-func (p *Project) CompleteMilestone(ctx context.Context, reference, tag string, report func(event.Event)) (done Completed, err error) {
-	err = p.alone(ctx, report, func(r *runner, _ *view) error {
+func CompleteMilestone(ctx context.Context, p *project.Project, reference, tag string, report func(event.Event)) (done Completed, err error) {
+	err = alone(ctx, p, report, func(r *runner, _ *project.View) error {
 		v, err := r.rejoin()
 		if err != nil {
 			return err
 		}
-		milestone, err := v.closedMilestone(reference)
+		milestone, err := closedMilestone(v, reference)
 		if err != nil {
 			return err
 		}
@@ -66,17 +52,17 @@ func (p *Project) CompleteMilestone(ctx context.Context, reference, tag string, 
 		if err := r.seal(ctx, v, milestone, done.Tag); err != nil {
 			return err
 		}
-		_, err = r.commitEdits("complete milestone "+milestone.ID, func(now *view) (edits, error) {
-			if err := r.edit(now, now.plan.Synced()); err != nil {
+		_, err = r.CommitEdits("complete milestone "+milestone.ID, func(now *project.View) (project.Edits, error) {
+			if err := r.Edit(now, now.Plan.Synced()); err != nil {
 				return nil, err
 			}
-			milestone, err := now.closedMilestone(milestone.ID)
+			milestone, err := closedMilestone(now, milestone.ID)
 			if err != nil {
 				return nil, err
 			}
-			move := now.plan.Completing(milestone)
+			move := now.Plan.Completing(milestone)
 			done.Phases, done.Tasks = len(move.Phases), len(move.Tasks)
-			return now.archiving(move, milestone.Part()), nil
+			return now.Archiving(move, milestone.Part()), nil
 		})
 		if err != nil {
 			return err
@@ -86,8 +72,8 @@ func (p *Project) CompleteMilestone(ctx context.Context, reference, tag string, 
 	return done, err
 }
 
-func (v *view) closedMilestone(reference string) (planning.MilestoneStatus, error) {
-	milestone, err := v.milestone(reference)
+func closedMilestone(v *project.View, reference string) (planning.MilestoneStatus, error) {
+	milestone, err := milestoneOf(v, reference)
 	for _, phase := range milestone.Phases {
 		if phase.State != planning.Closed {
 			return milestone, fault.New(fault.Owner, fmt.Sprintf("milestone %s is not complete: phase %s is open", milestone.ID, phase.ID), "see "+planning.Command("gate", phase.ID))
@@ -98,13 +84,13 @@ func (v *view) closedMilestone(reference string) (planning.MilestoneStatus, erro
 
 // seal tags the tip if it passes the audit. A tag that is on this very code
 // stays, as after a kill.
-func (r *runner) seal(ctx context.Context, v *view, milestone planning.MilestoneStatus, tag string) error {
-	tagged, err := r.parts.Repo.Tagged(tag)
+func (r *runner) seal(ctx context.Context, v *project.View, milestone planning.MilestoneStatus, tag string) error {
+	tagged, err := r.Repo.Tagged(tag)
 	if err != nil {
 		return err
 	}
 	if tagged != "" {
-		if same, err := r.sameCode(tagged, v.Tip); err != nil || !same {
+		if same, err := r.SameCode(tagged, v.Tip); err != nil || !same {
 			return cmp.Or(err, error(fault.New(fault.Setup, "the tag "+tag+" is on another commit", "give another name with --tag")))
 		}
 	}
@@ -120,5 +106,5 @@ func (r *runner) seal(ctx context.Context, v *view, milestone planning.Milestone
 	if tagged != "" {
 		return nil
 	}
-	return r.parts.Repo.Tag(tag, v.Tip, planning.Message(strings.TrimSuffix("Milestone "+milestone.ID+": "+milestone.Title, ": "), ""))
+	return r.Repo.Tag(tag, v.Tip, planning.Message(strings.TrimSuffix("Milestone "+milestone.ID+": "+milestone.Title, ": "), ""))
 }

@@ -11,7 +11,9 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -31,8 +33,8 @@ type Planned struct {
 }
 
 // Plan has the planner add to the plan. With nothing to plan, it calls no agent.
-func (p *Project) Plan(ctx context.Context, request Request, report func(event.Event)) (planned Planned, err error) {
-	err = p.alone(ctx, report, func(r *runner, v *view) error {
+func Plan(ctx context.Context, p *project.Project, request Request, report func(event.Event)) (planned Planned, err error) {
+	err = alone(ctx, p, report, func(r *runner, v *project.View) error {
 		job := &planJob{runner: r, request: request, aim: planning.Aim{Goal: request.Goal != ""}}
 		if err := job.takeAim(v); err != nil || !job.aim.Goal && len(job.aim.Phases) == 0 {
 			return err
@@ -60,11 +62,11 @@ type planJob struct {
 	planned      Planned
 }
 
-func (j *planJob) takeAim(v *view) error {
+func (j *planJob) takeAim(v *project.View) error {
 	switch {
 	case j.aim.Goal:
 	case j.request.Phase != "":
-		phase, err := v.phase(j.request.Phase)
+		phase, err := v.Phase(j.request.Phase)
 		if err != nil {
 			return err
 		}
@@ -73,8 +75,8 @@ func (j *planJob) takeAim(v *view) error {
 		}
 		j.include(v, phase)
 	default:
-		for _, phase := range v.plan.Phases {
-			if len(phase.Uncovered()) > 0 || phase == v.plan.Active && v.needsPlanning() {
+		for _, phase := range v.Plan.Phases {
+			if len(phase.Uncovered()) > 0 || phase == v.Plan.Active && v.NeedsPlanning() {
 				j.include(v, phase)
 			}
 		}
@@ -82,19 +84,19 @@ func (j *planJob) takeAim(v *view) error {
 	return nil
 }
 
-func (j *planJob) include(v *view, phase *planning.PhaseStatus) {
+func (j *planJob) include(v *project.View, phase *planning.PhaseStatus) {
 	j.aim.Phases = append(j.aim.Phases, phase.ID)
-	if phase == v.plan.Active && phase.Complete && v.gate != nil {
-		j.gate, j.aim.Task = v.gate, true
+	if phase == v.Plan.Active && phase.Complete && v.Gate != nil {
+		j.gate, j.aim.Task = v.Gate, true
 	}
 }
 
-func (j *planJob) run(ctx context.Context, v *view) error {
+func (j *planJob) run(ctx context.Context, v *project.View) error {
 	const longestTitle = 80
-	j.shown = v.With(branch.Change{Backlog: v.plan.Synced(), State: v.state("").String()})
+	j.shown = v.With(branch.Change{Backlog: v.Plan.Synced(), State: v.State("").String()})
 	j.draft = j.shown
 	job := consultation{
-		role: config.Planner, title: cmp.Or(planning.OneLine(j.parts.Secrets.Scrub(j.request.Goal), longestTitle), "plan phase "+planning.List(j.aim.Phases)),
+		role: config.Planner, title: cmp.Or(planning.OneLine(j.Secrets.Scrub(j.request.Goal), longestTitle), "plan phase "+planning.List(j.aim.Phases)),
 		brief: func(last *prompt.Failure) (branch.Files, string, error) { return j.brief(v, last) }, take: j.take,
 		spent: j.spentTries, onFailure: j.onFailure,
 	}
@@ -104,23 +106,23 @@ func (j *planJob) run(ctx context.Context, v *view) error {
 	return j.consult(ctx, v, job)
 }
 
-func (j *planJob) brief(v *view, last *prompt.Failure) (branch.Files, string, error) {
-	files, input := v.background(j.draft, j.request.Goal)
+func (j *planJob) brief(v *project.View, last *prompt.Failure) (branch.Files, string, error) {
+	files, input := backgroundOf(v, j.draft, j.request.Goal)
 	input.Failure, input.Context = last, planning.WithDecisions("", j.request.Decisions)
-	input.Next = prompt.IDs{Milestone: v.plan.NextMilestoneID(), Phase: v.plan.NextPhaseID(), Requirement: v.plan.NextRequirementID(), Task: v.plan.NextID()}
+	input.Next = prompt.IDs{Milestone: v.Plan.NextMilestoneID(), Phase: v.Plan.NextPhaseID(), Requirement: v.Plan.NextRequirementID(), Task: v.Plan.NextID()}
 	for _, id := range j.aim.Phases {
-		input.Phases = append(input.Phases, v.describe(v.plan.Phase(id)))
+		input.Phases = append(input.Phases, describe(v, v.Plan.Phase(id)))
 	}
 	if j.gate != nil {
 		const longestOutput = 4000
-		input.Gate = &prompt.Failure{Reason: j.gate.Reason, Output: prompt.Excerpt(j.Transcript(j.gate.Transcript), longestOutput)}
+		input.Gate = &prompt.Failure{Reason: j.gate.Reason, Output: prompt.Excerpt(j.Store.ReadTranscript(j.gate.Transcript), longestOutput)}
 	}
-	text, err := v.render(prompt.Planner, input)
+	text, err := render(v, prompt.Planner, input)
 	return files, text, err
 }
 
 // take adds to the plan, as it is by now, what the planner has added to its copy.
-func (j *planJob) take(result Result, _ string) (outcome string, err error) {
+func (j *planJob) take(result site.Result, _ string) (outcome string, err error) {
 	if result.Status == "blocked" {
 		return "", &failure{reason: "it needs to know: " + cmp.Or(result.Question, result.Summary, "it did not say what"), hopeless: true}
 	}
@@ -129,29 +131,29 @@ func (j *planJob) take(result Result, _ string) (outcome string, err error) {
 		return "", err
 	}
 	var added planning.Added
-	v, err := j.commitEdits("plan "+cmp.Or(planning.List(j.aim.Phases), "a new goal"), func(now *view) (made edits, err error) {
-		if err := j.edit(now, now.plan.Synced()); err != nil {
+	v, err := j.CommitEdits("plan "+cmp.Or(planning.List(j.aim.Phases), "a new goal"), func(now *project.View) (made project.Edits, err error) {
+		if err := j.Edit(now, now.Plan.Synced()); err != nil {
 			return nil, err
 		}
-		draft := now.plan.WithDraft(j.shown.Texts(), left.Texts(), j.aim, j.parts.Secrets.Scrub)
-		made = append(j.contexts(now, draft.Phases), planEdits(draft.Texts)...)
+		draft := now.Plan.WithDraft(j.shown.Texts(), left.Texts(), j.aim, j.Secrets.Scrub)
+		made = append(j.contexts(now, draft.Phases), project.PlanEdits(draft.Texts)...)
 		if added = draft.Added; len(draft.Problems) == 0 {
 			return made, nil
 		}
-		j.shown, j.draft = now.With(branch.Change{Backlog: now.plan.Source()}), now.With(branch.Change{Edits: planEdits(draft.Texts)})
-		return nil, refusalOf(draft.Problems, draft.Texts != now.plan.Texts())
+		j.shown, j.draft = now.With(branch.Change{Backlog: now.Plan.Source()}), now.With(branch.Change{Edits: project.PlanEdits(draft.Texts)})
+		return nil, refusalOf(draft.Problems, draft.Texts != now.Plan.Texts())
 	})
 	if err != nil {
 		return "", err
 	}
-	j.planned = Planned{Added: added, Plan: v.plan, Summary: result.Summary}
+	j.planned = Planned{Added: added, Plan: v.Plan, Summary: result.Summary}
 	j.summary.Planned = append(j.summary.Planned, added.Tasks...)
 	return "proposed " + cmp.Or(planning.List(added.Tasks), "nothing"), nil
 }
 
 // contexts gives each new phase the owner's decisions on the goal. A planner's
 // own edits there are dropped, since they would pass for the owner's.
-func (j *planJob) contexts(now *view, phases []string) (made edits) {
+func (j *planJob) contexts(now *project.View, phases []string) (made project.Edits) {
 	for _, id := range phases {
 		name := planning.ContextFile(planning.Phase{ID: id})
 		made = append(made, branch.Edit{Name: name, Text: planning.WithDecisions(now.Files[name].Text, j.request.Decisions)})

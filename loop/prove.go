@@ -19,7 +19,7 @@ func (a *attempt) wantsProof() bool {
 	if own := a.task.TDD; own != nil && (*own || !a.task.Unapproved) {
 		return *own
 	}
-	return a.view.config.Verify.TDD
+	return a.view.Config.Verify.TDD
 }
 
 func (a *attempt) awaitsProof() bool { return !a.candidate.Proved && a.wantsProof() }
@@ -29,13 +29,13 @@ func (a *attempt) prove(ctx context.Context) error {
 	if !a.awaitsProof() {
 		return nil
 	}
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	changes, err := a.Repo.Changes(a.candidate.Base, a.candidate.Tree)
 	isAskedFor := a.task.TDD != nil && *a.task.TDD
 	if err != nil || len(changes) == 0 || !isAskedFor && risk.DocsOnly(pathsOf(changes)) {
 		a.candidate.Proved = err == nil // there is nothing to prove
 		return err
 	}
-	tests := slices.DeleteFunc(changes, func(change guard.Change) bool { return !guard.IsTest(a.view.config, change.Path) })
+	tests := slices.DeleteFunc(changes, func(change guard.Change) bool { return !guard.IsTest(a.view.Config, change.Path) })
 	if !slices.ContainsFunc(tests, func(change guard.Change) bool { return !change.Deleted }) {
 		return &failure{reason: "the task is test-first, but the change has no test: it adds or changes no test file"}
 	}
@@ -53,11 +53,11 @@ func (a *attempt) prove(ctx context.Context) error {
 }
 
 func (a *attempt) testsAlone(paths []string) (commit string, err error) {
-	tree, err := a.parts.Repo.Overlay(a.candidate.Base, a.candidate.Tree, paths)
+	tree, err := a.Repo.Overlay(a.candidate.Base, a.candidate.Tree, paths)
 	if err != nil {
 		return "", err
 	}
-	return a.parts.Repo.Draft(tree, "the tests alone\n", a.candidate.Base)
+	return a.Repo.Draft(tree, "the tests alone\n", a.candidate.Base)
 }
 
 // failsForTests reports whether a check fails because of the tests. One that

@@ -10,7 +10,7 @@ import (
 // prune keeps a year of cron from filling the disk. An idle run does it once a day.
 func (r *runner) prune() {
 	const day = 24 * time.Hour
-	if r.summary.Spent.Calls == 0 && time.Since(r.parts.Store.LastPruned()) < day {
+	if r.summary.Spent.Calls == 0 && time.Since(r.Store.LastPruned()) < day {
 		return
 	}
 	c, err := r.Config()
@@ -18,11 +18,11 @@ func (r *runner) prune() {
 		return // the owner may want more kept than the defaults say
 	}
 	before, bytes := time.Now().AddDate(0, 0, -min(c.Log.KeepDays, math.MaxUint16)), int64(min(c.Log.MaxMB, math.MaxInt32))<<20
-	r.parts.Store.Prune(before, bytes)
-	if err := r.parts.Repo.PruneAttempts(before, bytes); err != nil {
+	r.Store.Prune(before, bytes)
+	if err := r.Repo.PruneAttempts(before, bytes); err != nil {
 		r.report(event.Notice{Text: "old attempts were not pruned: " + err.Error()})
 	}
 	if r.summary.Spent.Calls > 0 {
-		r.parts.Repo.Tidy()
+		r.Repo.Tidy()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
 )
@@ -30,7 +31,7 @@ func (a *attempt) isJudged() bool {
 
 func (a *attempt) awaitsReview() bool {
 	state := a.candidate.Review
-	return a.level() >= planning.L2 && !state.Accepted && !state.Approved && state.Unusable < consultTries
+	return a.level() >= planning.L2 && !state.Accepted && !state.Approved && state.Unusable < project.ConsultTries
 }
 
 // review has a fresh reviewer judge a candidate that has passed its checks.
@@ -78,7 +79,7 @@ const (
 )
 
 func (a *attempt) earlierFindings() string {
-	if strings.HasPrefix(a.record.Reason, reworkReason) || a.record.Reason == rejectedReason {
+	if strings.HasPrefix(a.record.Reason, reworkReason) || a.record.Reason == project.RejectedReason {
 		return a.record.Output
 	}
 	return ""

@@ -1,3 +1,10 @@
+// Package loop runs agents and checks on a project, under the run's lock. It picks
+// a task, has a fresh agent attempt it, checks the candidate and lands it, and
+// closes phases through their gates. The owner's commands that need an agent or a
+// check, such as plan and verify, take the same lock and are here too.
+//
+// It keeps nothing in memory that the next run would miss, and reaches the world
+// only through the interfaces of the packages project and site.
 package loop
 
 import (
@@ -9,6 +16,7 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/remote"
 	"kelix/planning"
 )
@@ -61,14 +69,14 @@ type Summary struct {
 }
 
 // Run works through the plan until nothing more can run.
-func (p *Project) Run(ctx context.Context, options Options, report func(event.Event)) (Summary, error) {
-	r, release, err := p.begin(ctx, options.Workers, report)
+func Run(ctx context.Context, p *project.Project, options Options, report func(event.Event)) (Summary, error) {
+	r, release, err := begin(ctx, p, options.Workers, report)
 	if err != nil {
 		return Summary{}, err
 	}
 	defer release()
 	r.options = options
-	if r.parts.Checkout.Stopped() && options.Quick == "" {
+	if r.Checkout.Stopped() && options.Quick == "" {
 		r.summary.Ending = Stopped
 		return r.summary, nil
 	}
@@ -109,29 +117,17 @@ func (r *runner) run(ctx context.Context) error {
 
 // start refuses a project that cannot run, before anything is written.
 func (r *runner) start() error {
-	if err := r.branch.Writable(); err != nil {
+	if err := r.Branch.Writable(); err != nil {
 		return err
 	}
-	v, err := r.read()
+	v, err := r.Read()
 	if err != nil {
 		return err
 	}
-	if _, err := v.scope(r.options); err != nil {
+	if _, err := v.Scope(r.options.Phase); err != nil {
 		return err
 	}
-	return r.follow()
-}
-
-// scope returns the one phase that a run is limited to, or nil. It is also
-// where a config that cannot run is refused.
-func (v *view) scope(options Options) (*planning.PhaseStatus, error) {
-	if problems := planning.Errors(checkProblems(v.config)); len(problems) > 0 {
-		return nil, fault.From(fault.Setup, problems[0])
-	}
-	if options.Phase == "" {
-		return nil, nil
-	}
-	return v.phase(options.Phase)
+	return r.Follow()
 }
 
 // step reads the project afresh and starts the one thing that is due.
@@ -151,19 +147,19 @@ func (r *runner) step(ctx context.Context) error {
 	}
 	r.watchBlockers(v)
 	r.followQuick(v)
-	only, err := v.scope(r.options)
+	only, err := v.Scope(r.options.Phase)
 	if err != nil {
 		return err
 	}
-	if task := v.exhausted(r.busy); task != nil {
+	if task := firstExhausted(v, r.busy); task != nil {
 		return r.block(ctx, v, task)
 	}
-	switch active := v.plan.Active; {
-	case len(v.ledger.Ideas) > 0:
+	switch active := v.Plan.Active; {
+	case len(v.Ledger.Ideas) > 0:
 		return r.enterIdeas()
-	case len(v.ledger.Landings) > 0:
+	case len(v.Ledger.Landings) > 0:
 		return r.followUp()
-	case r.parts.Checkout.Stopped():
+	case r.Checkout.Stopped():
 		return r.end(Stopped)
 	case r.summary.Quick != "":
 	case only != nil && only.State == planning.Closed:
@@ -171,9 +167,9 @@ func (r *runner) step(ctx context.Context) error {
 	case only != nil && only != active:
 		return fault.New(fault.Owner, fmt.Sprintf("phase %s cannot start while %s is open", only.ID, active.ID), "phases run in order; see "+planning.Command("gate", active.ID))
 	case r.isOthers(remote.Gate):
-	case v.isGatesTurn() && !r.isIdle():
+	case v.IsGatesTurn() && !r.isIdle():
 		return r.waitForOthers() // what they land would void its checks
-	case v.isGatesTurn():
+	case v.IsGatesTurn():
 		return r.whenClaimed(remote.Gate, func() error { return r.closePhase(ctx, v) })
 	}
 	return r.work(ctx, v, only)

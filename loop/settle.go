@@ -12,6 +12,7 @@ import (
 	"kelix/loop/ledger"
 	"kelix/loop/prompt"
 	"kelix/loop/remote"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -28,7 +29,7 @@ type failure struct {
 	// For a command that failed:
 	step    event.Step
 	command string
-	exit    Exit
+	exit    site.Exit
 }
 
 func (f *failure) Error() string { return f.reason }
@@ -36,8 +37,8 @@ func (f *failure) Error() string { return f.reason }
 // asFault is for a failure that turns out not to be the agent's.
 func (f *failure) asFault() error {
 	hint := "mend the command under [verify] setup, or what it needs"
-	if f.exit.cannotRun() {
-		hint = pathHint
+	if f.exit.CannotRun() {
+		hint = site.PathHint
 	}
 	return fault.New(fault.Setup, f.reason+", also without the agent's work", hint).With(f.output)
 }
@@ -81,7 +82,7 @@ func (a *attempt) excuse(failed *failure) error {
 		a.record.Changes = &a.candidate.Changes
 		a.record.Reason = cmp.Or(a.record.Reason, "it was cut off before it had finished")
 	}
-	return cmp.Or(a.noteTask(a.task, a.record), failed.fault)
+	return cmp.Or(a.NoteTask(a.task, a.record), failed.fault)
 }
 
 // However an attempt ended, the next does not build on what a guard refuses.
@@ -90,21 +91,21 @@ func (a *attempt) worthResuming() bool { return a.candidate.Tree != "" && a.guar
 // charge counts a failed attempt, and keeps its changes without receipts.
 func (a *attempt) charge(failed *failure) error {
 	const longestReason, longestOutput, mostStrikes = 300, 6000, 9
-	if slices.Contains(a.view.config.Verify.Commands, failed.command) {
+	if slices.Contains(a.view.Config.Verify.Commands, failed.command) {
 		a.reds++
 	}
 	report := event.AttemptFailed{
-		Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(a.parts.Secrets.Scrub(failed.reason), longestReason), Claimed: a.claimed, Transcript: failed.transcript,
+		Task: a.task.ID, Attempt: a.number(), Reason: planning.OneLine(a.Secrets.Scrub(failed.reason), longestReason), Claimed: a.claimed, Transcript: failed.transcript,
 	}
 	draft, err := a.draft(fmt.Sprintf("failed attempt %d", a.number()), report.Reason)
 	if err != nil {
 		return err
 	}
 	a.record.Failed, a.record.Hopeless, a.record.Changes = a.number(), failed.hopeless, nil
-	a.record.Reason, a.record.Output = report.Reason, prompt.Excerpt(a.parts.Secrets.Scrub(failed.output), longestOutput)
+	a.record.Reason, a.record.Output = report.Reason, prompt.Excerpt(a.Secrets.Scrub(failed.output), longestOutput)
 	if draft != "" {
 		report.Ref = branch.RefName("attempts", a.task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
-		if err := a.parts.Repo.SetRef(report.Ref, draft); err != nil {
+		if err := a.Repo.SetRef(report.Ref, draft); err != nil {
 			return err
 		}
 		if a.worthResuming() {
@@ -123,42 +124,38 @@ func (a *attempt) draft(what, body string) (string, error) {
 	if a.candidate.Tree == "" {
 		return "", nil
 	}
-	changes, err := a.parts.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	changes, err := a.Repo.Changes(a.candidate.Base, a.candidate.Tree)
 	if err != nil || len(changes) == 0 {
 		return "", err
 	}
 	if leaks, err := a.leaks(changes); err != nil || len(leaks) > 0 {
 		return "", err // nothing may keep a secret alive
 	}
-	message := planning.Message(a.parts.Secrets.Scrub(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title)), body)
-	return a.parts.Repo.Draft(a.candidate.Tree, message, a.candidate.Base)
-}
-
-func (p *Project) candidateRef(task *planning.TaskStatus) string {
-	return branch.RefName("candidates", p.branch.Name, task.ID)
+	message := planning.Message(a.Secrets.Scrub(fmt.Sprintf("%s, %s: %s", a.task.ID, what, a.task.Title)), body)
+	return a.Repo.Draft(a.candidate.Tree, message, a.candidate.Base)
 }
 
 // keep saves the candidate for a later run, which then calls no agent.
 func (a *attempt) keep() error {
 	a.record.Candidate = &a.candidate
-	if err := a.noteTask(a.task, a.record); err != nil {
+	if err := a.NoteTask(a.task, a.record); err != nil {
 		return err
 	}
 	// A commit whose receipts run ahead of its review is not one to leave about.
 	if review := a.candidate.Review; a.candidate.Commit != "" && a.candidate.Passed != "" && (a.level() < planning.L2 || review.Approved || review.Accepted && a.level() == planning.L2) {
-		return a.parts.Repo.SetRef(a.candidateRef(a.task), a.candidate.Commit)
+		return a.Repo.SetRef(a.CandidateRef(a.task), a.candidate.Commit)
 	}
 	draft, err := a.draft("not yet landed", a.candidate.Summary)
 	if err != nil {
 		return err
 	}
-	return a.parts.Repo.SetRef(a.candidateRef(a.task), draft)
+	return a.Repo.SetRef(a.CandidateRef(a.task), draft)
 }
 
 func (a *attempt) dropCandidate() error {
 	a.record.Candidate = nil
-	if err := a.noteTask(a.task, a.record); err != nil {
+	if err := a.NoteTask(a.task, a.record); err != nil {
 		return err
 	}
-	return a.parts.Repo.SetRef(a.candidateRef(a.task), "")
+	return a.Repo.SetRef(a.CandidateRef(a.task), "")
 }

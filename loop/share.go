@@ -9,6 +9,7 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/remote"
 )
 
@@ -22,44 +23,44 @@ type sharing struct {
 }
 
 // openRemote returns nil if the config names none.
-func (p *Project) openRemote() (*remote.Remote, error) {
-	c, err := p.config(p.branch.Base)
+func openRemote(p *project.Project) (*remote.Remote, error) {
+	c, err := p.ConfigAt(p.Branch.Base)
 	if err != nil || c.Git.Remote == "" {
 		return nil, err
 	}
 	// A renewal may have to wait for one exchange, and must still be in time.
 	const leastTimeout = 20 * time.Second
-	link, err := p.parts.Repo.Link(c.Git.Remote, max(leastTimeout, c.Git.Lease/3))
+	link, err := p.Repo.Link(c.Git.Remote, max(leastTimeout, c.Git.Lease/3))
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := p.parts.Store.LockPlan()
+	unlock, err := p.Store.LockPlan()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	clone, err := p.parts.Store.Clone()
-	return remote.New(link, remote.Settings{Name: c.Git.Remote, Branch: p.branch.Name, Base: p.branch.Base, Clone: clone, Lease: c.Git.Lease}), err
+	clone, err := p.Store.Clone()
+	return remote.New(link, remote.Settings{Name: c.Git.Remote, Branch: p.Branch.Name, Base: p.Branch.Base, Clone: clone, Lease: c.Git.Lease}), err
 }
 
 // connect brings the base and the branch up to what is published.
 func (s *shift) connect() (err error) {
-	if s.remote, err = s.openRemote(); err != nil || s.remote == nil {
+	if s.remote, err = openRemote(s.Project); err != nil || s.remote == nil {
 		return err
 	}
 	s.offered = map[string]bool{}
-	if err := s.branch.Writable(); err != nil {
+	if err := s.Branch.Writable(); err != nil {
 		return err
 	}
 	if err := s.fetch(); err != nil {
 		return err
 	}
-	if s.branch.IsReview() {
-		if _, err := s.catchUp(s.branch.Base); err != nil {
+	if s.Branch.IsReview() {
+		if _, err := s.catchUp(s.Branch.Base); err != nil {
 			return err
 		}
 	}
-	_, err = s.catchUp(s.branch.Name)
+	_, err = s.catchUp(s.Branch.Name)
 	return err
 }
 
@@ -71,13 +72,13 @@ func (s *shift) fetch() error {
 
 func (s *shift) catchUp(name string) (tip string, err error) {
 	const tries = 10
-	unlock, err := s.parts.Store.LockPlan()
+	unlock, err := s.Store.LockPlan()
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
 	for range tries {
-		if tip, err = s.branch.CatchUp(s.remote.Published(name)); !errors.Is(err, branch.ErrMoved) {
+		if tip, err = s.Branch.CatchUp(s.remote.Published(name)); !errors.Is(err, branch.ErrMoved) {
 			return tip, err
 		}
 	}
@@ -102,7 +103,7 @@ func (s *shift) exchange() error {
 func (s *shift) publish() error {
 	const tries = 20
 	for range tries {
-		tip, err := s.catchUp(s.branch.Name)
+		tip, err := s.catchUp(s.Branch.Name)
 		if err != nil || s.isPublished(tip) {
 			return err
 		}
@@ -110,28 +111,28 @@ func (s *shift) publish() error {
 			return err
 		}
 	}
-	return fault.New(fault.Later, s.remote.Published(s.branch.Name).String()+" moves faster than kelix can push to it", "the next run goes on")
+	return fault.New(fault.Later, s.remote.Published(s.Branch.Name).String()+" moves faster than kelix can push to it", "the next run goes on")
 }
 
-func (s *shift) isPublished(tip string) bool { return tip == s.remote.Published(s.branch.Name).Tip }
+func (s *shift) isPublished(tip string) bool { return tip == s.remote.Published(s.Branch.Name).Tip }
 
 // push also notes whether the branch takes pushes, for the runs to come.
 func (s *shift) push(commit string, done ...remote.Key) error {
 	isNew := s.isPublished("")
 	err := s.remote.Push(commit, done...)
 	if isNew && err == nil {
-		s.workers[0].report(event.Notice{Text: "pushed the new branch " + s.branch.Name + " to " + s.remote.Name})
+		s.workers[0].report(event.Notice{Text: "pushed the new branch " + s.Branch.Name + " to " + s.remote.Name})
 	}
 	s.isDown = fault.Is(err, fault.Later)
 	refused := errors.Is(err, remote.ErrRefused)
 	if err != nil && !refused {
 		return err
 	}
-	l, noteErr := s.parts.Store.Ledger(s.branch.Name)
+	l, noteErr := s.Store.Ledger(s.Branch.Name)
 	if noteErr == nil && l.Refused != refused {
-		noteErr = s.note(func(l *ledger.Ledger) { l.Refused = refused })
+		noteErr = s.Note(func(l *ledger.Ledger) { l.Refused = refused })
 	}
-	return cmp.Or(err, noteErr, s.branch.Saw(s.remote.Published(s.branch.Name)))
+	return cmp.Or(err, noteErr, s.Branch.Saw(s.remote.Published(s.Branch.Name)))
 }
 
 // lookAhead brings the tip up to date before a candidate is checked on it, which
@@ -142,7 +143,7 @@ func (a *attempt) lookAhead() error {
 	}
 	// Whatever fails here fails again at the landing, with verified work to keep.
 	if len(a.train) == 0 && a.fetch() == nil {
-		_, _ = a.catchUp(a.branch.Name)
+		_, _ = a.catchUp(a.Branch.Name)
 	}
 	if !a.remote.Holds(remote.Task(a.task.ID)) {
 		return remote.ErrLost
@@ -160,7 +161,7 @@ func (r *runner) conclude() error {
 	if r.isDown {
 		return err
 	}
-	v, readErr := r.read()
+	v, readErr := r.Read()
 	if readErr != nil {
 		return cmp.Or(err, readErr)
 	}
@@ -172,13 +173,13 @@ func (r *runner) conclude() error {
 func (r *runner) finishShared() error {
 	const rounds = 3
 	for range rounds {
-		if _, err := r.catchUp(r.branch.Name); err != nil {
+		if _, err := r.catchUp(r.Branch.Name); err != nil {
 			return cmp.Or(err, r.finish())
 		}
 		if err := r.finish(); err != nil {
 			return err
 		}
-		tip, err := r.parts.Repo.Tip(r.branch.Name)
+		tip, err := r.Repo.Tip(r.Branch.Name)
 		if err == nil {
 			err = r.publish()
 		}

@@ -11,12 +11,14 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
 // shift is one run, from taking the lock to giving it back: what its workers share.
 type shift struct {
-	*Project
+	*project.Project
 	*turn
 	sharing
 	options Options
@@ -48,13 +50,13 @@ type runner struct {
 	report func(event.Event)
 	isBusy bool
 
-	open        func(launcher string) Site
+	open        func(launcher string) site.Site
 	launchers   []string // the first is in use; none for this machine
-	local, site Site
-	workspace   Worktree // the agent's
-	checker     Worktree // where no agent goes
-	reviewer    Worktree // where nothing that an executor left can sway the verdict
-	hooks       Worktree // on this machine, where the owner's hooks are
+	local, site site.Site
+	workspace   site.Worktree // the agent's
+	checker     site.Worktree // where no agent goes
+	reviewer    site.Worktree // where nothing that an executor left can sway the verdict
+	hooks       site.Worktree // on this machine, where the owner's hooks are
 }
 
 // assignment is a task that a worker has.
@@ -65,15 +67,15 @@ type assignment struct {
 
 // begin takes the lock, clears up after a run that died, and returns the first
 // worker, whose turn it is.
-func (p *Project) begin(ctx context.Context, workers int, report func(event.Event)) (r *runner, release func(), err error) {
-	unlock, err := p.parts.Store.LockRun()
+func begin(ctx context.Context, p *project.Project, workers int, report func(event.Event)) (r *runner, release func(), err error) {
+	unlock, err := p.Store.LockRun()
 	if err != nil {
 		return nil, nil, err
 	}
 	if unlock == nil {
 		return nil, nil, ErrRunning
 	}
-	ended, forget, err := p.parts.Shell.Recover()
+	ended, forget, err := p.Shell.Recover()
 	if err != nil {
 		unlock()
 		return nil, nil, err
@@ -81,12 +83,12 @@ func (p *Project) begin(ctx context.Context, workers int, report func(event.Even
 	if ended > 0 {
 		report(event.Notice{Text: fmt.Sprintf("ended %d leftover processes of a run that died", ended)})
 	}
-	c, _ := p.config(p.branch.Base) // the first reading of the plan says what is wrong with it
+	c, _ := p.ConfigAt(p.Branch.Base) // the first reading of the plan says what is wrong with it
 	workers = max(1, cmp.Or(workers, c.Loop.Workers))
 	s := &shift{
 		Project: p, turn: newTurn(), jobs: make(chan struct{}, cmp.Or(c.Verify.Jobs, workers)),
 		busy: map[string]*assignment{}, setAside: map[string]bool{}, limited: map[string]bool{},
-		summary: Summary{Branch: p.branch.Name, Base: p.branch.Base, Shallow: p.parts.Repo.Shallow()},
+		summary: Summary{Branch: p.Branch.Name, Base: p.Branch.Base, Shallow: p.Repo.Shallow()},
 	}
 	s.Lock()
 	for i := range workers {
@@ -94,7 +96,7 @@ func (p *Project) begin(ctx context.Context, workers int, report func(event.Even
 		s.workers = append(s.workers, &runner{
 			shift: s, number: i + 1, launchers: slices.Concat(c.Launchers[at:], c.Launchers[:at]),
 			report: func(e event.Event) { report(event.OfWorker{Worker: i + 1, Event: e}) },
-			open:   func(launcher string) Site { return politeSite{p.parts.Site(ctx, launcher, i+1), s.turn} },
+			open:   func(launcher string) site.Site { return politeSite{p.Site(ctx, launcher, i+1), s.turn} },
 		})
 	}
 	s.workers[0].arrive()
@@ -160,16 +162,16 @@ func (r *runner) assign(task *planning.TaskStatus, record ledger.Task, job func(
 // bear takes the loss of a site in its stride: the worker moves on to the next
 // launcher, and a later step finds the job still to be done.
 func (r *runner) bear(err error) error {
-	lost, isLost := errors.AsType[*LostError](err)
+	lost, isLost := errors.AsType[*site.LostError](err)
 	if !isLost {
 		return err
 	}
-	r.report(event.Notice{Text: "a worker is lost, at no cost in attempts: " + r.parts.Secrets.Scrub(lost.Cause)})
+	r.report(event.Notice{Text: "a worker is lost, at no cost in attempts: " + r.Secrets.Scrub(lost.Cause)})
 	r.leave()
 	r.launchers = slices.Concat(r.launchers[1:], r.launchers[:1])
 	r.arrive()
 	if r.losses++; r.losses > 2*(len(r.workers)+len(r.launchers)) {
-		return fault.New(fault.Later, "the workers keep getting lost: "+r.parts.Secrets.Scrub(lost.Cause), "try [workers] launcher by hand; no attempt was charged").With(r.parts.Secrets.Scrub(lost.Output))
+		return fault.New(fault.Later, "the workers keep getting lost: "+r.Secrets.Scrub(lost.Cause), "try [workers] launcher by hand; no attempt was charged").With(r.Secrets.Scrub(lost.Output))
 	}
 	return nil
 }

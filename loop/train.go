@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/loop/site"
 )
 
 // errRestack means that a candidate has to board the train anew, through no
@@ -37,7 +39,7 @@ func (a *attempt) board(ctx context.Context) (context.Context, error) {
 	switch {
 	case a.car != nil:
 		return a.car.ctx, a.followTip()
-	case a.awaitsProof() || a.awaitsReview() || awaitsOwner(a.level(), a.candidate.Review):
+	case a.awaitsProof() || a.awaitsReview() || project.AwaitsOwner(a.level(), a.candidate.Review):
 		return ctx, a.replayOnTip()
 	}
 	c := &car{ahead: slices.Clone(a.train), own: a.candidate.Changes}
@@ -60,7 +62,7 @@ func (a *attempt) followTip() error {
 	if err := a.replayOnTip(); err != nil {
 		return err
 	}
-	same, err := a.sameCode(before, a.candidate.Tree)
+	same, err := a.SameCode(before, a.candidate.Tree)
 	if !same {
 		a.uncouple(1)
 		a.car.commit = ""
@@ -122,7 +124,7 @@ func (a *attempt) alight(ctx context.Context, outcome error) error {
 		return outcome
 	}
 	a.candidate.Changes, a.candidate.Commit = c.own, ""
-	if _, isLost := errors.AsType[*LostError](outcome); isLost {
+	if _, isLost := errors.AsType[*site.LostError](outcome); isLost {
 		return outcome
 	}
 	return cmp.Or(context.Cause(ctx), errRestack)

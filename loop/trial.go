@@ -9,16 +9,19 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
+	"kelix/loop/site"
 )
 
-// tryChecks also looks for the agents' programs, if a launcher says where.
-func (d doctor) tryChecks(ctx context.Context, v *view, launcher string) (string, error) {
-	r, release, err := d.begin(ctx, 1, func(event.Event) {})
+// TryChecks runs the checks on the tip, and says what came of that. It also looks
+// for the agents' programs, if a launcher says where.
+func TryChecks(ctx context.Context, p *project.Project, v *project.View, launcher string) (string, error) {
+	r, release, err := begin(ctx, p, 1, func(event.Event) {})
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	if err := r.requireScripts(v, v.config.For(config.Executor)); err != nil {
+	if err := r.requireScripts(v, v.Config.For(config.Executor)); err != nil {
 		return "", err
 	}
 	var lookUps []string
@@ -26,17 +29,26 @@ func (d doctor) tryChecks(ctx context.Context, v *view, launcher string) (string
 		r.leave()
 		r.launchers = []string{launcher}
 		r.arrive()
-		for _, program := range d.parts.Agent.Describe(v.config.For(config.Executor)).Programs {
+		for _, program := range p.Agent.Describe(v.Config.For(config.Executor)).Programs {
 			lookUps = append(lookUps, "command -v '"+strings.ReplaceAll(program, "'", `'\''`)+"'")
 		}
 		launcher += ": the agent is there, and these "
 	}
 	failed, err := r.checkTip(ctx, v, "doctor", lookUps...)
-	if lost, ok := errors.AsType[*LostError](err); ok {
+	if lost, ok := errors.AsType[*site.LostError](err); ok {
 		err = fault.New(fault.Setup, lost.Cause, "try that launcher by hand").With(lost.Output)
 	}
 	if failed != nil {
-		err = fault.New(fault.Setup, failed.reason, "the checks run in a clean copy of "+d.branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy").With(failed.output)
+		err = fault.New(fault.Setup, failed.reason, "the checks run in a clean copy of "+p.Branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy").With(failed.output)
 	}
-	return launcher + "pass on the tip: " + strings.Join(slices.Concat(v.config.Verify.Setup, v.config.Verify.Commands), "; "), err
+	return launcher + "pass on the tip: " + strings.Join(slices.Concat(v.Config.Verify.Setup, v.Config.Verify.Commands), "; "), err
+}
+
+// TryRemote says whether the remote answers and takes claims.
+func TryRemote(p *project.Project) (string, error) {
+	r, err := openRemote(p)
+	if err != nil {
+		return "", err
+	}
+	return r.Name + " answers, and takes claims", r.Try()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/site"
 )
 
 // turn lets one goroutine at a time run the loop's own code, which therefore
@@ -46,17 +47,17 @@ func (t *turn) until(condition func() bool) {
 
 // politeSite gives up the turn for each call to a site.
 type politeSite struct {
-	site Site
+	site site.Site
 	*turn
 }
 
-func (s politeSite) Worktree(name string) Worktree {
+func (s politeSite) Worktree(name string) site.Worktree {
 	return politeWorktree{s.site.Worktree(name), s.turn}
 }
 
-func (s politeSite) RunAgent(ctx context.Context, job Job) (result Result, err error) {
+func (s politeSite) RunAgent(ctx context.Context, job site.Job) (result site.Result, err error) {
 	progress := job.Progress
-	job.Progress = func(p Progress) (goOn bool) {
+	job.Progress = func(p site.Progress) (goOn bool) {
 		s.back(func() { goOn = progress(p) })
 		return goOn
 	}
@@ -64,7 +65,7 @@ func (s politeSite) RunAgent(ctx context.Context, job Job) (result Result, err e
 	return result, err
 }
 
-func (s politeSite) Run(ctx context.Context, command Command) (exit Exit, err error) {
+func (s politeSite) Run(ctx context.Context, command site.Command) (exit site.Exit, err error) {
 	s.aside(func() { exit, err = s.site.Run(ctx, command) })
 	return exit, err
 }
@@ -72,11 +73,11 @@ func (s politeSite) Run(ctx context.Context, command Command) (exit Exit, err er
 func (s politeSite) Close() { s.aside(s.site.Close) }
 
 type politeWorktree struct {
-	Worktree
+	site.Worktree
 	turn *turn
 }
 
-func (w politeWorktree) Prepare(state WorktreeState, setup func() error) (err error) {
+func (w politeWorktree) Prepare(state site.WorktreeState, setup func() error) (err error) {
 	w.turn.aside(func() {
 		err = w.Worktree.Prepare(state, func() (err error) {
 			w.turn.back(func() { err = setup() })
@@ -106,7 +107,7 @@ func (w politeWorktree) Snapshot() (tree string, err error) {
 	return tree, err
 }
 
-func (w politeWorktree) RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (hooked Hooked, err error) {
+func (w politeWorktree) RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (hooked site.Hooked, err error) {
 	w.turn.aside(func() { hooked, err = w.Worktree.RunHooks(ctx, message, output, timeout) })
 	return hooked, err
 }

@@ -12,6 +12,7 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -23,10 +24,10 @@ type Undone struct {
 
 // Undo reverts a landed task. Like any other change, the revert lands only if
 // the project's checks pass on it.
-func (p *Project) Undo(ctx context.Context, reference string, report func(event.Event)) (undone Undone, err error) {
+func Undo(ctx context.Context, p *project.Project, reference string, report func(event.Event)) (undone Undone, err error) {
 	const tries = 10
-	err = p.alone(ctx, report, func(r *runner, v *view) error {
-		if _, err := v.scope(Options{}); err != nil {
+	err = alone(ctx, p, report, func(r *runner, v *project.View) error {
+		if _, err := v.Scope(""); err != nil {
 			return err
 		}
 		for range tries {
@@ -41,17 +42,17 @@ func (p *Project) Undo(ctx context.Context, reference string, report func(event.
 				return cmp.Or(err, r.conclude())
 			}
 		}
-		return fault.New(fault.Later, r.branch.Name+" moves faster than the revert can be checked", "try again")
+		return fault.New(fault.Later, r.Branch.Name+" moves faster than the revert can be checked", "try again")
 	})
 	return undone, err
 }
 
-func (r *runner) undo(ctx context.Context, v *view, reference string) (undone Undone, err error) {
-	task, err := v.task(reference)
+func (r *runner) undo(ctx context.Context, v *project.View, reference string) (undone Undone, err error) {
+	task, err := v.Task(reference)
 	if err != nil {
 		return undone, err
 	}
-	undone = Undone{Task: task.ID, Dependents: v.plan.Downstream(task)}
+	undone = Undone{Task: task.ID, Dependents: v.Plan.Downstream(task)}
 	hint := "add a task that takes the work out"
 	if len(undone.Dependents) > 0 {
 		hint = fmt.Sprintf("first undo what depends on it (%s), or %s", planning.List(planning.IDs(undone.Dependents)), hint)
@@ -61,7 +62,7 @@ func (r *runner) undo(ctx context.Context, v *view, reference string) (undone Un
 		return undone, err
 	}
 	r.report(event.TipCheckStarted{Commit: commit})
-	_, err = r.runChecks(ctx, v, "undo-"+task.ID, commit, v.config.Verify.Commands)
+	_, err = r.runChecks(ctx, v, "undo-"+task.ID, commit, v.Config.Verify.Commands)
 	if failed, ok := errors.AsType[*failure](err); ok {
 		return undone, fault.New(fault.Owner, fmt.Sprintf("%s stays: without it, %s", task.ID, failed.reason), hint).With(failed.output)
 	} else if err != nil {
@@ -78,7 +79,7 @@ func (r *runner) undo(ctx context.Context, v *view, reference string) (undone Un
 }
 
 // revert commits the tip without any of the task's commits.
-func (r *runner) revert(v *view, task *planning.TaskStatus, hint string) (commit string, err error) {
+func (r *runner) revert(v *project.View, task *planning.TaskStatus, hint string) (commit string, err error) {
 	switch {
 	case task.State != planning.Verified:
 		return "", fault.New(fault.Setup, fmt.Sprintf("%s is %s, so there is nothing to undo", task.ID, task.State), "see kelix status")
@@ -86,17 +87,17 @@ func (r *runner) revert(v *view, task *planning.TaskStatus, hint string) (commit
 		return "", fault.New(fault.Setup, task.ID+" was done by hand, so kelix does not know its commits", "revert them with git, then run "+planning.Command("reopen", task.ID))
 	}
 	onto, tree, message := v.Tip, "", ""
-	for _, hash := range slices.Backward(v.plan.Commits(task)) {
-		landed, err := r.parts.Repo.ReadCommit(hash)
+	for _, hash := range slices.Backward(v.Plan.Commits(task)) {
+		landed, err := r.Repo.ReadCommit(hash)
 		if err != nil {
 			return "", err
 		}
-		if len(landed.Parents) != 1 || v.plan.IsShared(hash, task) {
+		if len(landed.Parents) != 1 || v.Plan.IsShared(hash, task) {
 			return "", fault.New(fault.Owner, fmt.Sprintf("%s was squashed into %.8s with other work, which would go too", task.ID, hash), hint)
 		}
-		before, err := r.parts.Repo.Tree(landed.Parents[0])
+		before, err := r.Repo.Tree(landed.Parents[0])
 		if err == nil {
-			tree, err = r.parts.Repo.Replay(ledger.Changes{Base: hash, Tree: before}, onto)
+			tree, err = r.Repo.Replay(ledger.Changes{Base: hash, Tree: before}, onto)
 		}
 		if err == nil && tree == "" {
 			err = fault.New(fault.Owner, task.ID+" stays: later commits have changed the same lines", hint)
@@ -108,9 +109,9 @@ func (r *runner) revert(v *view, task *planning.TaskStatus, hint string) (commit
 			message = "Revert \"" + subject + "\"\n\n"
 		}
 		message += "This reverts commit " + hash + ".\n"
-		if onto, err = r.parts.Repo.Draft(tree, "undo", v.Tip); err != nil {
+		if onto, err = r.Repo.Draft(tree, "undo", v.Tip); err != nil {
 			return "", err
 		}
 	}
-	return r.parts.Repo.Commit(tree, message, v.Tip)
+	return r.Repo.Commit(tree, message, v.Tip)
 }

@@ -8,14 +8,15 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
 // Verify lets the owner vouch for tasks and requirements: with no references,
 // for all that is claimed or changed. If the checks pass on the tip, it commits
 // attested receipts and returns their IDs.
-func (p *Project) Verify(ctx context.Context, references []string, report func(event.Event)) ([]string, error) {
-	r, release, err := p.begin(ctx, 1, report)
+func Verify(ctx context.Context, p *project.Project, references []string, report func(event.Event)) ([]string, error) {
+	r, release, err := begin(ctx, p, 1, report)
 	if err != nil {
 		return nil, err
 	}
@@ -23,11 +24,11 @@ func (p *Project) Verify(ctx context.Context, references []string, report func(e
 	if err := r.start(); err != nil {
 		return nil, err
 	}
-	v, err := r.read()
+	v, err := r.Read()
 	if err != nil {
 		return nil, err
 	}
-	claim, err := v.claim(references)
+	claim, err := claimOf(v, references)
 	if err != nil || len(claim.ids()) == 0 {
 		return nil, err
 	}
@@ -37,15 +38,15 @@ func (p *Project) Verify(ctx context.Context, references []string, report func(e
 		return nil, err
 	}
 	if failed != nil {
-		return nil, fault.New(fault.Owner, "nothing was attested: "+failed.reason, "the checks run on what is committed on "+r.branch.Name+"; commit a fix and try again").With(failed.output)
+		return nil, fault.New(fault.Owner, "nothing was attested: "+failed.reason, "the checks run on what is committed on "+r.Branch.Name+"; commit a fix and try again").With(failed.output)
 	}
-	_, err = r.update(func(now *view) (branch.Change, error) {
-		if same, err := r.sameCode(v.Tip, now.Tip); err != nil {
+	_, err = r.Update(func(now *project.View) (branch.Change, error) {
+		if same, err := r.SameCode(v.Tip, now.Tip); err != nil {
 			return branch.Change{}, err
 		} else if !same {
-			return branch.Change{}, fault.New(fault.Later, r.branch.Name+" moved while the checks ran", "try again")
+			return branch.Change{}, fault.New(fault.Later, r.Branch.Name+" moved while the checks ran", "try again")
 		}
-		return now.planCommit("attest "+planning.List(claim.ids()), planning.AttestedTrailers(claim.tasks, claim.requirements)...), r.reconcile(now, true)
+		return now.PlanCommit("attest "+planning.List(claim.ids()), planning.AttestedTrailers(claim.tasks, claim.requirements)...), r.Reconcile(now, true)
 	})
 	if err != nil {
 		return nil, err
@@ -59,13 +60,13 @@ type claim struct {
 	requirements []*planning.RequirementStatus
 }
 
-func (v *view) claim(references []string) (claim, error) {
+func claimOf(v *project.View, references []string) (claim, error) {
 	var c claim
 	if len(references) == 0 {
-		return v.claimAll(), nil
+		return claimAll(v), nil
 	}
 	for _, reference := range references {
-		if requirement := v.plan.Requirement(reference); requirement != nil && v.plan.Task(reference) == nil {
+		if requirement := v.Plan.Requirement(reference); requirement != nil && v.Plan.Task(reference) == nil {
 			if requirement.State == planning.RequirementUncovered {
 				return c, fault.New(fault.Setup, requirement.ID+" has no task, and a receipt alone does not cover it",
 					fmt.Sprintf(`add a task with "| req: %s", then verify that task`, requirement.ID))
@@ -75,7 +76,7 @@ func (v *view) claim(references []string) (claim, error) {
 			}
 			continue
 		}
-		task, err := v.task(reference)
+		task, err := v.Task(reference)
 		if err != nil {
 			return c, err
 		}
@@ -89,14 +90,14 @@ func (v *view) claim(references []string) (claim, error) {
 	return c, nil
 }
 
-func (v *view) claimAll() claim {
+func claimAll(v *project.View) claim {
 	var c claim
-	for _, task := range v.plan.Tasks {
+	for _, task := range v.Plan.Tasks {
 		if task.State == planning.Claimed {
 			c.tasks = append(c.tasks, task)
 		}
 	}
-	for _, phase := range v.plan.Phases {
+	for _, phase := range v.Plan.Phases {
 		for _, requirement := range phase.Coverage {
 			if requirement.State == planning.RequirementChanged {
 				c.requirements = append(c.requirements, requirement)

@@ -7,26 +7,27 @@ import (
 
 	"kelix/loop/config"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/remote"
 	"kelix/planning"
 )
 
 // work starts on the next task, if there is one and nothing forbids it.
-func (r *runner) work(ctx context.Context, v *view, only *planning.PhaseStatus) error {
+func (r *runner) work(ctx context.Context, v *project.View, only *planning.PhaseStatus) error {
 	task := r.pick(v, only)
 	if task == nil {
 		return r.withoutTask(ctx, v, only)
 	}
-	record := v.ledger.Task(task)
-	assign := func(job func(context.Context, *view, *planning.TaskStatus) error) error {
+	record := v.Ledger.Task(task)
+	assign := func(job func(context.Context, *project.View, *planning.TaskStatus) error) error {
 		return r.whenTaskClaimed(v, task, func() error { return r.assign(task, record, func() error { return job(ctx, v, task) }) })
 	}
 	switch {
 	case record.Candidate != nil:
 		return assign(r.resume)
-	case (v.breaker != nil || v.ledger.Refused && r.remote != nil) && !r.isIdle():
+	case (v.Breaker != nil || v.Ledger.Refused && r.remote != nil) && !r.isIdle():
 		return r.waitForOthers()
-	case v.breaker != nil:
+	case v.Breaker != nil:
 		return r.probeBreaker(ctx, v)
 	case record.StruckOut(task.Attempts):
 		return assign(r.debug)
@@ -48,19 +49,19 @@ func (r *runner) work(ctx context.Context, v *view, only *planning.PhaseStatus) 
 }
 
 // withoutTask does what is due once no task can run.
-func (r *runner) withoutTask(ctx context.Context, v *view, only *planning.PhaseStatus) error {
+func (r *runner) withoutTask(ctx context.Context, v *project.View, only *planning.PhaseStatus) error {
 	elsewhere := r.elsewhere(v, only)
-	isReviewDue := only == nil && v.breaker == nil && v.batch(nil).isDue()
+	isReviewDue := only == nil && v.Breaker == nil && v.Batch(nil).IsDue()
 	switch {
 	case !r.isIdle():
 		return r.waitForOthers()
-	case slices.ContainsFunc(elsewhere, isWorking), len(elsewhere) > 0 && (r.summary.Quick != "" || !isReviewDue && !v.isPlannersTurn()):
+	case slices.ContainsFunc(elsewhere, isWorking), len(elsewhere) > 0 && (r.summary.Quick != "" || !isReviewDue && !v.IsPlannersTurn()):
 		return r.endElsewhere(elsewhere)
 	case r.summary.Quick != "":
 		return r.endQuick(v)
 	case isReviewDue:
 		return r.whenClaimed(remote.Review, func() error { return r.reviewLoose(ctx, v) })
-	case !v.isPlannersTurn():
+	case !v.IsPlannersTurn():
 		return r.endIdle(v)
 	case r.spent(v) != Cut:
 		return r.end(r.spent(v))
@@ -69,29 +70,29 @@ func (r *runner) withoutTask(ctx context.Context, v *view, only *planning.PhaseS
 }
 
 // spent returns the ending of a run that has used up what it may, or else Cut.
-func (r *runner) spent(v *view) Ending {
+func (r *runner) spent(v *project.View) Ending {
 	switch {
-	case r.iterations >= cmp.Or(r.options.MaxIterations, v.config.Loop.MaxIterations):
+	case r.iterations >= cmp.Or(r.options.MaxIterations, v.Config.Loop.MaxIterations):
 		return CapReached
-	case reached(r.summary.Spent.Charged(), v.config.Budget.RunUSD):
+	case project.Reached(r.summary.Spent.Charged(), v.Config.Budget.RunUSD):
 		return BudgetSpent
 	}
 	return Cut
 }
 
 // pick puts work that is already paid for before the rest of the queue.
-func (r *runner) pick(v *view, only *planning.PhaseStatus) *planning.TaskStatus {
+func (r *runner) pick(v *project.View, only *planning.PhaseStatus) *planning.TaskStatus {
 	var next *planning.TaskStatus
 	standBack := false
 	queue := slices.DeleteFunc(r.queue(v, only), func(task *planning.TaskStatus) bool {
-		return r.setAside[task.ID] || v.isHeld(task) || r.summary.Quick != "" && task.ID != r.summary.Quick
+		return r.setAside[task.ID] || v.IsHeld(task) || r.summary.Quick != "" && task.ID != r.summary.Quick
 	})
-	unsettled := v.plan.Unsettled(queue)
+	unsettled := v.Plan.Unsettled(queue)
 	for _, task := range queue {
 		if r.busy[task.ID] != nil || unsettled[task] {
 			continue
 		}
-		switch record := v.ledger.Task(task); {
+		switch record := v.Ledger.Task(task); {
 		case record.Candidate != nil:
 			return task
 		case next != nil || standBack:
@@ -121,8 +122,8 @@ func (s *shift) hasRoomFor(next *assignment) bool {
 	return true
 }
 
-func (r *runner) endIdle(v *view) error {
-	if v.plan.Active == nil && len(v.blockers()) == 0 {
+func (r *runner) endIdle(v *project.View) error {
+	if v.Plan.Active == nil && len(v.Blockers()) == 0 {
 		return r.end(Finished)
 	}
 	return r.end(NeedsOwner)

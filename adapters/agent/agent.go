@@ -12,30 +12,30 @@ import (
 	"strconv"
 	"syscall"
 
-	"kelix/loop"
 	"kelix/loop/prompt"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
 // RoleVariable is set for an agent and all that it starts.
 const RoleVariable = "KELIX_ROLE"
 
-var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT", "KELIX_MODEL", loop.WorkerVariable}
+var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT", "KELIX_MODEL", site.WorkerVariable}
 
 const promptFile = planning.Folder + "/prompt.md"
 
 // Agent runs whichever agent the config names.
-type Agent struct{ Shell loop.Shell }
+type Agent struct{ Shell site.Shell }
 
 // Run runs one fresh agent process to its end.
-func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
+func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	command, err := commandOf(job.Config)
 	if err != nil {
-		return loop.Result{}, err
+		return site.Result{}, err
 	}
 	promptPath, resultPath := filepath.Join(job.Dir, promptFile), filepath.Join(job.Dir, prompt.ResultFile)
 	if err := errors.Join(os.RemoveAll(resultPath), os.WriteFile(promptPath, []byte(job.Prompt), 0o666)); err != nil {
-		return loop.Result{}, err
+		return site.Result{}, err
 	}
 	for i, value := range []string{string(job.Role), job.Task, job.Phase, strconv.Itoa(job.Attempt), promptPath, resultPath, job.Config.Model, strconv.Itoa(job.Worker)} {
 		command.env = append(command.env, contractVariables[i]+"="+value)
@@ -49,7 +49,7 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	if p.stdout != nil {
 		stdout.read = p.stdout()
 	}
-	run := loop.Command{
+	run := site.Command{
 		Args: command.expand(slots{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
 		Output: stdout, Timeout: job.Config.Timeout, Silence: job.Config.Silence, Poll: l.poll,
 	}
@@ -74,7 +74,7 @@ func (a Agent) Run(ctx context.Context, job loop.Job) (loop.Result, error) {
 	result := readResult(resultPath)
 	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
 	result.PriceLost = p.budgetFlag != "" && !l.report.Usage.Priced && l.report.Usage.Tokens > 0
-	if judge(p, l, &result); result.Ending == loop.Failed && result.Streamed && !l.report.Final {
+	if judge(p, l, &result); result.Ending == site.Failed && result.Streamed && !l.report.Final {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}
 	return result, err

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"kelix/adapters/agent/stream"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // judge says how an agent ended, from its stream's error events and its exit.
-func judge(p preset, l *listener, result *loop.Result) {
+func judge(p preset, l *listener, result *site.Result) {
 	report, exit := &l.report, result.Exit
 	if p.exit != nil {
 		p.exit(exit.Code, report)
@@ -22,22 +22,22 @@ func judge(p preset, l *listener, result *loop.Result) {
 	case report.Failure != nil:
 		judgeFailure(p, *report.Failure, l, result)
 	case report.Final, exit.OK():
-		result.Ending = loop.Done
+		result.Ending = site.Done
 	case report.Events == 0 && exit.Code > 0 && exit.Expired == 0:
 		judgeText(p, l, result)
 	default:
-		result.Ending, result.Reason = loop.Failed, exit.String()
+		result.Ending, result.Reason = site.Failed, exit.String()
 	}
 }
 
-func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Result) {
+func judgeFailure(p preset, failure stream.Failure, l *listener, result *site.Result) {
 	message := cmp.Or(failure.Message, l.text.last(), result.Exit.String())
-	result.Ending = loop.Refused
+	result.Ending = site.Refused
 	switch failure.Classify() {
 	case stream.Limited:
-		result.Ending, result.Reason = loop.Limited, "has reached a usage limit: "+message
+		result.Ending, result.Reason = site.Limited, "has reached a usage limit: "+message
 	case stream.Unavailable:
-		result.Ending, result.Reason = loop.Limited, "cannot reach its service: "+message
+		result.Ending, result.Reason = site.Limited, "cannot reach its service: "+message
 	case stream.Login:
 		result.Reason, result.Fix = "is not logged in, or its key is bad: "+message, cmp.Or(p.login, "log "+p.name+" in")
 		if len(p.keys) > 0 {
@@ -48,11 +48,11 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *loop.Re
 	case stream.UnknownModel:
 		result.Reason, result.Fix = "does not know its model: "+message, "name one that the account can use, with kelix config set agent.model NAME"
 	case stream.OverBudget:
-		result.Ending, result.Reason = loop.OverBudget, "was stopped at the budget's cap"
+		result.Ending, result.Reason = site.OverBudget, "was stopped at the budget's cap"
 	case stream.TooLong:
-		result.Ending, result.Reason = loop.Failed, "ran out of context, as its prompt was too long: "+message
+		result.Ending, result.Reason = site.Failed, "ran out of context, as its prompt was too long: "+message
 	default:
-		result.Ending, result.Reason = loop.Failed, "ended with an error: "+message
+		result.Ending, result.Reason = site.Failed, "ended with an error: "+message
 		if result.Exit.Expired > 0 {
 			result.Reason = result.Exit.String() + ", after the error: " + message
 		}
@@ -75,15 +75,15 @@ var badStart = lazyPattern(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized
 var noLogin = lazyPattern(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
 // judgeText is for an agent that exited non-zero with no stream to read.
-func judgeText(p preset, l *listener, result *loop.Result) {
+func judgeText(p preset, l *listener, result *site.Result) {
 	isConfigured := l.job.Config.Adapter != customAdapter || len(l.job.Config.Wrap) > 0
 	if said := l.text.usageLimit(l.job.Prompt); said != "" {
-		result.Ending, result.Reason, result.Until = loop.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
+		result.Ending, result.Reason, result.Until = site.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
 	} else if said := badStart().Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
-		result.Ending, result.Reason, result.Fix = loop.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
+		result.Ending, result.Reason, result.Fix = site.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
 	} else if said := noLogin().Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
 		judgeFailure(p, stream.Failure{Kind: stream.Login, Message: string(said)}, l, result)
 	} else {
-		result.Ending, result.Reason = loop.Failed, result.Exit.String()
+		result.Ending, result.Reason = site.Failed, result.Exit.String()
 	}
 }

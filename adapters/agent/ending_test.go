@@ -13,18 +13,18 @@ import (
 	"testing"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/config"
+	"kelix/loop/site"
 )
 
 // replay stands in for a process that prints its output in small pieces.
 type replay struct {
-	loop.Shell
+	site.Shell
 	stdout, stderr string
-	exit           loop.Exit
+	exit           site.Exit
 }
 
-func (r replay) Run(_ context.Context, c loop.Command) (loop.Exit, error) {
+func (r replay) Run(_ context.Context, c site.Command) (site.Exit, error) {
 	for piece := range slices.Chunk([]byte(r.stdout), 7) {
 		_, _ = c.Output.Write(piece)
 	}
@@ -33,14 +33,14 @@ func (r replay) Run(_ context.Context, c loop.Command) (loop.Exit, error) {
 }
 
 // outcome is the ending, the tokens and any price.
-func (r replay) outcome(t *testing.T, adapter string) (string, loop.Result) {
+func (r replay) outcome(t *testing.T, adapter string) (string, site.Result) {
 	dir := t.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, ".kelix"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	var last loop.Progress
-	result, err := Agent{r}.Run(t.Context(), loop.Job{
-		Config: config.Agent{Adapter: adapter}, Dir: dir, Output: io.Discard, Progress: func(p loop.Progress) bool { last = p; return true },
+	var last site.Progress
+	result, err := Agent{r}.Run(t.Context(), site.Job{
+		Config: config.Agent{Adapter: adapter}, Dir: dir, Output: io.Discard, Progress: func(p site.Progress) bool { last = p; return true },
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +58,7 @@ func TestEndings(t *testing.T) {
 		finished = `{"type":"result","is_error":false,"total_cost_usd":0.5}`
 		toolSaid = `{"type":"item.completed","item":{"type":"command_execution","aggregated_output":"401 Unauthorized"}}` + "\n"
 	)
-	failed, timedOut := loop.Exit{Code: 1}, loop.Exit{Code: -1, Expired: time.Minute}
+	failed, timedOut := site.Exit{Code: 1}, site.Exit{Code: -1, Expired: time.Minute}
 	for name, c := range map[string]struct {
 		adapter string
 		replay  replay
@@ -68,7 +68,7 @@ func TestEndings(t *testing.T) {
 		"a tool's words":            {"codex", replay{stdout: toolSaid, stderr: "429 Too Many Requests", exit: failed}, "failed 0"},
 		"noise":                     {"claude", replay{stdout: "hello\n[1]\n{\"type\":\"new\"}\n{\"type\":\"user\",\"message\":\"x\"}\n" + said + finished}, "done 10 $0.5"},
 		"a result on stderr":        {"claude", replay{stdout: said, stderr: finished, exit: failed}, "failed 10"},
-		"ended as it lingered":      {"claude", replay{stdout: finished, exit: loop.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
+		"ended as it lingered":      {"claude", replay{stdout: finished, exit: site.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
 		"killed, with tokens":       {"claude", replay{stdout: said, exit: timedOut}, "failed 10"},
 		"retrying a login":          {"claude", replay{stdout: `{"type":"system","subtype":"api_retry","error_status":401,"error":"authentication_failed"}`, exit: timedOut}, "refused 0"},
 		"stopped at its cap":        {"claude", replay{stdout: `{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":2}`, exit: failed}, "over_budget 0 $2"},
@@ -79,7 +79,7 @@ func TestEndings(t *testing.T) {
 		"an error that it got over": {"gemini", replay{stdout: `{"type":"error","message":"overloaded"}` + "\n" + `{"type":"tool_use"}`, exit: timedOut}, "failed 0"},
 		"a login in plain text":     {"cursor", replay{stderr: "Error: Authentication required.", exit: failed}, "refused 0"},
 		"no stream at all":          {"claude", replay{stdout: "You've hit your limit", exit: failed}, "limited 0"},
-		"a flag that it lacks":      {"codex", replay{stderr: "error: unexpected argument '--x' found", exit: loop.Exit{Code: 2}}, "refused 0"},
+		"a flag that it lacks":      {"codex", replay{stderr: "error: unexpected argument '--x' found", exit: site.Exit{Code: 2}}, "refused 0"},
 	} {
 		if got, result := c.replay.outcome(t, c.adapter); got != c.want {
 			t.Errorf("%s: got %s (%s), want %s", name, got, result.Reason, c.want)
@@ -111,11 +111,11 @@ func TestRecordedStreams(t *testing.T) {
 			return string(text)
 		}
 		code, err := strconv.Atoi(strings.TrimSpace(read(".exit")))
-		got, result := replay{stdout: read(".jsonl"), stderr: read(".stderr"), exit: loop.Exit{Code: code}}.outcome(t, filepath.Dir(name))
+		got, result := replay{stdout: read(".jsonl"), stderr: read(".stderr"), exit: site.Exit{Code: code}}.outcome(t, filepath.Dir(name))
 		if err != nil || got != want[0] || !strings.Contains(result.Reason+result.Text, want[1]) {
 			t.Errorf("%s: got %s (%s%s), want %q", name, got, result.Reason, result.Text, want)
 		}
-		if strings.Contains(name, "429") && result.Ending == loop.Limited && result.Until.IsZero() {
+		if strings.Contains(name, "429") && result.Ending == site.Limited && result.Until.IsZero() {
 			t.Errorf("%s: its reset time was missed", name)
 		}
 	}

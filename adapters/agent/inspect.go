@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/config"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -28,9 +28,9 @@ func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 }
 
 // Describe says what is known of an agent without running it.
-func (Agent) Describe(a config.Agent) loop.Description {
+func (Agent) Describe(a config.Agent) site.Description {
 	p, _ := presetOf(a.Adapter) // Lint names an unknown one
-	description := loop.Description{Prices: p.prices && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
+	description := site.Description{Prices: p.prices && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
 	if command, err := commandOf(a); err == nil {
 		for _, program := range command.programs() {
 			if !strings.Contains(program, "/") {
@@ -77,7 +77,7 @@ func (a Agent) Version(ctx context.Context, c config.Agent, objects string) (str
 	defer os.RemoveAll(dir)
 	command.args = []string{command.args[0], "--version"}
 	var output lastLines
-	exit, err := a.Shell.Run(ctx, loop.Command{
+	exit, err := a.Shell.Run(ctx, site.Command{
 		Args: command.expand(slots{worktree: dir, objects: objects}), Dir: dir, Output: &output, Timeout: time.Minute,
 	})
 	if err == nil && !exit.OK() {

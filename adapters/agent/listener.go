@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"kelix/adapters/agent/stream"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // linger is how long an agent may stay after its final result.
@@ -15,7 +15,7 @@ const linger = 3 * time.Second
 
 // listener follows a running agent's output.
 type listener struct {
-	job loop.Job
+	job site.Job
 
 	mutex     sync.Mutex
 	report    stream.Report
@@ -82,7 +82,7 @@ func (l *listener) poll() bool {
 }
 
 // news takes what the agent has shown since it was last asked.
-func (l *listener) news() (progress loop.Progress, final, lingering bool) {
+func (l *listener) news() (progress site.Progress, final, lingering bool) {
 	const mostAtOnce = 5
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -10,29 +10,29 @@ import (
 	"strings"
 	"syscall"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // readResult takes what it can, since a result is optional.
-func readResult(path string) loop.Result {
+func readResult(path string) site.Result {
 	const largest = 1 << 20
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
 	if err != nil {
-		return loop.Result{}
+		return site.Result{}
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, largest)) // what was read may still say something
-	var written loop.Written
+	var written site.Written
 	err = json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(&written)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped { // a field of the wrong type leaves the others
 		written = doubts(string(data))
 	}
-	return loop.Result{Written: written}
+	return site.Result{Written: written}
 }
 
 // doubts finds in a result that is not JSON what would hold the work back, and
 // nothing that would let it through.
-func doubts(text string) (written loop.Written) {
+func doubts(text string) (written site.Written) {
 	field := func(name, value string) string {
 		if m := regexp.MustCompile(`(?is)\b` + name + `["']?\s*:\s*["']?(` + value + `)`).FindStringSubmatch(text); m != nil {
 			return m[1]

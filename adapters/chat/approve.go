@@ -10,7 +10,7 @@ import (
 	"kelix/adapters/chat/account"
 	"kelix/adapters/chat/channel"
 	"kelix/adapters/chat/say"
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -24,7 +24,7 @@ func (t *turn) checkTodos(string) error {
 	}
 	var rows [][]offer
 	for _, p := range proposals {
-		rows = append(rows, []offer{t.offer(account.Action{Kind: approveProposed, Proposals: []loop.Proposal{p}}, say.ApproveOne, p.ID)})
+		rows = append(rows, []offer{t.offer(account.Action{Kind: approveProposed, Proposals: []overview.Proposal{p}}, say.ApproveOne, p.ID)})
 	}
 	if len(proposals) > 1 {
 		rows = append(rows, []offer{t.offer(account.Action{Kind: approveProposed, Proposals: proposals}, say.ApproveAll)})
@@ -33,12 +33,12 @@ func (t *turn) checkTodos(string) error {
 }
 
 // showPlan offers the tasks that a command has proposed, as one.
-func (t *turn) showPlan(proposals []loop.Proposal) error {
+func (t *turn) showPlan(proposals []overview.Proposal) error {
 	approve := t.offer(account.Action{Kind: approveProposed, Proposals: proposals}, say.Approve)
 	return t.showProposals(proposals, [][]offer{{approve}})
 }
 
-func (t *turn) showProposals(proposals []loop.Proposal, rows [][]offer) error {
+func (t *turn) showProposals(proposals []overview.Proposal, rows [][]offer) error {
 	if err := t.showWhole(channel.NeedsYou, t.say(say.Proposed), describe(proposals...), rows); err != nil {
 		return err
 	}
@@ -50,13 +50,13 @@ func (t *turn) showProposals(proposals []loop.Proposal, rows [][]offer) error {
 }
 
 // digest changes with the task, and with the commands of its requirements.
-func digest(p loop.Proposal) string {
+func digest(p overview.Proposal) string {
 	sum := sha256.Sum256([]byte(p.Revision + "\n" + describe(p)))
 	return hex.EncodeToString(sum[:16])
 }
 
 // describe cuts nothing, since the user approves what it says.
-func describe(proposals ...loop.Proposal) string {
+func describe(proposals ...overview.Proposal) string {
 	var lines []string
 	for _, p := range proposals {
 		lines = append(lines, p.ID+": "+p.Title)
@@ -78,13 +78,13 @@ func describe(proposals ...loop.Proposal) string {
 
 func (t *turn) stillProposed(a account.Action) error {
 	now, err := t.proposals()
-	changed := func(shown loop.Proposal) bool {
-		return !slices.ContainsFunc(now, func(p loop.Proposal) bool { return digest(p) == digest(shown) })
+	changed := func(shown overview.Proposal) bool {
+		return !slices.ContainsFunc(now, func(p overview.Proposal) bool { return digest(p) == digest(shown) })
 	}
 	return t.staleUnless(!slices.ContainsFunc(a.Proposals, changed), err)
 }
 
-func (t *turn) approveProposals(proposals []loop.Proposal) error {
+func (t *turn) approveProposals(proposals []overview.Proposal) error {
 	args := []string{"approve"}
 	ids := []string{"--"}
 	for _, p := range proposals {
@@ -95,7 +95,7 @@ func (t *turn) approveProposals(proposals []loop.Proposal) error {
 
 // approveIfSeen shows the tasks instead if one has changed since its card, or
 // has had no card and allows more than its title says.
-func (t *turn) approveIfSeen(proposals []loop.Proposal) error {
+func (t *turn) approveIfSeen(proposals []overview.Proposal) error {
 	for _, p := range proposals {
 		shown := t.account.Shown(t.project.Path, p.ID)
 		if shown != digest(p) && (shown != "" || len(p.Verify)+len(p.Terms) > 0) {
@@ -110,7 +110,7 @@ func (t *turn) approvePhase(id string) error {
 	if err != nil {
 		return err
 	}
-	if proposals = slices.DeleteFunc(proposals, func(p loop.Proposal) bool { return p.Phase != id }); len(proposals) > 0 {
+	if proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return p.Phase != id }); len(proposals) > 0 {
 		return t.approveIfSeen(proposals)
 	}
 	return t.relay(line("approve", id), t.runButton()) // its review may be stuck
@@ -165,7 +165,7 @@ func (t *turn) approveOne(reference string) error {
 		return t.relay(line("approve", task.ID))
 	}
 	proposals, err := t.proposals()
-	if proposals = slices.DeleteFunc(proposals, func(p loop.Proposal) bool { return p.ID != task.ID }); len(proposals) > 0 {
+	if proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return p.ID != task.ID }); len(proposals) > 0 {
 		return t.approveIfSeen(proposals)
 	}
 	if err != nil {
@@ -174,8 +174,8 @@ func (t *turn) approveOne(reference string) error {
 	return t.refuse(say.NothingWaits, task.ID)
 }
 
-func findTask(status loop.Status, reference string) (loop.TaskStatus, bool) {
-	return find(status.Tasks, reference, func(task loop.TaskStatus) string { return task.ID })
+func findTask(status overview.Status, reference string) (overview.TaskStatus, bool) {
+	return find(status.Tasks, reference, func(task overview.TaskStatus) string { return task.ID })
 }
 
 func (t *turn) stillHeld(a account.Action) error {

@@ -11,7 +11,7 @@ import (
 	"kelix/adapters/chat/account"
 	"kelix/adapters/chat/channel"
 	"kelix/adapters/chat/workspace"
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -48,7 +48,7 @@ func TestTypedApprovalNeedsTheChangeShown(t *testing.T) {
 		{"bbb", "Change bbb", ""},
 		{"bbb", "", "approve --change=bbb -- T2\n"},
 	} {
-		status, err := json.Marshal(loop.Status{Tasks: []loop.TaskStatus{{ID: "T2", State: planning.Held, Change: step.change}}})
+		status, err := json.Marshal(overview.Status{Tasks: []overview.TaskStatus{{ID: "T2", State: planning.Held, Change: step.change}}})
 		must(err)
 		must(os.WriteFile(filepath.Join(dir, "status"), status, 0o600))
 		must(u.turn(workspace.Project{Name: "shop", Path: dir}, "approve").approve("t02"))

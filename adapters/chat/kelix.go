@@ -11,6 +11,7 @@ import (
 	"kelix/adapters/chat/say"
 	"kelix/adapters/proc"
 	"kelix/loop"
+	"kelix/loop/overview"
 )
 
 const shortTimeout = time.Minute
@@ -78,7 +79,7 @@ func (t *turn) outcome(out proc.Output) *refusal {
 	return &refusal{tone: tone, text: t.say(phrase), output: strings.Trim(strings.TrimRight(out.Stdout, "\n")+"\n\n"+out.Stderr, "\n")}
 }
 
-func decode[T loop.Status | loop.Proposals | loop.Discussion](text string, failure error) (value T, err error) {
+func decode[T overview.Status | overview.Proposals | loop.Discussion](text string, failure error) (value T, err error) {
 	if failure != nil {
 		return value, failure
 	}
@@ -88,11 +89,11 @@ func decode[T loop.Status | loop.Proposals | loop.Discussion](text string, failu
 	return value, nil
 }
 
-func (t *turn) status() (loop.Status, error) {
-	return decode[loop.Status](t.succeed(line("status --json")))
+func (t *turn) status() (overview.Status, error) {
+	return decode[overview.Status](t.succeed(line("status --json")))
 }
 
-func (t *turn) proposals() ([]loop.Proposal, error) {
-	proposals, err := decode[loop.Proposals](t.succeed(line("approve --list --json")))
+func (t *turn) proposals() ([]overview.Proposal, error) {
+	proposals, err := decode[overview.Proposals](t.succeed(line("approve --list --json")))
 	return proposals.Tasks, err
 }

@@ -12,7 +12,7 @@ import (
 	"kelix/adapters/chat/workspace"
 	"kelix/adapters/git"
 	"kelix/adapters/store"
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -101,7 +101,7 @@ func (t *turn) pushNeeds() (took time.Duration, err error) {
 
 // isOver judges a need that the status lacks. It may only be out of sight, while
 // the checkout is on another branch or an editor is writing the backlog.
-func isOver(need account.Need, status loop.Status) bool {
+func isOver(need account.Need, status overview.Status) bool {
 	const remembered = 30 * 24 * time.Hour // as long as its buttons work
 	_, isListed := findTask(status, need.Task)
 	return isListed && status.Branch == need.Branch || time.Since(need.Told) > remembered
@@ -119,9 +119,9 @@ func (t *turn) tellOnce(need account.Need, show func() error) error {
 	return t.account.NoteTold(t.project.Path, need)
 }
 
-func holdKey(task loop.TaskStatus) string { return "held " + task.ID + " " + task.Change }
+func holdKey(task overview.TaskStatus) string { return "held " + task.ID + " " + task.Change }
 
-func (t *turn) showHold(task loop.TaskStatus) error {
+func (t *turn) showHold(task overview.TaskStatus) error {
 	diff, err := t.succeed(with(line("log", task.ID), "change", task.Change))
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (t *turn) showHold(task loop.TaskStatus) error {
 	})
 }
 
-func (t *turn) showBlocked(task loop.TaskStatus, need planning.Blocker) error {
+func (t *turn) showBlocked(task overview.TaskStatus, need planning.Blocker) error {
 	answer := []offer{t.offer(account.Action{Kind: answerTask, Subject: task.ID, Shown: task.Revision}, say.Answer)}
 	if need.Kind == planning.IsQuestion {
 		return t.show(channel.NeedsYou, t.say(say.Asks, task.ID, task.Question), "", answer)

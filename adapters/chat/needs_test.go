@@ -9,7 +9,7 @@ import (
 
 	"kelix/adapters/chat/account"
 	"kelix/adapters/chat/workspace"
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -21,20 +21,20 @@ func TestChatPushesAgainOnlyWhatHadCleared(t *testing.T) {
 	}
 	// With sh in kelix's place, "kelix status" runs that script.
 	u := &user{bridge: &bridge{self: "sh", sending: t.Context()}, channel: shown, account: stored}
-	tasks := []loop.TaskStatus{{ID: "T1"}}
-	blocked := loop.Status{Branch: "main", Tasks: tasks, Needs: []planning.Blocker{{Kind: planning.IsBlocked, Task: "T1"}}}
+	tasks := []overview.TaskStatus{{ID: "T1"}}
+	blocked := overview.Status{Branch: "main", Tasks: tasks, Needs: []planning.Blocker{{Kind: planning.IsBlocked, Task: "T1"}}}
 
 	for _, step := range []struct {
 		name    string
-		between loop.Status
+		between overview.Status
 		cards   int
 	}{
 		{"no change", blocked, 1},
-		{"another branch", loop.Status{Branch: "other", Tasks: tasks}, 1},
-		{"an empty backlog", loop.Status{Branch: "main"}, 1},
-		{"an answer", loop.Status{Branch: "main", Tasks: tasks}, 2},
+		{"another branch", overview.Status{Branch: "other", Tasks: tasks}, 1},
+		{"an empty backlog", overview.Status{Branch: "main"}, 1},
+		{"an answer", overview.Status{Branch: "main", Tasks: tasks}, 2},
 	} {
-		for _, status := range []loop.Status{step.between, blocked} {
+		for _, status := range []overview.Status{step.between, blocked} {
 			data, err := json.Marshal(status)
 			written := os.WriteFile(filepath.Join(dir, "status.json"), data, 0o600)
 			_, pushed := u.turn(workspace.Project{Name: "shop", Path: dir}, "").pushNeeds()

@@ -11,11 +11,12 @@ import (
 	"kelix/adapters/chat/channel"
 	"kelix/adapters/chat/say"
 	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // phase returns the one that the user names, or else the active one.
-func (t *turn) phase(reference string) (loop.PhaseStatus, loop.Status, error) {
+func (t *turn) phase(reference string) (overview.PhaseStatus, overview.Status, error) {
 	status, err := t.status()
 	phase, found := findPhase(status.Phases, cmp.Or(reference, status.Phase))
 	switch {
@@ -33,14 +34,14 @@ func (t *turn) phase(reference string) (loop.PhaseStatus, loop.Status, error) {
 
 // findPhase takes an ID, or the number in one. Only where no ID has a number
 // does it count places, which shift when a milestone is archived.
-func findPhase(phases []loop.PhaseStatus, reference string) (loop.PhaseStatus, bool) {
-	number := func(p loop.PhaseStatus) string {
+func findPhase(phases []overview.PhaseStatus, reference string) (overview.PhaseStatus, bool) {
+	number := func(p overview.PhaseStatus) string {
 		return strings.TrimLeftFunc(p.ID, func(r rune) bool { return !unicode.IsDigit(r) })
 	}
-	if phase, found := find(phases, reference, func(p loop.PhaseStatus) string { return p.ID }); found {
+	if phase, found := find(phases, reference, func(p overview.PhaseStatus) string { return p.ID }); found {
 		return phase, true
 	}
-	numbered := slices.ContainsFunc(phases, func(p loop.PhaseStatus) bool { return number(p) != "" })
+	numbered := slices.ContainsFunc(phases, func(p overview.PhaseStatus) bool { return number(p) != "" })
 	if place, err := strconv.Atoi(reference); err == nil && !numbered && place >= 1 && place <= len(phases) {
 		return phases[place-1], true
 	}
@@ -48,7 +49,7 @@ func findPhase(phases []loop.PhaseStatus, reference string) (loop.PhaseStatus, b
 }
 
 // find reads a reference as kelix does: exactly, or loosely if only one fits.
-func find[T loop.PhaseStatus | loop.TaskStatus](all []T, reference string, id func(T) string) (none T, found bool) {
+func find[T overview.PhaseStatus | overview.TaskStatus](all []T, reference string, id func(T) string) (none T, found bool) {
 	fits := slices.DeleteFunc(slices.Clone(all), func(each T) bool { return reference == "" || !planning.SameID(id(each), reference) })
 	if len(fits) > 1 {
 		fits = slices.DeleteFunc(fits, func(each T) bool { return id(each) != reference })
@@ -76,7 +77,7 @@ func (t *turn) askToRemove(reference string) error {
 }
 
 // contents returns a phase's tasks, and a text that changes with all that removing it would take.
-func contents(status loop.Status, phase loop.PhaseStatus) (tasks []string, shown string) {
+func contents(status overview.Status, phase overview.PhaseStatus) (tasks []string, shown string) {
 	parts := []string{phase.Title}
 	for _, requirement := range phase.Reqs {
 		parts = append(parts, requirement.ID, requirement.Text)
@@ -91,7 +92,7 @@ func contents(status loop.Status, phase loop.PhaseStatus) (tasks []string, shown
 
 func (t *turn) samePhase(a account.Action) error {
 	status, err := t.status()
-	return t.staleUnless(slices.ContainsFunc(status.Phases, func(phase loop.PhaseStatus) bool {
+	return t.staleUnless(slices.ContainsFunc(status.Phases, func(phase overview.PhaseStatus) bool {
 		_, shown := contents(status, phase)
 		return phase.ID == a.Phase && shown == a.Shown
 	}), err)
@@ -109,9 +110,9 @@ func (t *turn) keep(a account.Action) error {
 
 // lastBuilt returns the ID of the latest phase that has landed work, or "". The
 // active one moves on as soon as there is something to try.
-func lastBuilt(status loop.Status) string {
+func lastBuilt(status overview.Status) string {
 	for _, phase := range slices.Backward(status.Phases) {
-		if slices.ContainsFunc(phase.Reqs, func(r loop.RequirementStatus) bool { return len(r.Commits) > 0 }) {
+		if slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool { return len(r.Commits) > 0 }) {
 			return phase.ID
 		}
 	}
@@ -144,12 +145,14 @@ func (t *turn) verifyWork(reference string) error {
 	return t.showWhole(channel.NeedsYou, t.say(say.TryEach), listing, rows)
 }
 
-func evidence(r loop.RequirementStatus) string { return r.Text + "\n" + strings.Join(r.Commits, " ") }
+func evidence(r overview.RequirementStatus) string {
+	return r.Text + "\n" + strings.Join(r.Commits, " ")
+}
 
 func (t *turn) sameRequirement(a account.Action) error {
 	status, err := t.status()
 	phase, _ := findPhase(status.Phases, a.Phase)
-	return t.staleUnless(slices.ContainsFunc(phase.Reqs, func(r loop.RequirementStatus) bool { return r.ID == a.Subject && evidence(r) == a.Shown }), err)
+	return t.staleUnless(slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool { return r.ID == a.Subject && evidence(r) == a.Shown }), err)
 }
 
 func (t *turn) pass(a account.Action) error { return t.tell(channel.Good, say.Passed, a.Subject) }

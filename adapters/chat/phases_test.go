@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 )
 
 func TestFindPhase(t *testing.T) {
@@ -17,9 +17,9 @@ func TestFindPhase(t *testing.T) {
 		{"cart pay", "3", ""},
 		{"cart pay", "", ""},
 	} {
-		var phases []loop.PhaseStatus
+		var phases []overview.PhaseStatus
 		for id := range strings.FieldsSeq(c.ids) {
-			phases = append(phases, loop.PhaseStatus{ID: id})
+			phases = append(phases, overview.PhaseStatus{ID: id})
 		}
 		if got, _ := findPhase(phases, c.reference); got.ID != c.want {
 			t.Errorf("%q among %s is %q, want %q", c.reference, c.ids, got.ID, c.want)

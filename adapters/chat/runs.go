@@ -12,6 +12,7 @@ import (
 	"kelix/adapters/git"
 	"kelix/adapters/store"
 	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/loop/prompt"
 )
 
@@ -119,7 +120,7 @@ func (t *turn) conclude(run account.Run) error {
 	}
 	// The result has arrived, so it is not sent again for the sake of what /check-todos also shows.
 	proposals, err := t.proposals()
-	proposals = slices.DeleteFunc(proposals, func(p loop.Proposal) bool { return !p.ByKelix || slices.Contains(run.Proposed, p.ID) })
+	proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return !p.ByKelix || slices.Contains(run.Proposed, p.ID) })
 	if len(proposals) > 0 {
 		err = t.showPlan(proposals)
 	}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 )
 
 const (
@@ -31,7 +31,7 @@ type connection struct {
 
 type prepared struct{ dir, tree string }
 
-func (s *site) connect(commit string) (*connection, error) {
+func (s *node) connect(commit string) (*connection, error) {
 	origin, err := s.repo.Origin(commit)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (c *connection) answer(m message) {
 }
 
 // loss waits for the end of a launcher whose link is cut.
-func (c *connection) loss() *loop.LostError {
+func (c *connection) loss() *site.LostError {
 	<-c.launcher.ended
 	return c.launcher.lost(context.Cause(c.ctx))
 }

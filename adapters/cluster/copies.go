@@ -18,7 +18,7 @@ import (
 
 // sendCopies gives the worker the files that [git] copy names, unless it has
 // them as they are.
-func (s *site) sendCopies(c *connection, globs []string) error {
+func (s *node) sendCopies(c *connection, globs []string) error {
 	if len(globs) == 0 {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"kelix/adapters/proc"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 )
 
 // namesWorker matches a line that ends in kelix worker, by any path to kelix
@@ -37,7 +37,7 @@ type launcher struct {
 	said   tail // on stderr, and on stdout before the greeting
 	kill   context.CancelFunc
 	ended  chan struct{}
-	exit   loop.Exit // once it has ended
+	exit   site.Exit // once it has ended
 }
 
 func launch(supervisor *proc.Supervisor, text, dir string) (*launcher, error) {
@@ -49,7 +49,7 @@ func launch(supervisor *proc.Supervisor, text, dir string) (*launcher, error) {
 	// It outlives an interrupt, so that the worker can say what its agent had used.
 	ctx, kill := context.WithCancel(context.Background())
 	l := &launcher{text: text, stdin: ours, stdout: reader, kill: kill, ended: make(chan struct{})}
-	command := loop.Command{Args: []string{"/bin/sh", "-c", commandLine(text)}, Dir: dir, Output: writer, Errors: &l.said, Timeout: math.MaxInt64}
+	command := site.Command{Args: []string{"/bin/sh", "-c", commandLine(text)}, Dir: dir, Output: writer, Errors: &l.said, Timeout: math.MaxInt64}
 	go func() {
 		defer close(l.ended)
 		defer theirs.Close()
@@ -105,12 +105,12 @@ func (l *launcher) end(patience time.Duration) {
 }
 
 // lost explains the end of a launcher that has ended.
-func (l *launcher) lost(cause error) *loop.LostError {
+func (l *launcher) lost(cause error) *site.LostError {
 	what := cause.Error()
 	if errors.Is(cause, errClosed) {
 		what = l.exit.String()
 	}
-	return &loop.LostError{Cause: fmt.Sprintf("the launcher `%s` %s", l.text, what), Output: l.said.String()}
+	return &site.LostError{Cause: fmt.Sprintf("the launcher `%s` %s", l.text, what), Output: l.said.String()}
 }
 
 // tail keeps the last lines of what is written to it.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"kelix/adapters/git"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 const sleeper = `sleep 300 & echo $! > "$OUT/child"; wait`
@@ -26,7 +26,7 @@ func TestLostWorker(t *testing.T) {
 			r.silence = 2 * time.Second
 			s, w := r.ready(`echo $$ > "$OUT/worker"; exec ` + onNode)
 			job := r.job(w, sleeper)
-			job.Progress = func(loop.Progress) bool {
+			job.Progress = func(site.Progress) bool {
 				if r.pid("child") != 0 {
 					_ = syscall.Kill(r.pid("worker"), signal)
 				}
@@ -100,7 +100,7 @@ func (r *rig) unsupervised() (worker *exec.Cmd, stdin io.Closer, l *link) {
 	must(r.t, err)
 	l = newLink(r.t.Context(), reader, to, 2*time.Second)
 	must(r.t, l.send(message{Kind: askOpen, Opening: opening{origin, 7, 2 * time.Second}}))
-	must(r.t, l.send(message{Kind: askRun, Command: loop.Command{Args: []string{"sh", "-c", sleeper}, Timeout: time.Minute}}))
+	must(r.t, l.send(message{Kind: askRun, Command: site.Command{Args: []string{"sh", "-c", sleeper}, Timeout: time.Minute}}))
 	eventually(r.t, "the command runs", func() bool { return r.pid("child") != 0 })
 	return worker, to, l
 }

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"kelix/adapters/git"
-	"kelix/loop"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 )
 
 // protocol must change whenever a message changes its meaning, or gains a
@@ -58,19 +58,19 @@ type message struct {
 	Failure  *failure
 
 	Opening   opening
-	State     loop.WorktreeState
+	State     site.WorktreeState
 	Held      []string
 	Dir, Tree string
 	Plan      branch.Files
 
-	Job         loop.Job
-	Command     loop.Command
+	Job         site.Job
+	Command     site.Command
 	SplitErrors bool // the command's stderr has a writer of its own
-	Progress    loop.Progress
+	Progress    site.Progress
 	Stop        bool // as Progress or Poll asks
 	Cancel      bool
-	Result      loop.Result
-	Exit        loop.Exit
+	Result      site.Result
+	Exit        site.Exit
 
 	file *os.File // travels in chunks
 }

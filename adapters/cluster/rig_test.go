@@ -15,9 +15,9 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/adapters/proc"
-	"kelix/loop"
 	"kelix/loop/config"
 	"kelix/loop/secret"
+	"kelix/loop/site"
 )
 
 const nodeSecret = "the-value-of-a-key-on-the-node"
@@ -79,9 +79,9 @@ func equal[T comparable](t *testing.T, got, want T) {
 	}
 }
 
-func requireLost(t *testing.T, err error) *loop.LostError {
+func requireLost(t *testing.T, err error) *site.LostError {
 	t.Helper()
-	lost, ok := errors.AsType[*loop.LostError](err)
+	lost, ok := errors.AsType[*site.LostError](err)
 	if !ok {
 		t.Fatalf("got %v, want a loss", err)
 	}
@@ -100,7 +100,7 @@ func (r *rig) sh(script string) string {
 
 const onNode = `env -i OUT="$OUT" HOME="$OUT/node" PATH="$PATH" GIT_CONFIG_NOSYSTEM=1 GORACE="$GORACE" NODE_KEY=` + nodeSecret
 
-func (r *rig) open(ctx context.Context, launcher string, worker int) loop.Site {
+func (r *rig) open(ctx context.Context, launcher string, worker int) site.Site {
 	location, err := git.Locate(r.repo)
 	must(r.t, err)
 	s := Open(ctx, Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: proc.NewSupervisor(""), silence: r.silence})
@@ -108,12 +108,12 @@ func (r *rig) open(ctx context.Context, launcher string, worker int) loop.Site {
 	return s
 }
 
-func (r *rig) tip() loop.WorktreeState {
-	return loop.WorktreeState{Branch: "main", Head: r.sh("git rev-parse HEAD"), Tree: r.sh("git rev-parse HEAD^{tree}")}
+func (r *rig) tip() site.WorktreeState {
+	return site.WorktreeState{Branch: "main", Head: r.sh("git rev-parse HEAD"), Tree: r.sh("git rev-parse HEAD^{tree}")}
 }
 
 // ready returns a site with the agent's worktree at the tip.
-func (r *rig) ready(launcher string) (loop.Site, loop.Worktree) {
+func (r *rig) ready(launcher string) (site.Site, site.Worktree) {
 	r.t.Helper()
 	s := r.open(r.t.Context(), launcher, 1)
 	w := s.Worktree("agent")
@@ -122,12 +122,12 @@ func (r *rig) ready(launcher string) (loop.Site, loop.Worktree) {
 	return s, w
 }
 
-func command(w loop.Worktree, script string) loop.Command {
-	return loop.Command{Args: []string{"sh", "-ec", script}, Dir: w.Dir(), Timeout: time.Minute}
+func command(w site.Worktree, script string) site.Command {
+	return site.Command{Args: []string{"sh", "-ec", script}, Dir: w.Dir(), Timeout: time.Minute}
 }
 
 // run runs a script in a worktree.
-func (r *rig) run(s loop.Site, w loop.Worktree, script string) string {
+func (r *rig) run(s site.Site, w site.Worktree, script string) string {
 	r.t.Helper()
 	var out strings.Builder
 	c := command(w, script)
@@ -138,9 +138,9 @@ func (r *rig) run(s loop.Site, w loop.Worktree, script string) string {
 	return strings.TrimSpace(out.String())
 }
 
-func (r *rig) job(w loop.Worktree, script string) loop.Job {
+func (r *rig) job(w site.Worktree, script string) site.Job {
 	must(r.t, os.WriteFile(r.out+"/agent", []byte(script), 0o666))
-	return loop.Job{Config: config.Agent{Adapter: "cmd", Command: "sh " + r.out + "/agent", Timeout: time.Minute}, Role: config.Executor, Task: "T1", Dir: w.Dir()}
+	return site.Job{Config: config.Agent{Adapter: "cmd", Command: "sh " + r.out + "/agent", Timeout: time.Minute}, Role: config.Executor, Task: "T1", Dir: w.Dir()}
 }
 
 // pid returns the process ID in a file, or 0 until it is there.

@@ -5,20 +5,20 @@ import (
 	"io"
 	"reflect"
 
-	"kelix/loop"
 	"kelix/loop/secret"
+	"kelix/loop/site"
 )
 
 // scrub masks the secrets in every text of a value, so that a field which is
 // added later is covered too.
-func scrub[T loop.Result | loop.Progress | *failure](secrets secret.Set, value *T) {
+func scrub[T site.Result | site.Progress | *failure](secrets secret.Set, value *T) {
 	scrubValue(secrets, reflect.ValueOf(value))
 }
 
 func scrubValue(secrets secret.Set, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
-		if v.CanSet() && v.Type() != reflect.TypeFor[loop.AgentEnding]() {
+		if v.CanSet() && v.Type() != reflect.TypeFor[site.AgentEnding]() {
 			v.SetString(secrets.Scrub(v.String()))
 		}
 	case reflect.Pointer:

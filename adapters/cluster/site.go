@@ -9,7 +9,7 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/adapters/proc"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // Options say how to reach a worker.
@@ -22,7 +22,7 @@ type Options struct {
 	silence time.Duration // after which each side gives the other up
 }
 
-type site struct {
+type node struct {
 	Options
 	ctx     context.Context
 	repo    *git.Repo
@@ -32,14 +32,14 @@ type site struct {
 
 // Open returns the site behind a launcher, which starts when a worktree is
 // first prepared. The context interrupts the calls that take none.
-func Open(ctx context.Context, options Options) loop.Site {
+func Open(ctx context.Context, options Options) site.Site {
 	repo := git.Open(options.Location, options.Supervisor.Uninterruptible())
-	return &site{Options: options, ctx: ctx, repo: repo, dirs: map[string]string{}}
+	return &node{Options: options, ctx: ctx, repo: repo, dirs: map[string]string{}}
 }
 
-func (s *site) Worktree(name string) loop.Worktree { return remoteWorktree{s, name} }
+func (s *node) Worktree(name string) site.Worktree { return remoteWorktree{s, name} }
 
-func (s *site) Close() {
+func (s *node) Close() {
 	if s.current != nil {
 		s.current.close()
 		s.current = nil
@@ -47,7 +47,7 @@ func (s *site) Close() {
 }
 
 // reach returns a live connection, to work on a commit.
-func (s *site) reach(commit string) (c *connection, err error) {
+func (s *node) reach(commit string) (c *connection, err error) {
 	if s.ctx.Err() != nil {
 		return nil, context.Cause(s.ctx)
 	}
@@ -59,7 +59,7 @@ func (s *site) reach(commit string) (c *connection, err error) {
 }
 
 // holding returns the connection on which the worktree in a folder was prepared.
-func (s *site) holding(dir string) (*connection, error) {
+func (s *node) holding(dir string) (*connection, error) {
 	if c := s.current; c != nil {
 		if c.ctx.Err() != nil {
 			return nil, c.loss()
@@ -70,22 +70,22 @@ func (s *site) holding(dir string) (*connection, error) {
 			}
 		}
 	}
-	return nil, &loop.LostError{Cause: fmt.Sprintf("the worker behind `%s` no longer has the worktree", s.Launcher)}
+	return nil, &site.LostError{Cause: fmt.Sprintf("the worker behind `%s` no longer has the worktree", s.Launcher)}
 }
 
-func (s *site) RunAgent(ctx context.Context, job loop.Job) (loop.Result, error) {
+func (s *node) RunAgent(ctx context.Context, job site.Job) (site.Result, error) {
 	request := message{Kind: askAgent, Job: job}
 	request.Job.Output = nil
-	reply, err := s.follow(ctx, job.Dir, request, job.Output, nil, func(progress loop.Progress) bool {
+	reply, err := s.follow(ctx, job.Dir, request, job.Output, nil, func(progress site.Progress) bool {
 		return job.Progress != nil && !job.Progress(progress)
 	})
 	return reply.Result, err
 }
 
-func (s *site) Run(ctx context.Context, command loop.Command) (loop.Exit, error) {
+func (s *node) Run(ctx context.Context, command site.Command) (site.Exit, error) {
 	request := message{Kind: askRun, Command: command, SplitErrors: command.Errors != nil}
 	request.Command.Output, request.Command.Errors = nil, nil
-	reply, err := s.follow(ctx, command.Dir, request, command.Output, command.Errors, func(loop.Progress) bool {
+	reply, err := s.follow(ctx, command.Dir, request, command.Output, command.Errors, func(site.Progress) bool {
 		return command.Poll != nil && command.Poll()
 	})
 	return reply.Exit, err
@@ -93,7 +93,7 @@ func (s *site) Run(ctx context.Context, command loop.Command) (loop.Exit, error)
 
 // follow has the worker run a process, which it asks a few times a second
 // whether to stop.
-func (s *site) follow(ctx context.Context, dir string, request message, stdout, stderr io.Writer, stop func(loop.Progress) bool) (message, error) {
+func (s *node) follow(ctx context.Context, dir string, request message, stdout, stderr io.Writer, stop func(site.Progress) bool) (message, error) {
 	if ctx.Err() != nil {
 		return message{}, context.Cause(ctx)
 	}

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"kelix/adapters/git"
-	"kelix/loop"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 )
 
 func TestWorkTravelsBothWays(t *testing.T) {
@@ -47,7 +47,7 @@ func TestWorkTravelsBothWays(t *testing.T) {
 func TestOnlyNewObjectsTravel(t *testing.T) {
 	r := newRig(t, "")
 	r.sh("head -c 1000000 /dev/urandom > large; git add -A; git commit -qm large")
-	var sites [3]loop.Site
+	var sites [3]site.Site
 	var starting sync.WaitGroup
 	for i := range sites {
 		sites[i] = r.open(t.Context(), `tee -a "$OUT/sent" | `+onNode, i+1)
@@ -103,7 +103,7 @@ func TestWorkersSecretsStayThere(t *testing.T) {
 		echo '{"summary": "'$NODE_KEY'", "findings": ["'$NODE_KEY'"], "contract_changed": true}' > "$KELIX_RESULT"`)
 	var out strings.Builder
 	var said string
-	job.Output, job.Progress = &out, func(p loop.Progress) bool {
+	job.Output, job.Progress = &out, func(p site.Progress) bool {
 		said += p.Said
 		return true
 	}
@@ -123,15 +123,15 @@ func TestAgentIsStopped(t *testing.T) {
 	r := newRig(t, "")
 	s, w := r.ready(onNode)
 	job := r.job(w, `echo $$ > "$OUT/pid"; echo started; exec sleep 300`)
-	job.Progress = func(p loop.Progress) bool { return p.Said == "" }
+	job.Progress = func(p site.Progress) bool { return p.Said == "" }
 	result, err := s.RunAgent(t.Context(), job)
 	must(t, err)
-	equal(t, result.Ending, loop.OverBudget)
+	equal(t, result.Ending, site.OverBudget)
 	equal(t, alive(r.pid("pid")), false)
 
 	ctx, cancel := context.WithCancelCause(t.Context())
 	interrupt := errors.New("interrupted")
-	job.Progress = func(p loop.Progress) bool {
+	job.Progress = func(p site.Progress) bool {
 		if p.Said != "" {
 			cancel(interrupt)
 		}

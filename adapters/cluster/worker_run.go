@@ -5,20 +5,20 @@ import (
 	"time"
 
 	"kelix/adapters/agent"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
-func (w *worker) runAgent(job loop.Job) (loop.Result, error) {
+func (w *worker) runAgent(job site.Job) (site.Result, error) {
 	runner := agent.Agent{Shell: w.seat.supervisor}
 	if err := runner.Find(job.Config); err != nil {
-		return loop.Result{}, err
+		return site.Result{}, err
 	}
 	ctx, cancel := context.WithCancel(w.ctx)
 	defer cancel()
 	stdout := &scrubber{secrets: w.secrets, to: sender{w.link, output}}
 	job.Objects, job.Output = w.seat.cache.Objects(), stdout
 	stopped := false
-	job.Progress = func(progress loop.Progress) bool {
+	job.Progress = func(progress site.Progress) bool {
 		stop := w.mustStop(progress, cancel)
 		stopped = stopped || stop
 		return !stop
@@ -32,7 +32,7 @@ func (w *worker) runAgent(job loop.Job) (loop.Result, error) {
 	return result, err
 }
 
-func (w *worker) run(command loop.Command, splitErrors bool) (loop.Exit, error) {
+func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) {
 	ctx, cancel := context.WithCancel(w.ctx)
 	defer cancel()
 	stdout := &scrubber{secrets: w.secrets, to: sender{w.link, output}}
@@ -42,7 +42,7 @@ func (w *worker) run(command loop.Command, splitErrors bool) (loop.Exit, error) 
 	}
 	stopped := false
 	command.Poll = func() bool {
-		stopped = w.mustStop(loop.Progress{}, cancel)
+		stopped = w.mustStop(site.Progress{}, cancel)
 		return stopped
 	}
 	exit, err := w.seat.supervisor.Run(ctx, command)
@@ -54,7 +54,7 @@ func (w *worker) run(command loop.Command, splitErrors bool) (loop.Exit, error) 
 	return exit, err
 }
 
-func (w *worker) mustStop(progress loop.Progress, cancel context.CancelFunc) bool {
+func (w *worker) mustStop(progress site.Progress, cancel context.CancelFunc) bool {
 	scrub(w.secrets, &progress)
 	answer, err := w.ask(message{Kind: mayGoOn, Progress: progress})
 	if err != nil || answer.Cancel {
@@ -66,7 +66,7 @@ func (w *worker) mustStop(progress loop.Progress, cancel context.CancelFunc) boo
 // awaitOwnSignal holds back the news of a process that a signal ended. A
 // scheduler that takes a node away signals all its processes, one by one, and
 // that must read as a loss and not as a failure.
-func (w *worker) awaitOwnSignal(ctx context.Context, exit loop.Exit) {
+func (w *worker) awaitOwnSignal(ctx context.Context, exit site.Exit) {
 	const shellsSignalBase, longest = 128, time.Second
 	if exit.Expired == 0 && (exit.Signal != "" || exit.Code > shellsSignalBase) {
 		select {

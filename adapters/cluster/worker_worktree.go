@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"kelix/adapters/worktree"
-	"kelix/loop"
 	"kelix/loop/branch"
+	"kelix/loop/site"
 )
 
 // ownWorktree is a worktree on the worker's machine.
@@ -28,7 +28,7 @@ func (w *worker) worktree(request message) *ownWorktree {
 	return w.worktrees[name]
 }
 
-func (o *ownWorktree) prepare(state loop.WorktreeState) (dir string, err error) {
+func (o *ownWorktree) prepare(state site.WorktreeState) (dir string, err error) {
 	w := o.worker
 	err = w.seat.inTurn(w.ctx, func() error {
 		return w.seat.cache.Fill(o.name, state.Head, state.Tree, func(held []string) (*os.File, error) {

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"kelix/adapters/worktree"
-	"kelix/loop"
 	"kelix/loop/branch"
+	"kelix/loop/site"
 )
 
 // remoteWorktree is the coordinator's handle on one of a worker's worktrees.
 type remoteWorktree struct {
-	site *site
+	site *node
 	name string
 }
 
@@ -27,7 +27,7 @@ func (w remoteWorktree) Dir() string { return w.site.dirs[w.name] }
 func (w remoteWorktree) Warm(string) {}
 func (w remoteWorktree) Wait()       {}
 
-func (w remoteWorktree) Prepare(state loop.WorktreeState, setup func() error) error {
+func (w remoteWorktree) Prepare(state site.WorktreeState, setup func() error) error {
 	s := w.site
 	c, err := s.reach(state.Head)
 	if err != nil {
@@ -58,14 +58,14 @@ func (w remoteWorktree) Prepare(state loop.WorktreeState, setup func() error) er
 	})
 	if err == nil {
 		ready(reply.Dir)
-	} else if _, isLost := errors.AsType[*loop.LostError](ownErr); isLost || ownErr != nil && errors.Is(err, errSetup) {
+	} else if _, isLost := errors.AsType[*site.LostError](ownErr); isLost || ownErr != nil && errors.Is(err, errSetup) {
 		return ownErr
 	}
 	return err
 }
 
 // bundle packs what the worker lacks of a state and of the tags.
-func (s *site) bundle(c *connection, state loop.WorktreeState, held []string) (message, error) {
+func (s *node) bundle(c *connection, state site.WorktreeState, held []string) (message, error) {
 	tips := slices.AppendSeq([]string{state.Head, state.Tree}, maps.Values(c.tags))
 	file, err := spool(c.spoolDir)
 	if err != nil {
@@ -131,6 +131,6 @@ func (w remoteWorktree) HasHooks() (bool, error) {
 	return worktree.New(w.site.repo, w.site.Supervisor, w.name).HasHooks()
 }
 
-func (w remoteWorktree) RunHooks(context.Context, string, io.Writer, time.Duration) (loop.Hooked, error) {
-	return loop.Hooked{}, errors.New("commit hooks run only on the owner's machine")
+func (w remoteWorktree) RunHooks(context.Context, string, io.Writer, time.Duration) (site.Hooked, error) {
+	return site.Hooked{}, errors.New("commit hooks run only on the owner's machine")
 }

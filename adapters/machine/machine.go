@@ -15,8 +15,8 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/adapters/worktree"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 )
 
 // Machine is the computer that a repository is on.
@@ -49,10 +49,10 @@ func (m Machine) Space() (string, error) {
 
 // Leftovers finds the locks and drafts that dead processes left, and the
 // worktrees of repositories that are gone.
-func (m Machine) Leftovers() []loop.Leftover {
+func (m Machine) Leftovers() []project.Leftover {
 	// A commit whose message is still being written holds git's lock too.
 	const staleAfter = time.Hour
-	var found []loop.Leftover
+	var found []project.Leftover
 	for dir, globs := range map[string][]string{
 		m.Repo.GitDir:                           {"index.lock", "HEAD.lock"},
 		filepath.Join(m.Repo.CommonDir, "refs"): {"heads/**/*.lock", "kelix/**/*.lock"},
@@ -62,13 +62,13 @@ func (m Machine) Leftovers() []loop.Leftover {
 		for _, name := range names {
 			path := filepath.Join(dir, name)
 			if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > staleAfter {
-				found = append(found, loop.Leftover{What: path + " has been there for over an hour", Clear: func() error { return os.Remove(path) }})
+				found = append(found, project.Leftover{What: path + " has been there for over an hour", Clear: func() error { return os.Remove(path) }})
 			}
 		}
 	}
 	if home, err := worktree.Home(m.Repo.Root); err == nil { // Space names the error
 		found = append(found, worktree.Abandoned(home)...)
 	}
-	slices.SortFunc(found, func(a, b loop.Leftover) int { return strings.Compare(a.What, b.What) })
+	slices.SortFunc(found, func(a, b project.Leftover) int { return strings.Compare(a.What, b.What) })
 	return found
 }

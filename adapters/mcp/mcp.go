@@ -11,15 +11,15 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kelix/adapters/detached"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 )
 
 // Server is what the tools work on.
 type Server struct {
 	Version string
 	// Open is called for each tool call, since calls may overlap.
-	Open func() (*loop.Project, error)
+	Open func() (*project.Project, error)
 	// Start runs kelix loop, detached, with further arguments.
 	Start func(args []string) (detached.Run, error)
 	// OwnerOnly refuses what a task's own agent may not do.
@@ -50,11 +50,11 @@ func writing(name, description string, destructive bool) *sdk.Tool {
 	return &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{DestructiveHint: &destructive, OpenWorldHint: new(name == "start")}}
 }
 
-func add[In, Out any](s Server, server *sdk.Server, tool *sdk.Tool, run func(context.Context, *loop.Project, In) (Out, error)) {
+func add[In, Out any](s Server, server *sdk.Server, tool *sdk.Tool, run func(context.Context, *project.Project, In) (Out, error)) {
 	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
-		project, err := s.Open()
+		p, err := s.Open()
 		if err == nil {
-			out, err = run(ctx, project, in)
+			out, err = run(ctx, p, in)
 		}
 		if known, ok := errors.AsType[*fault.Error](err); ok && known.Hint != "" {
 			err = fmt.Errorf("%w\nhint: %s", err, known.Hint)

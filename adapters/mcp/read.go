@@ -10,8 +10,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kelix/adapters/report"
-	"kelix/loop"
 	"kelix/loop/config"
+	"kelix/loop/doctor"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
 )
@@ -21,7 +23,7 @@ type statusInput struct {
 }
 
 type statusOutput struct {
-	loop.Status
+	overview.Status
 	Notes string `json:"notes,omitempty" jsonschema:"of the one task that was asked for"`
 }
 
@@ -33,7 +35,7 @@ type gateOutput struct {
 	Phase        string             `json:"phase"`
 	Closed       bool               `json:"closed"`
 	Missing      []planning.Blocker `json:"missing"`
-	Requirements []loop.Traced      `json:"requirements"`
+	Requirements []overview.Traced  `json:"requirements"`
 }
 
 type finding struct {
@@ -86,56 +88,56 @@ func (s Server) addReaders(server *sdk.Server) {
 	add(s, server, reading("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
 	add(s, server, reading("report", "What needs the owner, and what landed, failed and was spent lately, with each requirement's evidence."), recent)
 	add(s, server, reading("log", "The latest attempts, and why they failed."), log)
-	add(s, server, reading("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), doctor)
+	add(s, server, reading("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), examine)
 }
 
-func status(_ context.Context, project *loop.Project, in statusInput) (out statusOutput, err error) {
-	if out.Status, err = project.Status(); err != nil || in.Task == "" {
+func status(_ context.Context, p *project.Project, in statusInput) (out statusOutput, err error) {
+	if out.Status, err = overview.StatusOf(p); err != nil || in.Task == "" {
 		return out, err
 	}
-	task, err := project.Task(in.Task)
-	out.Tasks, out.Notes = []loop.TaskStatus{task.TaskStatus}, task.Notes
+	task, err := overview.TaskOf(p, in.Task)
+	out.Tasks, out.Notes = []overview.TaskStatus{task.TaskStatus}, task.Notes
 	return out, err
 }
 
-func gate(_ context.Context, project *loop.Project, in gateInput) (gateOutput, error) {
-	g, err := project.Gate(in.Phase)
+func gate(_ context.Context, p *project.Project, in gateInput) (gateOutput, error) {
+	g, err := overview.GateOf(p, in.Phase)
 	if err != nil {
 		return gateOutput{}, err
 	}
-	evidence, err := project.Submission(g.ID)
+	evidence, err := overview.SubmissionOf(p, g.ID)
 	return gateOutput{g.ID, g.State == planning.Closed, append([]planning.Blocker{}, g.Missing...), evidence.Trace}, err
 }
 
-func lint(_ context.Context, project *loop.Project, _ struct{}) (findings, error) {
+func lint(_ context.Context, p *project.Project, _ struct{}) (findings, error) {
 	out := findings{OK: true, Findings: []finding{}}
-	problems, err := project.Lint()
+	problems, err := overview.Lint(p)
 	for _, problem := range problems {
 		out.add(strings.TrimSuffix(fmt.Sprintf("%s:%d", problem.File, problem.Line), ":0"), problem.Cause, problem.Hint, problem.Warning, true)
 	}
 	return out, err
 }
 
-func recent(_ context.Context, project *loop.Project, in reportInput) (loop.Report, error) {
+func recent(_ context.Context, p *project.Project, in reportInput) (overview.Report, error) {
 	since, err := report.Since(cmp.Or(in.Since, "24h"), time.Now())
 	if err != nil {
-		return loop.Report{}, err
+		return overview.Report{}, err
 	}
-	return project.Report(since)
+	return overview.ReportOf(p, since)
 }
 
-func log(_ context.Context, project *loop.Project, in logInput) (logOutput, error) {
+func log(_ context.Context, p *project.Project, in logInput) (logOutput, error) {
 	const most, longestOutput = 20, 2000
 	out := logOutput{Attempts: []logEntry{}}
-	attempts, err := project.Log(in.Task)
+	attempts, err := overview.Log(p, in.Task)
 	for _, a := range attempts[max(0, len(attempts)-most):] {
 		entry := logEntry{Task: a.Task, Role: cmp.Or(a.Role, string(config.Executor)), Attempt: a.Attempt, Time: a.Time, Outcome: a.Outcome, Reason: a.Reason}
 		if in.Task != "" && a.Agent != nil {
-			entry.Output = prompt.Excerpt(cmp.Or(a.Agent.Text, project.Transcript(a.Agent.Transcript)), longestOutput)
+			entry.Output = prompt.Excerpt(cmp.Or(a.Agent.Text, p.Store.ReadTranscript(a.Agent.Transcript)), longestOutput)
 		}
 		for _, command := range a.Commands {
 			if in.Task != "" && !command.Passed {
-				entry.Output += "\n$ " + command.Command + "\n" + prompt.Excerpt(project.Transcript(command.Transcript), longestOutput)
+				entry.Output += "\n$ " + command.Command + "\n" + prompt.Excerpt(p.Store.ReadTranscript(command.Transcript), longestOutput)
 			}
 		}
 		out.Attempts = append(out.Attempts, entry)
@@ -143,9 +145,9 @@ func log(_ context.Context, project *loop.Project, in logInput) (logOutput, erro
 	return out, err
 }
 
-func doctor(ctx context.Context, project *loop.Project, _ struct{}) (findings, error) {
+func examine(ctx context.Context, p *project.Project, _ struct{}) (findings, error) {
 	out := findings{OK: true}
-	err := project.Doctor(ctx, loop.Examination{Look: true}, func(f loop.Finding) {
+	err := doctor.Examine(ctx, p, doctor.Examination{Look: true}, func(f doctor.Finding) {
 		if f.Fault != nil {
 			out.add(f.Subject, f.Fault.Cause, f.Fault.Hint, false, true)
 		} else {

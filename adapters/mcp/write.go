@@ -9,8 +9,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kelix/adapters/detached"
-	"kelix/loop"
 	"kelix/loop/config"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -62,41 +64,41 @@ type stopOutput struct {
 
 func (s Server) addWriters(server *sdk.Server) {
 	add(s, server, writing("add_task", "Add a task to the backlog. A run that is at work takes it from its next iteration.", false),
-		func(_ context.Context, project *loop.Project, in addInput) (loop.TaskDetail, error) {
-			return project.AddTask(in.amendment(in.Title))
+		func(_ context.Context, p *project.Project, in addInput) (overview.TaskDetail, error) {
+			return steer.AddTask(p, in.amendment(in.Title))
 		})
 	add(s, server, writing("update_task", "Change the given fields of an open task. It is refused if the task has changed since its revision was read.", true),
-		func(_ context.Context, project *loop.Project, in updateInput) (loop.TaskDetail, error) {
-			return project.UpdateTask(in.ID, in.Revision, in.amendment(in.Title))
+		func(_ context.Context, p *project.Project, in updateInput) (overview.TaskDetail, error) {
+			return steer.UpdateTask(p, in.ID, in.Revision, in.amendment(in.Title))
 		})
 	add(s, server, writing("answer", "Give the owner's answer to a blocked task's question, which makes it ready.", false), s.answer)
 	add(s, server, writing("start", "Start kelix loop in the background, also after a stop. It pays for agents and lands commits, and goes on after this session.", false), s.start)
 	add(s, server, writing("stop", "Have any run stop once its current tasks are finished, and keep later ones from starting.", false),
-		func(_ context.Context, project *loop.Project, _ struct{}) (out stopOutput, err error) {
-			out.Running, err = project.Stop()
+		func(_ context.Context, p *project.Project, _ struct{}) (out stopOutput, err error) {
+			out.Running, err = steer.Stop(p)
 			return out, err
 		})
 }
 
-func (s Server) answer(_ context.Context, project *loop.Project, in answerInput) (loop.TaskDetail, error) {
+func (s Server) answer(_ context.Context, p *project.Project, in answerInput) (overview.TaskDetail, error) {
 	if err := s.OwnerOnly(); err != nil {
-		return loop.TaskDetail{}, err
+		return overview.TaskDetail{}, err
 	}
-	id, err := project.Answer(in.ID, in.Answer)
+	id, err := steer.Answer(p, in.ID, in.Answer)
 	if err != nil {
-		return loop.TaskDetail{}, err
+		return overview.TaskDetail{}, err
 	}
-	return project.Task(id)
+	return overview.TaskOf(p, id)
 }
 
-func (s Server) start(_ context.Context, project *loop.Project, in startInput) (detached.Run, error) {
+func (s Server) start(_ context.Context, p *project.Project, in startInput) (detached.Run, error) {
 	if err := s.OwnerOnly(); err != nil {
 		return detached.Run{}, err
 	}
 	if in.MaxIterations < 0 || in.Workers < 0 || in.Workers > config.MostWorkers {
 		return detached.Run{}, fmt.Errorf("max_iterations must be 1 or more, and workers from 1 to %d", config.MostWorkers)
 	}
-	if running, err := project.AllowRuns(loop.Options{Phase: in.Phase}); err != nil || running {
+	if running, err := steer.AllowRuns(p, in.Phase); err != nil || running {
 		return detached.Run{Running: running}, err
 	}
 	var args []string

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"kelix/adapters/proc"
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // run gives the owner's command the message on stdin, and nowhere else.
@@ -21,7 +21,7 @@ func (c Channel) run(ctx context.Context, dir string, body []byte) *failure {
 		return &failure{cause: "its input cannot be written", said: err.Error()}
 	}
 	var output firstBytes
-	exit, err := proc.NewSupervisor("").Run(ctx, loop.Command{
+	exit, err := proc.NewSupervisor("").Run(ctx, site.Command{
 		Args: []string{"sh", "-c", c.target}, Dir: dir, Env: c.env, Stdin: stdin.Name(), Output: &output, Timeout: sendTimeout,
 	})
 	switch {

@@ -12,6 +12,7 @@ import (
 	"kelix/loop"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -95,7 +96,7 @@ func (n *Notifier) Record(e event.Event) {
 			n.do(n.stand(dayGroup))
 		}
 	case event.AgentEnded:
-		if slices.Contains([]loop.AgentEnding{loop.Done, loop.Failed, loop.OverBudget}, loop.AgentEnding(e.Ending)) {
+		if slices.Contains([]site.AgentEnding{site.Done, site.Failed, site.OverBudget}, site.AgentEnding(e.Ending)) {
 			n.do(n.stand(roleGroup(event.UsageLimit, e.Role)))
 			n.do(n.stand(roleGroup(event.Refusal, e.Role)))
 		}

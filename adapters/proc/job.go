@@ -12,14 +12,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 const tick = 100 * time.Millisecond
 
 // job is one supervised command.
 type job struct {
-	command    loop.Command
+	command    site.Command
 	stdin      *os.File // in place of the command's
 	cmd        *exec.Cmd
 	family     family
@@ -110,10 +110,10 @@ func (j *job) closePipes() {
 	j.draining.Wait()
 }
 
-func (j *job) watch(ctx context.Context) loop.Exit {
+func (j *job) watch(ctx context.Context) site.Exit {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	var exit loop.Exit
+	var exit site.Exit
 	for lingering := false; !lingering && exit.Expired == 0 && ctx.Err() == nil && !j.hasExited(); {
 		select {
 		case <-j.exited:
@@ -152,13 +152,13 @@ func (j *job) hasExited() bool {
 	}
 }
 
-func (j *job) overdue() loop.Exit {
+func (j *job) overdue() site.Exit {
 	elapsed := time.Since(j.began)
 	switch c := j.command; {
 	case elapsed >= c.Timeout:
-		return loop.Exit{Expired: c.Timeout}
+		return site.Exit{Expired: c.Timeout}
 	case c.Silence > 0 && j.idleFor(elapsed) >= c.Silence:
-		return loop.Exit{Expired: c.Silence, Silent: true}
+		return site.Exit{Expired: c.Silence, Silent: true}
 	}
-	return loop.Exit{}
+	return site.Exit{}
 }

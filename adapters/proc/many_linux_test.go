@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // The ways in which a process is left behind, by what still ties it to its job.
@@ -33,7 +33,7 @@ func startLeaver(t *testing.T, s *Supervisor, script string) leaver {
 	var job sync.WaitGroup
 	job.Go(func() {
 		args := []string{"/bin/sh", "-c", script + "; touch ready; until [ -e finish ]; do sleep 0.02; done"}
-		if _, err := s.Run(context.Background(), loop.Command{Args: args, Dir: dir, Timeout: time.Minute}); err != nil {
+		if _, err := s.Run(context.Background(), site.Command{Args: args, Dir: dir, Timeout: time.Minute}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -147,10 +147,10 @@ func BenchmarkJobBesideOthers(b *testing.B) {
 			ctx, cancel := context.WithCancel(b.Context())
 			var jobs sync.WaitGroup
 			for range others {
-				jobs.Go(func() { _, _ = s.Run(ctx, loop.Command{Args: []string{"sleep", "300"}, Timeout: time.Hour}) })
+				jobs.Go(func() { _, _ = s.Run(ctx, site.Command{Args: []string{"sleep", "300"}, Timeout: time.Hour}) })
 			}
 			for b.Loop() {
-				_, _ = s.Run(ctx, loop.Command{Args: []string{"true"}, Timeout: time.Hour})
+				_, _ = s.Run(ctx, site.Command{Args: []string{"true"}, Timeout: time.Hour})
 			}
 			cancel()
 			jobs.Wait()

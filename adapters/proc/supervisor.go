@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // Supervisor runs agents and checks, any number at once.
@@ -40,20 +40,20 @@ func (s *Supervisor) Uninterruptible() string { return writerMark(s.token) + "1"
 
 // Run runs a command until it exits, runs out of time or is interrupted, and
 // then ends all that it started.
-func (s *Supervisor) Run(ctx context.Context, command loop.Command) (loop.Exit, error) {
+func (s *Supervisor) Run(ctx context.Context, command site.Command) (site.Exit, error) {
 	return s.RunFed(ctx, command, nil)
 }
 
 // RunFed is Run for a command whose stdin is an open file, such as a pipe.
-func (s *Supervisor) RunFed(ctx context.Context, command loop.Command, stdin *os.File) (loop.Exit, error) {
+func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os.File) (site.Exit, error) {
 	if ctx.Err() != nil {
-		return loop.Exit{}, context.Cause(ctx)
+		return site.Exit{}, context.Cause(ctx)
 	}
 	mark := jobMark(s.token) + strconv.FormatInt(s.jobs.Add(1), 10) + "."
 	j := &job{command: command, stdin: stdin, began: time.Now(), family: family{mark: mark}}
 	defer j.closePipes()
 	if err := j.start(); err != nil {
-		return loop.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
+		return site.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
 	}
 	defer j.leave()
 	defer s.note(j.family.leader)()

@@ -9,19 +9,19 @@ import (
 	"strings"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // Of lays out a report. The flags aim its commands at the right branch.
-func Of(r loop.Report, flags string) Page {
+func Of(r overview.Report, flags string) Page {
 	page := Page{Title: "kelix report for " + r.Branch, Subtitle: fmt.Sprintf("%s to %s", moment(r.Since), r.Until.Local().Format(event.TimeFormat))}
 	if r.Running {
 		page.Subtitle += "; a run is at work"
 	}
 	if r.Shallow {
-		page.Subtitle += "; " + loop.ShallowNotice
+		page.Subtitle += "; " + overview.ShallowNotice
 	}
 	page.Sections = []Section{needs(r.Needs, flags), landed(r.Landed), failed(r), gates(r.Gates), spend(r.Spend), trace(r.Trace)}
 	return page
@@ -50,10 +50,10 @@ func needs(blockers []planning.Blocker, flags string) Section {
 	return s
 }
 
-func landed(tasks []loop.Landed) Section {
+func landed(tasks []overview.Landed) Section {
 	s := Section{Title: "Landed", Empty: "Nothing.", Head: []string{"Task", "Commit", "When", "Review", "Agents", "Title"}}
-	byAgents := slices.DeleteFunc(slices.Clone(tasks), func(task loop.Landed) bool { return task.Attested })
-	for _, task := range append(byAgents, slices.DeleteFunc(slices.Clone(tasks), func(task loop.Landed) bool { return !task.Attested })...) {
+	byAgents := slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return task.Attested })
+	for _, task := range append(byAgents, slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return !task.Attested })...) {
 		s.Rows = append(s.Rows, []Cell{
 			text("%s", task.Task), commits(task.Commit), text("%s", moment(task.Time)), review(task.Evidence), text("%s", effort(task.Spend)), text("%s", task.Title),
 		})
@@ -61,7 +61,7 @@ func landed(tasks []loop.Landed) Section {
 	return s
 }
 
-func review(e loop.Evidence) Cell {
+func review(e overview.Evidence) Cell {
 	if e.Attested {
 		return text("attested")
 	}
@@ -69,10 +69,10 @@ func review(e loop.Evidence) Cell {
 }
 
 // failed has a row for each task, with its last failure; those still open come first.
-func failed(r loop.Report) Section {
+func failed(r overview.Report) Section {
 	s := Section{Title: "Failed", Empty: "Nothing.", Head: []string{"Task", "Times", "Now", "Why, the last time"}}
 	times := map[string]int{}
-	var last []loop.Setback
+	var last []overview.Setback
 	for _, failure := range slices.Backward(r.Failed) {
 		if times[failure.Task]++; times[failure.Task] == 1 {
 			last = append(last, failure)
@@ -91,7 +91,7 @@ func failed(r loop.Report) Section {
 	return s
 }
 
-func gates(all []loop.GateReport) Section {
+func gates(all []overview.GateReport) Section {
 	s := Section{Title: "Gates", Head: []string{"Phase", "State", "Commit", "Title", "Notes"}}
 	for _, gate := range all {
 		var note Cell
@@ -105,7 +105,7 @@ func gates(all []loop.GateReport) Section {
 	return s
 }
 
-func spend(e loop.Effort) Section {
+func spend(e overview.Effort) Section {
 	s := Section{Title: "Cost and time", Empty: "No agent ran in this clone."}
 	if e.Calls > 0 {
 		s.Empty = fmt.Sprintf("Agent calls: %d. Their time: %s. Tokens: %s. Cost: %s.", e.Calls, took(e.Seconds), reported(e.Tokens > 0, strconv.Itoa(e.Tokens)), reported(e.CostUSD != nil, dollars(e.CostUSD)))
@@ -120,7 +120,7 @@ func reported(is bool, figure string) string {
 	return figure
 }
 
-func effort(e loop.Effort) string {
+func effort(e overview.Effort) string {
 	if e.Calls == 0 {
 		return ""
 	}
@@ -139,7 +139,7 @@ func dollars(usd *float64) string {
 // TraceTitle heads the section that is too long for one screen.
 const TraceTitle = "Requirements and their evidence"
 
-func trace(all []loop.Traced) Section {
+func trace(all []overview.Traced) Section {
 	s := Section{Title: TraceTitle, Head: []string{"Requirement", "State", "Task", "Commits", "Checks passed", "Review"}}
 	for _, traced := range all {
 		first := []Cell{text("%s: %s", traced.Requirement, traced.Text), state(traced.State)}
@@ -155,7 +155,7 @@ func trace(all []loop.Traced) Section {
 	return s
 }
 
-func evidence(e loop.Evidence) []Cell {
+func evidence(e overview.Evidence) []Cell {
 	task, checks, hashes := text("%s: %s", e.Task, e.Title), code(e.Checks...), e.Commits
 	switch {
 	case e.State != planning.Verified:

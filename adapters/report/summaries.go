@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // OfSubmission lays out the body of a pull request.
-func OfSubmission(s loop.Submission) Page {
+func OfSubmission(s overview.Submission) Page {
 	others := Section{Title: "Other tasks", Head: []string{"Task", "Commits", "Checks passed", "Review"}}
 	if len(s.Trace) == 0 {
 		others.Title = "Tasks"
@@ -29,7 +29,7 @@ func OfSubmission(s loop.Submission) Page {
 }
 
 // OfStatus lays out where a project stands, for the instructions of an agent.
-func OfStatus(status loop.Status, flags string) Page {
+func OfStatus(status overview.Status, flags string) Page {
 	const most = 5
 	next := Section{Title: "Next tasks", Head: []string{"Task", "Title"}}
 	for _, task := range status.Next[:min(most, len(status.Next))] {

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/branch"
+	"kelix/loop/project"
 	"kelix/loop/secret"
 )
 
@@ -38,7 +38,7 @@ type transcript struct {
 }
 
 // Transcript returns a new transcript for one step of a task or a gate.
-func (s Store) Transcript(subject, step string) loop.Transcript {
+func (s Store) Transcript(subject, step string) project.Transcript {
 	name := fmt.Sprintf("%s-%s.log", time.Now().UTC().Format("20060102T150405.000000"), step)
 	return &transcript{path: s.path(transcriptsDir, branch.Escape(subject), name), secrets: s.Secrets}
 }

@@ -1,12 +1,12 @@
 package terminal
 
 import (
-	"kelix/loop"
+	"kelix/loop/doctor"
 	"kelix/loop/prompt"
 )
 
 // Finding prints the outcome of one of the doctor's trials.
-func (s *Screen) Finding(f loop.Finding) {
+func (s *Screen) Finding(f doctor.Finding) {
 	const indent = "             "
 	switch {
 	case f.Fault != nil:

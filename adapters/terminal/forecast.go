@@ -3,12 +3,12 @@ package terminal
 import (
 	"strings"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // Forecast prints what a run would do.
-func (s *Screen) Forecast(forecast loop.Forecast, flags string) {
+func (s *Screen) Forecast(forecast overview.Forecast, flags string) {
 	tasks := forecast.Tasks
 	if len(tasks) == 0 {
 		s.Say("No task would run.")
@@ -29,7 +29,7 @@ func (s *Screen) Forecast(forecast loop.Forecast, flags string) {
 }
 
 // Waves prints which tasks could run side by side.
-func (s *Screen) Waves(forecast loop.Forecast, flags string) {
+func (s *Screen) Waves(forecast overview.Forecast, flags string) {
 	if len(forecast.Chain) == 0 {
 		s.Say("No task would run.")
 	} else {

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // Gate prints each requirement of a phase with its tasks and commits, and what
 // is missing.
-func (s *Screen) Gate(gate loop.Gate, flags string) {
+func (s *Screen) Gate(gate overview.Gate, flags string) {
 	verdict := s.warn.Render("open")
 	if gate.State == planning.Closed {
 		verdict = s.good.Render("closed") + " by " + short(gate.Commit)

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/loop/prompt"
 )
 
 const logTime = "Jan 02 15:04"
 
 // Attempts prints a line for each of the latest attempts.
-func (s *Screen) Attempts(attempts []loop.LoggedAttempt) {
+func (s *Screen) Attempts(attempts []overview.LoggedAttempt) {
 	const most = 20
 	if earlier := len(attempts) - most; earlier > 0 {
 		s.Say("%s", s.soft.Render(count(earlier, "earlier attempt")+"; kelix log TASK shows all of a task's"))
@@ -28,21 +28,21 @@ func (s *Screen) Attempts(attempts []loop.LoggedAttempt) {
 	}
 }
 
-func (s *Screen) outcome(a loop.LoggedAttempt) string {
+func (s *Screen) outcome(a overview.LoggedAttempt) string {
 	switch a.Outcome {
-	case loop.OutcomeLanded:
+	case overview.OutcomeLanded:
 		return s.good.Render("landed " + short(a.Change))
-	case loop.OutcomeDone:
+	case overview.OutcomeDone:
 		return s.good.Render(a.Outcome)
-	case loop.OutcomeFailed:
+	case overview.OutcomeFailed:
 		return s.bad.Render(a.Outcome)
 	}
 	return s.warn.Render(a.Outcome)
 }
 
-func who(a loop.LoggedAttempt) string { return strings.TrimSpace(a.Task + " " + a.Role) }
+func who(a overview.LoggedAttempt) string { return strings.TrimSpace(a.Task + " " + a.Role) }
 
-func agentCall(a loop.LoggedAttempt) string {
+func agentCall(a overview.LoggedAttempt) string {
 	if a.Agent == nil {
 		return "-"
 	}
@@ -52,7 +52,7 @@ func agentCall(a loop.LoggedAttempt) string {
 
 // AttemptsInDetail prints attempts with what their agents and checks printed:
 // all that was kept, or an excerpt.
-func (s *Screen) AttemptsInDetail(attempts []loop.LoggedAttempt, read func(path string) string, whole bool) {
+func (s *Screen) AttemptsInDetail(attempts []overview.LoggedAttempt, read func(path string) string, whole bool) {
 	const longestExcerpt = 2000
 	output := func(path, instead string) {
 		content := read(path)

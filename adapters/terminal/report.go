@@ -7,6 +7,7 @@ import (
 
 	"kelix/adapters/report"
 	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -74,7 +75,7 @@ func (s *Screen) Undone(undone loop.Undone, flags string) {
 
 // StatusLine says where a project stands in one line. It holds no free text and
 // no escape sequence, so a prompt or a status bar can show it as it is.
-func StatusLine(status loop.Status, context int) string {
+func StatusLine(status overview.Status, context int) string {
 	parts := []string{strings.TrimSpace(fmt.Sprintf("%s %d/%d", status.Phase, status.Verified(), len(status.Tasks)))}
 	var running []string
 	for _, task := range status.Tasks {

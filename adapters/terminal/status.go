@@ -7,13 +7,13 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
 // Status prints where a project stands, in at most 24 lines whatever its size.
-func (s *Screen) Status(status loop.Status, flags string) {
+func (s *Screen) Status(status overview.Status, flags string) {
 	const screenLines, mostTasks, mostBlockers = 23, 4, 4
 	top := []string{s.heading(status), s.tally(status.Tasks)}
 	if spend := status.Spend; spend.TotalCalls > 0 {
@@ -57,7 +57,7 @@ func (s *Screen) Status(status loop.Status, flags string) {
 	}
 }
 
-func (s *Screen) heading(status loop.Status) string {
+func (s *Screen) heading(status overview.Status) string {
 	parts := []string{"Branch " + s.strong.Render(status.Branch)}
 	if status.Milestone != "" {
 		parts = append(parts, "milestone "+text(status.Milestone))
@@ -74,7 +74,7 @@ func (s *Screen) heading(status loop.Status) string {
 	return strings.Join(parts, ", ")
 }
 
-func (s *Screen) tally(tasks []loop.TaskStatus) string {
+func (s *Screen) tally(tasks []overview.TaskStatus) string {
 	counts := map[planning.TaskState]int{}
 	for _, task := range tasks {
 		counts[task.State]++
@@ -92,7 +92,7 @@ func (s *Screen) tally(tasks []loop.TaskStatus) string {
 
 // phases returns at most room lines: those around the active phase, and a
 // count of the others.
-func (s *Screen) phases(status loop.Status, room int) []string {
+func (s *Screen) phases(status overview.Status, room int) []string {
 	verified, total := map[string]int{}, map[string]int{}
 	for _, task := range status.Tasks {
 		if total[task.Phase]++; task.State == planning.Verified {
@@ -101,7 +101,7 @@ func (s *Screen) phases(status loop.Status, room int) []string {
 	}
 	from, to := 0, len(status.Phases)
 	if to > room {
-		active := slices.IndexFunc(status.Phases, func(p loop.PhaseStatus) bool { return p.State == planning.Active })
+		active := slices.IndexFunc(status.Phases, func(p overview.PhaseStatus) bool { return p.State == planning.Active })
 		if active < 0 {
 			active = to
 		}
@@ -110,7 +110,7 @@ func (s *Screen) phases(status loop.Status, room int) []string {
 	}
 	var rows [][]string
 	for _, phase := range status.Phases[from:to] {
-		met := slices.DeleteFunc(slices.Clone(phase.Reqs), func(r loop.RequirementStatus) bool { return r.State != planning.RequirementVerified })
+		met := slices.DeleteFunc(slices.Clone(phase.Reqs), func(r overview.RequirementStatus) bool { return r.State != planning.RequirementVerified })
 		rows = append(rows, []string{
 			"", phase.ID, s.state(string(phase.State)), s.bar(verified[phase.ID], total[phase.ID]),
 			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs)), text(phase.Title),

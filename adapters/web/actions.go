@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -27,7 +29,7 @@ type outcome struct {
 type action struct {
 	name      string
 	ownerOnly bool
-	run       func(*loop.Project, order) (message string, err error)
+	run       func(*project.Project, order) (message string, err error)
 }
 
 var actions = []action{
@@ -58,13 +60,13 @@ func (d *Dashboard) serveAction(w http.ResponseWriter, r *http.Request) {
 }
 
 func (d *Dashboard) perform(w http.ResponseWriter, a action, o order) {
-	project, err := d.parts.Open()
+	p, err := d.parts.Open()
 	if err != nil {
 		replyError(w, err)
 		return
 	}
 	o.Text = strings.TrimSpace(o.Text)
-	message, err := a.run(project, o)
+	message, err := a.run(p, o)
 	if d.board.expire(); err != nil {
 		replyError(w, err)
 		return
@@ -72,8 +74,8 @@ func (d *Dashboard) perform(w http.ResponseWriter, a action, o order) {
 	reply(w, http.StatusOK, outcome{message})
 }
 
-func findTask(status loop.Status, id string) (task loop.TaskStatus, found bool) {
-	if i := slices.IndexFunc(status.Tasks, func(task loop.TaskStatus) bool { return task.ID == id }); i >= 0 {
+func findTask(status overview.Status, id string) (task overview.TaskStatus, found bool) {
+	if i := slices.IndexFunc(status.Tasks, func(task overview.TaskStatus) bool { return task.ID == id }); i >= 0 {
 		return status.Tasks[i], true
 	}
 	return task, false
@@ -83,8 +85,8 @@ func noSuchTask(id string) error {
 	return fault.New(fault.Setup, fmt.Sprintf("the backlog has no task %q", id), "")
 }
 
-func currentTask(project *loop.Project, id string) (loop.TaskStatus, error) {
-	status, err := project.Status()
+func currentTask(p *project.Project, id string) (overview.TaskStatus, error) {
+	status, err := overview.StatusOf(p)
 	task, found := findTask(status, id)
 	if err == nil && !found {
 		err = noSuchTask(id)
@@ -95,8 +97,8 @@ func currentTask(project *loop.Project, id string) (loop.TaskStatus, error) {
 // requireShown refuses a button of a page that is out of date. The project
 // checks the ID again as it decides, but takes none to mean any, and so the
 // button of a proposal would release the change that has come of it since.
-func requireShown(project *loop.Project, o order) error {
-	switch task, err := currentTask(project, o.Task); {
+func requireShown(p *project.Project, o order) error {
+	switch task, err := currentTask(p, o.Task); {
 	case err != nil || task.Change == o.Change:
 		return err
 	case o.Change == "":
@@ -106,38 +108,38 @@ func requireShown(project *loop.Project, o order) error {
 	}
 }
 
-func approve(project *loop.Project, o order) (string, error) {
-	if err := requireShown(project, o); err != nil {
+func approve(p *project.Project, o order) (string, error) {
+	if err := requireShown(p, o); err != nil {
 		return "", err
 	}
-	names, err := project.Approve([]string{o.Task}, o.Change)
+	names, err := steer.Approve(p, []string{o.Task}, o.Change)
 	if err == nil && len(names) == 0 {
 		err = fault.New(fault.Owner, o.Task+" does not wait for approval", "")
 	}
 	return fmt.Sprintf("Approved %s.", planning.List(names)), err
 }
 
-func reject(project *loop.Project, o order) (string, error) {
+func reject(p *project.Project, o order) (string, error) {
 	if o.Change == "" || o.Text == "" {
 		return "", fault.New(fault.Setup, "reject needs the held change's ID and your reason", "")
 	}
-	if err := requireShown(project, o); err != nil {
+	if err := requireShown(p, o); err != nil {
 		return "", err
 	}
-	id, err := project.Reject(o.Task, o.Text, o.Change)
+	id, err := steer.Reject(p, o.Task, o.Text, o.Change)
 	return fmt.Sprintf("Sent %s back.", id), err
 }
 
-func answer(project *loop.Project, o order) (string, error) {
+func answer(p *project.Project, o order) (string, error) {
 	if o.Text == "" {
 		return "", fault.New(fault.Setup, "the answer is empty", "")
 	}
-	id, err := project.Answer(o.Task, o.Text)
+	id, err := steer.Answer(p, o.Task, o.Text)
 	return fmt.Sprintf("Answered %s.", id), err
 }
 
-func retry(project *loop.Project, o order) (string, error) {
-	task, err := currentTask(project, o.Task)
+func retry(p *project.Project, o order) (string, error) {
+	task, err := currentTask(p, o.Task)
 	if err != nil {
 		return "", err
 	}
@@ -145,18 +147,18 @@ func retry(project *loop.Project, o order) (string, error) {
 	if task.State != planning.Blocked && task.State != planning.Reverted {
 		return "", fault.New(fault.Owner, fmt.Sprintf("%s is %s, so there is nothing to retry", task.ID, task.State), "")
 	}
-	_, err = project.Reopen([]string{task.ID})
+	_, err = steer.Reopen(p, []string{task.ID})
 	return fmt.Sprintf("Reopened %s.", task.ID), err
 }
 
-func stop(project *loop.Project, _ order) (string, error) {
-	running, err := project.Stop()
+func stop(p *project.Project, _ order) (string, error) {
+	running, err := steer.Stop(p)
 	if running {
 		return "The run stops after its current iteration.", err
 	}
 	return "No run will do any work until you resume.", err
 }
 
-func resume(project *loop.Project, _ order) (string, error) {
-	return "Runs may go on.", project.Resume()
+func resume(p *project.Project, _ order) (string, error) {
+	return "Runs may go on.", steer.Resume(p)
 }

@@ -8,7 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 )
 
 // state is all that the page shows, but for the output of a run.
@@ -18,7 +19,7 @@ type state struct {
 	ForAgent bool   `json:"for_agent"`
 	// Problem says why the rest is missing or old.
 	Problem      *problem          `json:"problem"`
-	Status       *loop.Status      `json:"status"`
+	Status       *overview.Status  `json:"status"`
 	Requirements map[string]string `json:"requirements"` // their texts
 	history
 }
@@ -33,7 +34,7 @@ type board struct {
 	encoded string
 
 	// project stays open so that it reads only the commits that are new.
-	project  *loop.Project
+	project  *project.Project
 	opened   time.Time
 	settings string
 	journal  journalMark
@@ -76,11 +77,11 @@ func (b *board) read() error {
 	if err := b.open(); err != nil {
 		return err
 	}
-	status, err := b.project.Status()
+	status, err := overview.StatusOf(b.project)
 	if err != nil {
 		return err
 	}
-	plan, err := b.project.Read()
+	plan, err := b.project.Plan()
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (b *board) read() error {
 		}
 	}
 	if mark := (journalMark{status.Branch, b.parts.Runs.JournalSize(), status.Running}); mark != b.journal {
-		attempts, err := b.project.Log("")
+		attempts, err := overview.Log(b.project, "")
 		if err != nil {
 			return err
 		}

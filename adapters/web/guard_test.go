@@ -9,15 +9,15 @@ import (
 	"testing"
 
 	"kelix/adapters/store"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 )
 
 const ownHost = "127.0.0.1:7420"
 
 // closed returns a dashboard whose project no request may reach.
 func closed(t *testing.T, forAgent bool) *Dashboard {
-	return New(t.Context(), Parts{Runs: store.Store{Dir: t.TempDir()}, ForAgent: forAgent, Open: func() (*loop.Project, error) {
+	return New(t.Context(), Parts{Runs: store.Store{Dir: t.TempDir()}, ForAgent: forAgent, Open: func() (*project.Project, error) {
 		t.Error("a request got through to the project")
 		return nil, errors.New("closed")
 	}})

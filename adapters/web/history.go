@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/ledger"
+	"kelix/loop/overview"
 )
 
 // history is what the journal gives the page.
@@ -36,7 +36,7 @@ type day struct {
 	CostUSD *float64 `json:"cost_usd"` // null where no price was reported
 }
 
-func historyOf(logged []loop.LoggedAttempt) history {
+func historyOf(logged []overview.LoggedAttempt) history {
 	const mostAttempts, mostDays = 300, 30
 	used := map[string]ledger.Usage{}
 	for _, a := range logged {
@@ -56,7 +56,7 @@ func historyOf(logged []loop.LoggedAttempt) history {
 	return h
 }
 
-func attemptsOf(logged []loop.LoggedAttempt) []attempt {
+func attemptsOf(logged []overview.LoggedAttempt) []attempt {
 	attempts := make([]attempt, len(logged))
 	for i, a := range logged {
 		attempts[i] = attempt{

@@ -10,19 +10,22 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/site"
+	"kelix/loop/steer"
 )
 
 // detail is a task at one moment, with the diff and the output of one attempt.
 type detail struct {
-	Task     *loop.TaskStatus `json:"task"` // null for what only the journal knows, such as a planner's run
-	Notes    string           `json:"notes"`
-	Attempts []attempt        `json:"attempts"`
-	Shown    int              `json:"shown"` // an index into Attempts, or -1
-	Outputs  []printed        `json:"outputs"`
-	Change   string           `json:"change"` // set if Patch is the change that waits for approval
-	Patch    string           `json:"patch"`
-	Remark   string           `json:"remark"` // why Patch is missing or cut
+	Task     *overview.TaskStatus `json:"task"` // null for what only the journal knows, such as a planner's run
+	Notes    string               `json:"notes"`
+	Attempts []attempt            `json:"attempts"`
+	Shown    int                  `json:"shown"` // an index into Attempts, or -1
+	Outputs  []printed            `json:"outputs"`
+	Change   string               `json:"change"` // set if Patch is the change that waits for approval
+	Patch    string               `json:"patch"`
+	Remark   string               `json:"remark"` // why Patch is missing or cut
 }
 
 type printed struct {
@@ -32,10 +35,10 @@ type printed struct {
 }
 
 func (d *Dashboard) serveTask(w http.ResponseWriter, r *http.Request) {
-	project, err := d.parts.Open()
+	p, err := d.parts.Open()
 	var found detail
 	if err == nil {
-		found, err = d.detailOf(project, r.FormValue("id"), r.FormValue("began"))
+		found, err = d.detailOf(p, r.FormValue("id"), r.FormValue("began"))
 	}
 	if err != nil {
 		replyError(w, err)
@@ -45,12 +48,12 @@ func (d *Dashboard) serveTask(w http.ResponseWriter, r *http.Request) {
 }
 
 // detailOf shows the attempt that began at a time, or else the executor's last.
-func (d *Dashboard) detailOf(project *loop.Project, id, began string) (detail, error) {
-	logged, err := project.Log("")
+func (d *Dashboard) detailOf(p *project.Project, id, began string) (detail, error) {
+	logged, err := overview.Log(p, "")
 	if err != nil {
 		return detail{}, err
 	}
-	logged = slices.DeleteFunc(logged, func(a loop.LoggedAttempt) bool { return a.Task != id })
+	logged = slices.DeleteFunc(logged, func(a overview.LoggedAttempt) bool { return a.Task != id })
 	latest := len(logged) - 1
 	for i, a := range logged {
 		if a.Role == "" {
@@ -58,22 +61,22 @@ func (d *Dashboard) detailOf(project *loop.Project, id, began string) (detail, e
 		}
 	}
 	found := detail{Attempts: attemptsOf(logged), Shown: latest, Outputs: []printed{}}
-	if err := found.describe(project, id); err != nil {
+	if err := found.describe(p, id); err != nil {
 		return found, err
 	}
-	if i := slices.IndexFunc(logged, func(a loop.LoggedAttempt) bool { return a.Time.Format(time.RFC3339Nano) == began }); i >= 0 {
+	if i := slices.IndexFunc(logged, func(a overview.LoggedAttempt) bool { return a.Time.Format(time.RFC3339Nano) == began }); i >= 0 {
 		found.Shown = i
 	}
-	var shown loop.LoggedAttempt
+	var shown overview.LoggedAttempt
 	if found.Shown >= 0 {
 		shown = logged[found.Shown]
 		found.Outputs = d.outputsOf(shown)
 	}
-	return found, found.addPatch(project, shown, found.Shown == latest)
+	return found, found.addPatch(p, shown, found.Shown == latest)
 }
 
-func (d *detail) describe(project *loop.Project, id string) error {
-	status, err := project.Status()
+func (d *detail) describe(p *project.Project, id string) error {
+	status, err := overview.StatusOf(p)
 	if err != nil {
 		return err
 	}
@@ -84,27 +87,27 @@ func (d *detail) describe(project *loop.Project, id string) error {
 		}
 		return nil
 	}
-	plan, err := project.Read()
+	plan, err := p.Plan()
 	if d.Task = &task; err == nil && plan.Task(id) != nil {
 		d.Notes = plan.Task(id).Notes
 	}
 	return err
 }
 
-func (d *detail) addPatch(project *loop.Project, shown loop.LoggedAttempt, isLatest bool) (err error) {
+func (d *detail) addPatch(p *project.Project, shown overview.LoggedAttempt, isLatest bool) (err error) {
 	const longestPatch = 512 << 10
 	if isLatest && d.Task != nil {
-		if d.Change, d.Patch, err = project.HeldDiff(d.Task.ID); err != nil {
+		if d.Change, d.Patch, err = steer.HeldDiff(p, d.Task.ID); err != nil {
 			return err
 		}
 		// The receipt outlives the journal, and follows a rebase.
-		if shown.Outcome == "" || shown.Outcome == loop.OutcomeLanded {
+		if shown.Outcome == "" || shown.Outcome == overview.OutcomeLanded {
 			shown.Change = cmp.Or(d.Task.Commit, shown.Change)
 		}
 	}
 	if d.Change == "" && shown.Change != "" {
 		var missing error
-		if _, d.Patch, missing = project.Diff([]loop.LoggedAttempt{shown}); missing != nil {
+		if _, d.Patch, missing = overview.Diff(p, []overview.LoggedAttempt{shown}); missing != nil {
 			d.Remark = missing.Error()
 		}
 	}
@@ -115,7 +118,7 @@ func (d *detail) addPatch(project *loop.Project, shown loop.LoggedAttempt, isLat
 	return nil
 }
 
-func (d *Dashboard) outputsOf(a loop.LoggedAttempt) []printed {
+func (d *Dashboard) outputsOf(a overview.LoggedAttempt) []printed {
 	outputs := []printed{}
 	add := func(label, transcript string, failed bool) {
 		var text string
@@ -126,7 +129,7 @@ func (d *Dashboard) outputsOf(a loop.LoggedAttempt) []printed {
 		outputs = append(outputs, printed{label, failed, text})
 	}
 	if a.Agent != nil {
-		add(cmp.Or(a.Role, "agent"), a.Agent.Transcript, a.Agent.Ending != string(loop.Done))
+		add(cmp.Or(a.Role, "agent"), a.Agent.Transcript, a.Agent.Ending != string(site.Done))
 	}
 	for _, command := range a.Commands {
 		add(stepLabel(command.Step, command.Command), command.Transcript, !command.Passed)

@@ -12,8 +12,8 @@ import (
 	"path"
 	"time"
 
-	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
 )
 
 //go:embed assets
@@ -36,7 +36,7 @@ type Parts struct {
 	// Flags choose the branch, in the commands that the page suggests.
 	Flags string
 	// Open returns a project for one goroutine.
-	Open func() (*loop.Project, error)
+	Open func() (*project.Project, error)
 	// Settings are the files that an open project does not read again.
 	Settings []string
 	Runs     Runs

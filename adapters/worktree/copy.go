@@ -11,12 +11,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 // copyFromOwner brings over the files that [git] copy names and the tree does
 // not have, in place of the earlier copies, and returns their paths.
-func (w *Worktree) copyFromOwner(state loop.WorktreeState, earlier []string) (copied []string, err error) {
+func (w *Worktree) copyFromOwner(state site.WorktreeState, earlier []string) (copied []string, err error) {
 	root, err := os.OpenRoot(w.Dir())
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"os/user"
 	"path/filepath"
 
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 )
 
 const (
@@ -67,14 +67,14 @@ func (w *Worktree) locate() error {
 }
 
 // Abandoned returns the worktrees in a home whose repositories are gone.
-func Abandoned(home string) []loop.Leftover {
-	var found []loop.Leftover
+func Abandoned(home string) []project.Leftover {
+	var found []project.Leftover
 	entries, _ := os.ReadDir(home) // what cannot be listed cannot be cleared
 	for _, entry := range entries {
 		dir := filepath.Join(home, entry.Name())
 		owner, err := os.ReadFile(filepath.Join(dir, ownerFile))
 		if _, statErr := os.Stat(string(owner)); err == nil && len(owner) > 0 && errors.Is(statErr, fs.ErrNotExist) {
-			found = append(found, loop.Leftover{What: fmt.Sprintf("%s has the worktrees of %s, which is gone", dir, owner), Clear: func() error { return removeAll(dir) }})
+			found = append(found, project.Leftover{What: fmt.Sprintf("%s has the worktrees of %s, which is gone", dir, owner), Clear: func() error { return removeAll(dir) }})
 		}
 	}
 	return found

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"kelix/loop"
+	"kelix/loop/site"
 )
 
 const messageFile = ".git/COMMIT_EDITMSG"
@@ -15,7 +15,7 @@ const messageFile = ".git/COMMIT_EDITMSG"
 // commitHooks are the hooks that git commit runs before it commits, with their
 // arguments. Those that come after are left out: one that pushes would publish
 // work that is yet to be checked.
-var commitHooks = [][]string{{loop.PreCommit}, {"prepare-commit-msg", messageFile, "message"}, {"commit-msg", messageFile}}
+var commitHooks = [][]string{{site.PreCommit}, {"prepare-commit-msg", messageFile, "message"}, {"commit-msg", messageFile}}
 
 // HasHooks reports whether the owner has any commit hooks.
 func (w *Worktree) HasHooks() (bool, error) {
@@ -29,29 +29,29 @@ func (w *Worktree) HasHooks() (bool, error) {
 
 // RunHooks runs the owner's commit hooks on the prepared tree, which they see
 // as staged. They may change the message, and stage changes of their own.
-func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (loop.Hooked, error) {
+func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (site.Hooked, error) {
 	if err := os.WriteFile(filepath.Join(w.Dir(), messageFile), []byte(message), 0o666); err != nil {
-		return loop.Hooked{}, err
+		return site.Hooked{}, err
 	}
 	for _, hook := range commitHooks {
 		path, err := w.repo.Hook(hook[0])
 		if err != nil {
-			return loop.Hooked{}, err
+			return site.Hooked{}, err
 		}
 		if path == "" {
 			continue
 		}
-		exit, err := w.shell.Run(ctx, loop.Command{
+		exit, err := w.shell.Run(ctx, site.Command{
 			// Through sh, a hook needs no #! line, as under git.
 			Args: append([]string{"/bin/sh", "-c", `"$0" "$@"`, path}, hook[1:]...),
 			Dir:  w.Dir(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
 		})
 		if err != nil || !exit.OK() {
-			return loop.Hooked{RefusedBy: hook[0], Exit: exit}, err
+			return site.Hooked{RefusedBy: hook[0], Exit: exit}, err
 		}
 	}
 	edited, err := os.ReadFile(filepath.Join(w.Dir(), messageFile))
-	hooked := loop.Hooked{Tree: w.tree, Message: string(edited)}
+	hooked := site.Hooked{Tree: w.tree, Message: string(edited)}
 	if err != nil || !w.staged() {
 		return hooked, err
 	}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"kelix/loop"
 	"kelix/loop/shell"
+	"kelix/loop/site"
 	"kelix/planning"
 )
 
@@ -44,7 +44,7 @@ func (w *Worktree) lastSetup() setupRecord {
 
 // furnish adds what the tree alone does not have: the owner's ignored files,
 // and whatever the set-up makes.
-func (w *Worktree) furnish(state loop.WorktreeState, last setupRecord, setup func() error) error {
+func (w *Worktree) furnish(state site.WorktreeState, last setupRecord, setup func() error) error {
 	w.extra = nil
 	if len(state.Copy) == 0 && len(state.Setup) == 0 && last.Inputs == "" {
 		return nil

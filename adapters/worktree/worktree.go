@@ -12,14 +12,14 @@ import (
 	"sync"
 
 	"kelix/adapters/git"
-	"kelix/loop"
 	"kelix/loop/guard"
+	"kelix/loop/site"
 )
 
 // Worktree is one private copy.
 type Worktree struct {
 	repo  *git.Repo
-	shell loop.Shell
+	shell site.Shell
 	name  string
 
 	home    string // holds the copy and the runner's records of it; "" until first used
@@ -34,7 +34,7 @@ type Worktree struct {
 }
 
 // New returns the worktree of a name. It touches nothing until it is prepared.
-func New(repo *git.Repo, shell loop.Shell, name string) *Worktree {
+func New(repo *git.Repo, shell site.Shell, name string) *Worktree {
 	return &Worktree{repo: repo, shell: shell, name: name}
 }
 
@@ -66,7 +66,7 @@ func (w *Worktree) Warm(tree string) {
 func (w *Worktree) Wait() { w.warming.Wait() }
 
 // Prepare puts the worktree in a state, from whatever state it was left in.
-func (w *Worktree) Prepare(state loop.WorktreeState, setup func() error) error {
+func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	w.Wait()
 	if err := w.locate(); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (w *Worktree) Restore() error { return w.index.Checkout(w.tree) }
 func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.Dir(), ".git", "index") }
 
 // renewClone replaces the .git folder that agents, hooks and checks see.
-func (w *Worktree) renewClone(state loop.WorktreeState) error {
+func (w *Worktree) renewClone(state site.WorktreeState) error {
 	files, err := w.repo.CloneFiles(state.Branch, state.Head)
 	if err != nil {
 		return err

@@ -7,7 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -24,7 +26,7 @@ func acceptCommand() *cli.Command {
 	}
 }
 
-func runAccept(c *cli.Context, project *loop.Project) error {
+func runAccept(c *cli.Context, p *project.Project) error {
 	failed, reasons := c.StringSlice("fail"), c.Args().Tail()
 	if len(failed) == 1 && len(reasons) > 1 {
 		reasons = []string{argumentText(reasons)}
@@ -33,25 +35,25 @@ func runAccept(c *cli.Context, project *loop.Project) error {
 		return misuse(c, `accept takes a phase, and a reason for each failure, as in accept P1 --fail REQ-2 "why"`)
 	}
 	if len(failed) == 0 {
-		return walkThrough(c, project)
+		return walkThrough(c, p)
 	}
-	var objections []loop.Objection
+	var objections []steer.Objection
 	for i, requirement := range failed {
-		objections = append(objections, loop.Objection{Requirement: requirement, Why: reasons[i]})
+		objections = append(objections, steer.Objection{Requirement: requirement, Why: reasons[i]})
 	}
-	return sendBack(c, project, objections...)
+	return sendBack(c, p, objections...)
 }
 
-func sendBack(c *cli.Context, project *loop.Project, objections ...loop.Objection) error {
-	ids, err := project.Object(c.Args().First(), objections)
+func sendBack(c *cli.Context, p *project.Project, objections ...steer.Objection) error {
+	ids, err := steer.Object(p, c.Args().First(), objections)
 	if err == nil {
 		stdout.Say("Added %s; the phase is open until that lands, by kelix loop%s.", planning.List(ids), targetText(c))
 	}
 	return err
 }
 
-func walkThrough(c *cli.Context, project *loop.Project) error {
-	gate, err := project.Gate(c.Args().First())
+func walkThrough(c *cli.Context, p *project.Project) error {
+	gate, err := overview.GateOf(p, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -73,7 +75,7 @@ func walkThrough(c *cli.Context, project *loop.Project) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil && answer == "no":
-			err = sendBack(c, project, loop.Objection{Requirement: requirement.ID, Why: why})
+			err = sendBack(c, p, steer.Objection{Requirement: requirement.ID, Why: why})
 		case answer == "yes":
 			accepted++
 		}

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func addCommand() *cli.Command {
@@ -18,9 +19,9 @@ func addCommand() *cli.Command {
 	}
 }
 
-func runAdd(c *cli.Context, project *loop.Project) error {
+func runAdd(c *cli.Context, p *project.Project) error {
 	if c.Bool("proposed") {
-		id, isNew, err := project.Propose(argumentText(c.Args().Slice()))
+		id, isNew, err := steer.Propose(p, argumentText(c.Args().Slice()))
 		if err == nil && isNew {
 			stdout.Say("Added %s, as proposed", id)
 		} else if err == nil {
@@ -28,7 +29,7 @@ func runAdd(c *cli.Context, project *loop.Project) error {
 		}
 		return err
 	}
-	id, err := project.Add(argumentText(c.Args().Slice()))
+	id, err := steer.Add(p, argumentText(c.Args().Slice()))
 	if err == nil {
 		stdout.Say("Added %s", id)
 	}

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func answerCommand() *cli.Command {
@@ -14,12 +15,12 @@ func answerCommand() *cli.Command {
 		Description: describe("Adds an answer: note to a blocked task and makes it ready, as typing that note does.", `kelix answer T2 "prices include tax"`),
 		Flags:       targetFlags(),
 		Before:      ownerOnly,
-		Action: withProject(func(c *cli.Context, project *loop.Project) error {
+		Action: withProject(func(c *cli.Context, p *project.Project) error {
 			answer := argumentText(c.Args().Tail())
 			if answer == "" {
 				return misuse(c, "answer needs a task's ID and your answer")
 			}
-			id, err := project.Answer(c.Args().First(), answer)
+			id, err := steer.Answer(p, c.Args().First(), answer)
 			if err == nil {
 				stdout.Say("Answered %s.\nNext: kelix loop%s", id, targetText(c))
 			}

@@ -3,7 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -24,12 +26,12 @@ func approveCommand() *cli.Command {
 	}
 }
 
-func runApprove(c *cli.Context, project *loop.Project) error {
+func runApprove(c *cli.Context, p *project.Project) error {
 	if c.Bool("json") {
-		return printProposals(c, project)
+		return printProposals(c, p)
 	}
 	if c.Bool("list") {
-		plan, err := project.Read()
+		plan, err := p.Plan()
 		if err == nil {
 			stdout.Tree(plan, planning.Added{Tasks: planning.IDs(plan.Unapproved())})
 			stdout.Say("Proposed tasks: %d", len(plan.Unapproved()))
@@ -39,15 +41,15 @@ func runApprove(c *cli.Context, project *loop.Project) error {
 	if c.Bool("all") == c.Args().Present() {
 		return misuse(c, "approve takes either IDs or --all; --list shows what is proposed")
 	}
-	approve := project.ApproveAll
+	approve := func() ([]string, error) { return steer.ApproveAll(p) }
 	if c.Args().Present() {
-		approve = func() ([]string, error) { return project.Approve(c.Args().Slice(), c.String("change")) }
+		approve = func() ([]string, error) { return steer.Approve(p, c.Args().Slice(), c.String("change")) }
 	}
 	if revisions := c.StringSlice("revision"); len(revisions) > 0 {
 		if len(revisions) != c.NArg() || c.IsSet("change") {
 			return misuse(c, "give one --revision for each ID, in the same order, and no --change")
 		}
-		approve = func() ([]string, error) { return project.ApproveAt(c.Args().Slice(), revisions) }
+		approve = func() ([]string, error) { return steer.ApproveAt(p, c.Args().Slice(), revisions) }
 	}
 	ids, err := approve()
 	if len(ids) > 0 {
@@ -58,11 +60,11 @@ func runApprove(c *cli.Context, project *loop.Project) error {
 	return err
 }
 
-func printProposals(c *cli.Context, project *loop.Project) error {
+func printProposals(c *cli.Context, p *project.Project) error {
 	if !c.Bool("list") {
 		return misuse(c, "--json goes with --list")
 	}
-	proposals, err := project.Proposals()
+	proposals, err := overview.ProposalsOf(p)
 	if err != nil {
 		return err
 	}

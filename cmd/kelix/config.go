@@ -5,7 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func configCommand() *cli.Command {
@@ -20,33 +21,33 @@ func configCommand() *cli.Command {
 	}
 }
 
-func runConfig(c *cli.Context, project *loop.Project) error {
+func runConfig(c *cli.Context, p *project.Project) error {
 	switch args := c.Args().Slice(); {
 	case len(args) == 0 && c.Bool("profiles"):
-		settings, err := project.Config()
+		settings, err := p.Config()
 		for _, name := range settings.Profiles() {
 			stdout.Say("%s", name)
 		}
 		return err
 	case len(args) == 0:
-		settings, err := project.Config()
+		settings, err := p.Config()
 		if err == nil {
 			stdout.Say("%s", strings.TrimSpace(secrets.Scrub(settings.String())))
 		}
 		return err
 	case len(args) == 3 && args[0] == "set":
-		return setConfig(project, args[1], args[2])
+		return setConfig(p, args[1], args[2])
 	}
 	return misuse(c, "config takes nothing, or set KEY VALUE")
 }
 
-func setConfig(project *loop.Project, key, value string) error {
-	file, err := project.SetConfig(key, value)
+func setConfig(p *project.Project, key, value string) error {
+	file, err := steer.SetConfig(p, key, value)
 	if err != nil {
 		return err
 	}
 	stdout.Say("Set %s in %s.", key, file)
-	if settings, err := project.Config(); err == nil && key == "agent.adapter" && value != "cmd" && settings.Agent.Command != "" {
+	if settings, err := p.Config(); err == nil && key == "agent.adapter" && value != "cmd" && settings.Agent.Command != "" {
 		stdout.Say(`[agent] command still replaces that preset's line; kelix config set agent.command "" drops it.`)
 	}
 	return nil

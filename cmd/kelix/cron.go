@@ -11,8 +11,8 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/adapters/schedule"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -68,12 +68,12 @@ func runCron(c *cli.Context) error {
 	return nil
 }
 
-func needsAt(c *cli.Context, location git.Location) (loop.Needs, error) {
-	project, err := open(c, location)
+func needsAt(c *cli.Context, location git.Location) (overview.Needs, error) {
+	p, err := open(c, location)
 	if err != nil {
-		return loop.Needs{}, err
+		return overview.Needs{}, err
 	}
-	return project.Needs()
+	return overview.NeedsOf(p)
 }
 
 func scheduledRun(c *cli.Context, location git.Location) (scheduled schedule.Run, programs []string, err error) {

@@ -8,6 +8,7 @@ import (
 	"kelix/loop"
 	"kelix/loop/event"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -28,8 +29,8 @@ func runDebug(c *cli.Context) error {
 		return misuse(c, "debug needs a symptom")
 	}
 	var found ledger.Diagnosis
-	id, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (id string, err error) {
-		found, id, err = project.Debug(ctx, symptom, report)
+	id, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (id string, err error) {
+		found, id, err = loop.Debug(ctx, p, symptom, report)
 		return id, err
 	})
 	if found != (ledger.Diagnosis{}) {

@@ -9,6 +9,8 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -28,19 +30,19 @@ func discussCommand() *cli.Command {
 	}
 }
 
-func runDiscuss(c *cli.Context, project *loop.Project) error {
+func runDiscuss(c *cli.Context, p *project.Project) error {
 	if c.NArg() != 1 {
 		return misuse(c, "discuss takes one phase")
 	}
 	if c.IsSet("question") || c.IsSet("answer") {
-		return answerDecision(c, project)
+		return answerDecision(c, p)
 	}
 	discussion, err := discuss(c, loop.Request{Phase: c.Args().First()})
 	switch {
 	case err != nil:
 		return err
 	case c.Bool("json"):
-		return printDiscussion(c, project, discussion)
+		return printDiscussion(c, p, discussion)
 	case len(discussion.Decisions) == 0 && discussion.Prose == "":
 		stdout.Say("The agent finds nothing open in phase %s.", discussion.Phase)
 		return nil
@@ -49,7 +51,7 @@ func runDiscuss(c *cli.Context, project *loop.Project) error {
 		return nil
 	}
 	// The questions are paid for, so they are saved before anyone can walk away.
-	file, err := project.Decide(discussion)
+	file, err := loop.Decide(p, discussion)
 	if err != nil {
 		return err
 	}
@@ -60,16 +62,16 @@ func runDiscuss(c *cli.Context, project *loop.Project) error {
 		return nil
 	}
 	askErr := dialogue.Decide(interruptible(), discussion.Decisions)
-	if _, err := project.Decide(discussion); err != nil || askErr != nil {
+	if _, err := loop.Decide(p, discussion); err != nil || askErr != nil {
 		return cmp.Or(err, askErr)
 	}
 	stdout.Say("Your answers are in %s.\nNext: %s%s", file, planning.Command("plan --phase", discussion.Phase), targetText(c))
 	return nil
 }
 
-func printDiscussion(c *cli.Context, project *loop.Project, discussion loop.Discussion) error {
+func printDiscussion(c *cli.Context, p *project.Project, discussion loop.Discussion) error {
 	if !c.Bool("assumptions") && (len(discussion.Decisions) > 0 || discussion.Prose != "") {
-		if _, err := project.Decide(discussion); err != nil {
+		if _, err := loop.Decide(p, discussion); err != nil {
 			return err
 		}
 	}
@@ -77,7 +79,7 @@ func printDiscussion(c *cli.Context, project *loop.Project, discussion loop.Disc
 	return printJSON(discussion)
 }
 
-func answerDecision(c *cli.Context, project *loop.Project) error {
+func answerDecision(c *cli.Context, p *project.Project) error {
 	decision := planning.Decision{Question: c.String("question"), Answer: argumentText([]string{c.String("answer")})}
 	if decision.Question == "" || decision.Answer == "" {
 		return misuse(c, "--question and --answer go together, and each needs a text")
@@ -85,7 +87,7 @@ func answerDecision(c *cli.Context, project *loop.Project) error {
 	if err := ownerOnly(c); err != nil {
 		return err
 	}
-	file, err := project.AnswerDecision(c.Args().First(), decision)
+	file, err := steer.AnswerDecision(p, c.Args().First(), decision)
 	if err == nil {
 		stdout.Say("Your answer is in %s.", file)
 	}
@@ -93,7 +95,7 @@ func answerDecision(c *cli.Context, project *loop.Project) error {
 }
 
 func discuss(c *cli.Context, request loop.Request) (loop.Discussion, error) {
-	return reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Discussion, error) {
-		return project.Discuss(ctx, request, report)
+	return reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Discussion, error) {
+		return loop.Discuss(ctx, p, request, report)
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/schedule"
-	"kelix/loop"
+	"kelix/loop/doctor"
 )
 
 func doctorCommand() *cli.Command {
@@ -32,20 +32,20 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	examination := loop.Examination{Fix: c.Bool("fix")}
+	examination := doctor.Examination{Fix: c.Bool("fix")}
 	if c.Bool("cron") {
 		examination.Dropped = enterCron(location.Root)
 	}
-	project, err := openDiscreetly(c, location)
+	p, err := openDiscreetly(c, location)
 	if err != nil {
 		return err
 	}
 	failed := false
-	err = project.Doctor(interruptible(), examination, func(finding loop.Finding) {
+	err = doctor.Examine(interruptible(), p, examination, func(finding doctor.Finding) {
 		failed = failed || finding.Fault != nil
 		stdout.Finding(finding)
 	})
-	examineChannels(location, project, examination.Dropped)
+	examineChannels(location, p, examination.Dropped)
 	if _, interrupted := errors.AsType[interrupt](err); interrupted || !failed {
 		return err
 	}

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -18,11 +19,11 @@ func gateCommand() *cli.Command {
 	}
 }
 
-func runGate(c *cli.Context, project *loop.Project) error {
+func runGate(c *cli.Context, p *project.Project) error {
 	if c.NArg() > 1 {
 		return misuse(c, "gate takes one phase")
 	}
-	gate, err := project.Gate(c.Args().First())
+	gate, err := overview.GateOf(p, c.Args().First())
 	if err != nil {
 		return err
 	}

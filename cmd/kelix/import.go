@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/git"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/steer"
 	"kelix/planning"
 	"kelix/planning/importer"
 )
@@ -33,7 +33,7 @@ func runImport(c *cli.Context) error {
 	if c.NArg() != 1 || c.Args().First() == "" {
 		return misuse(c, "import takes one path")
 	}
-	location, project, err := locateAndOpen(c)
+	location, p, err := locateAndOpen(c)
 	if err != nil {
 		return err
 	}
@@ -41,14 +41,14 @@ func runImport(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	operation := (*loop.Project).PreviewImport
+	operation := steer.PreviewImport
 	if !c.Bool("dry-run") {
-		operation = (*loop.Project).Import
+		operation = steer.Import
 		if err := ensureProject(c, location); err != nil {
 			return err
 		}
 	}
-	result, err := operation(project, found)
+	result, err := operation(p, found)
 	if err == nil {
 		stdout.Import(result, c.Bool("dry-run"))
 	}

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -18,8 +19,8 @@ func lintCommand() *cli.Command {
 	}
 }
 
-func runLint(_ *cli.Context, project *loop.Project) error {
-	problems, err := project.Lint()
+func runLint(_ *cli.Context, p *project.Project) error {
+	problems, err := overview.Lint(p)
 	if err != nil {
 		return err
 	}

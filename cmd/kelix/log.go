@@ -5,7 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func logCommand() *cli.Command {
@@ -25,12 +27,12 @@ func logCommand() *cli.Command {
 	}
 }
 
-func runLog(c *cli.Context, project *loop.Project) error {
+func runLog(c *cli.Context, p *project.Project) error {
 	if c.NArg() > 1 {
 		return misuse(c, "log takes one task")
 	}
 	if c.String("change") != "" {
-		patch, err := project.ChangeDiff(c.Args().First(), c.String("change"))
+		patch, err := overview.ChangeDiff(p, c.Args().First(), c.String("change"))
 		if err == nil {
 			stdout.Patch(patch)
 		}
@@ -38,29 +40,29 @@ func runLog(c *cli.Context, project *loop.Project) error {
 	}
 	if c.Bool("diff") && c.Args().Present() && !c.IsSet("attempt") {
 		// A plan that cannot be read holds nothing, and the journal may still answer.
-		if change, patch, err := project.HeldDiff(c.Args().First()); err == nil && change != "" {
+		if change, patch, err := steer.HeldDiff(p, c.Args().First()); err == nil && change != "" {
 			stderr.Say("This is change %s, which waits for your approval.", change)
 			stdout.Patch(patch)
 			return nil
 		}
 	}
-	attempts, err := project.Log(c.Args().First())
+	attempts, err := overview.Log(p, c.Args().First())
 	if err != nil {
 		return err
 	}
-	attempts = slices.DeleteFunc(attempts, func(a loop.LoggedAttempt) bool { return c.IsSet("attempt") && a.Attempt != c.Int("attempt") })
+	attempts = slices.DeleteFunc(attempts, func(a overview.LoggedAttempt) bool { return c.IsSet("attempt") && a.Attempt != c.Int("attempt") })
 	switch {
 	case len(attempts) == 0:
 		stdout.Say("The journal has no such attempt.")
 	case c.Bool("diff"):
-		attempt, patch, err := project.Diff(attempts)
+		attempt, patch, err := overview.Diff(p, attempts)
 		if err != nil {
 			return err
 		}
-		stderr.Attempts([]loop.LoggedAttempt{attempt})
+		stderr.Attempts([]overview.LoggedAttempt{attempt})
 		stdout.Patch(patch)
 	case c.Args().Present() || c.Bool("full"):
-		stdout.AttemptsInDetail(attempts, project.Transcript, c.Bool("full"))
+		stdout.AttemptsInDetail(attempts, p.Store.ReadTranscript, c.Bool("full"))
 	default:
 		stdout.Attempts(attempts)
 	}

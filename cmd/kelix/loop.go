@@ -12,6 +12,8 @@ import (
 	"kelix/loop"
 	"kelix/loop/config"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -44,8 +46,8 @@ func runLoop(c *cli.Context) error {
 		return misuse(c, fmt.Sprintf("--workers must be from 1 to %d", config.MostWorkers))
 	}
 	if c.Bool("dry-run") {
-		return withProject(func(_ *cli.Context, project *loop.Project) error {
-			forecast, err := project.Forecast(options)
+		return withProject(func(_ *cli.Context, p *project.Project) error {
+			forecast, err := overview.ForecastOf(p, options.Phase, options.MaxIterations)
 			if err == nil {
 				stdout.Forecast(forecast, targetText(c))
 			}
@@ -73,7 +75,7 @@ func workThrough(c *cli.Context, options loop.Options) error {
 		warnIfShallow(summary.Shallow)
 		stdout.Summary(summary, targetText(c))
 	} else {
-		warnIfShallow(isNew[loop.ShallowNotice])
+		warnIfShallow(isNew[overview.ShallowNotice])
 		stdout.Blockers(terminal.NeedsYou, news, targetText(c))
 		if err != nil && !isNew[err.Error()] {
 			return codeOf(err)
@@ -95,7 +97,7 @@ func sift(local store.Store, target string, summary loop.Summary, err error) (ne
 		causes = append(causes, err.Error())
 	}
 	if summary.Shallow {
-		causes = append(causes, loop.ShallowNotice)
+		causes = append(causes, overview.ShallowNotice)
 	}
 	fresh = map[string]bool{}
 	for _, cause := range local.News("loop"+target, causes, err == nil && summary.Ending != loop.Stopped) {

@@ -7,7 +7,7 @@ import (
 
 	"kelix/adapters/detached"
 	"kelix/adapters/mcp"
-	"kelix/loop"
+	"kelix/loop/project"
 )
 
 func mcpCommand() *cli.Command {
@@ -24,9 +24,9 @@ func mcpCommand() *cli.Command {
 func runMCP(c *cli.Context) error {
 	return mcp.Server{
 		Version: versionText(),
-		Open: func() (*loop.Project, error) {
-			_, project, err := locateAndOpen(c)
-			return project, err
+		Open: func() (*project.Project, error) {
+			_, p, err := locateAndOpen(c)
+			return p, err
 		},
 		Start: func(args []string) (detached.Run, error) {
 			location, err := locate(c)

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -53,7 +53,7 @@ func (c mcpClient) refuses(tool string, args arguments, why string) {
 }
 
 func (c mcpClient) revision(task string) string {
-	var status loop.Status
+	var status overview.Status
 	must(c, json.Unmarshal([]byte(c.use("status", arguments{"task": task})), &status))
 	return status.Tasks[0].Revision
 }

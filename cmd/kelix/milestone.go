@@ -7,6 +7,8 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func milestoneCommand() *cli.Command {
@@ -33,8 +35,8 @@ func runMilestone(c *cli.Context) error {
 	return misuse(c, "milestone takes "+c.Command.ArgsUsage)
 }
 
-func runNewMilestone(c *cli.Context, project *loop.Project) error {
-	id, err := project.AddMilestone(argumentText(c.Args().Tail()))
+func runNewMilestone(c *cli.Context, p *project.Project) error {
+	id, err := steer.AddMilestone(p, argumentText(c.Args().Tail()))
 	if err == nil {
 		stdout.Say("Added milestone %s.\nNext: kelix plan \"its goal\"%s", id, targetText(c))
 	}
@@ -42,8 +44,8 @@ func runNewMilestone(c *cli.Context, project *loop.Project) error {
 }
 
 func runAudit(c *cli.Context) error {
-	audit, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Audit, error) {
-		return project.Audit(ctx, c.Args().Get(1), report)
+	audit, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Audit, error) {
+		return loop.AuditOf(ctx, p, c.Args().Get(1), report)
 	})
 	if err != nil {
 		return err
@@ -59,8 +61,8 @@ func runComplete(c *cli.Context) error {
 	if err := ownerOnly(c); err != nil {
 		return err
 	}
-	done, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Completed, error) {
-		return project.CompleteMilestone(ctx, c.Args().Get(1), c.String("tag"), report)
+	done, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Completed, error) {
+		return loop.CompleteMilestone(ctx, p, c.Args().Get(1), c.String("tag"), report)
 	})
 	if err == nil {
 		stdout.Completed(done)

@@ -13,8 +13,10 @@ import (
 	"kelix/adapters/git"
 	"kelix/adapters/notify"
 	"kelix/loop"
+	"kelix/loop/doctor"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 )
 
 func notifyCommand() *cli.Command {
@@ -30,20 +32,20 @@ func notifyCommand() *cli.Command {
 }
 
 func runNotify(c *cli.Context) error {
-	location, project, err := locateAndOpenDiscreetly(c)
+	location, p, err := locateAndOpenDiscreetly(c)
 	if err != nil {
 		return err
 	}
-	channels, err := channelsOf(project)
+	channels, err := channelsOf(p)
 	switch {
 	case err != nil:
 		return err
 	case len(channels) == 0:
 		return fault.New(fault.Setup, "no channel is set under [notify]", "set one, as in kelix config set notify.slack '$SLACK_URL'")
 	case c.Bool("test"):
-		return tryChannels(originOf(c, location, project), channels)
+		return tryChannels(originOf(c, location, p), channels)
 	}
-	examineChannels(location, project, nil)
+	examineChannels(location, p, nil)
 	return nil
 }
 
@@ -57,7 +59,7 @@ func tryChannels(from notify.Origin, channels []notify.Channel) (err error) {
 		return context.Cause(ctx)
 	}
 	for i, channel := range channels {
-		finding := loop.Finding{Subject: channel.Name(), Detail: "sent"}
+		finding := doctor.Finding{Subject: channel.Name(), Detail: "sent"}
 		if failures[i] != "" {
 			finding.Fault, err = fault.New(fault.Setup, failures[i], "check [notify] "+channel.Name()+" and what it points at"), exitSetup
 		}
@@ -70,8 +72,8 @@ func tryChannels(from notify.Origin, channels []notify.Channel) (err error) {
 var withheld = map[string]string{}
 
 // channelsOf returns the channels that can be read even from a config with errors.
-func channelsOf(project *loop.Project) ([]notify.Channel, error) {
-	settings, err := project.Config()
+func channelsOf(p *project.Project) ([]notify.Channel, error) {
+	settings, err := p.Config()
 	return notify.Channels(settings.Notify, func(name string) string {
 		if value, found := withheld[name]; found {
 			return value
@@ -83,14 +85,14 @@ func channelsOf(project *loop.Project) ([]notify.Channel, error) {
 // openDiscreetly is open for a command that runs agents or checks. They do
 // not get the variables that hold the channels' URLs, and should they print
 // one all the same, it is scrubbed.
-func openDiscreetly(c *cli.Context, location git.Location) (*loop.Project, error) {
-	project, err := open(c, location)
+func openDiscreetly(c *cli.Context, location git.Location) (*project.Project, error) {
+	p, err := open(c, location)
 	if err != nil {
 		return nil, err
 	}
-	channels, _ := channelsOf(project) // the command says what is wrong with the config
+	channels, _ := channelsOf(p) // the command says what is wrong with the config
 	if len(channels) == 0 {
-		return project, nil
+		return p, nil
 	}
 	for _, channel := range channels {
 		secrets = secrets.With(channel.Secrets()...)
@@ -102,27 +104,27 @@ func openDiscreetly(c *cli.Context, location git.Location) (*loop.Project, error
 	return open(c, location)
 }
 
-func locateAndOpenDiscreetly(c *cli.Context) (git.Location, *loop.Project, error) {
+func locateAndOpenDiscreetly(c *cli.Context) (git.Location, *project.Project, error) {
 	location, err := locate(c)
 	if err != nil {
 		return location, nil, err
 	}
-	project, err := openDiscreetly(c, location)
-	return location, project, err
+	p, err := openDiscreetly(c, location)
+	return location, p, err
 }
 
-func originOf(c *cli.Context, location git.Location, project *loop.Project) notify.Origin {
-	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: project.Branch(), Flags: targetText(c), Secrets: secrets}
+func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {
+	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Name, Flags: targetText(c), Secrets: secrets}
 }
 
 // notified returns a run of the loop that tells the owner's channels.
 func notified(c *cli.Context, location git.Location, options loop.Options) operation[loop.Summary] {
-	return func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Summary, error) {
-		channels, configErr := channelsOf(project)
+	return func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Summary, error) {
+		channels, configErr := channelsOf(p)
 		local := storeAt(location)
-		notifier := notify.New(local, originOf(c, location, project), channels)
+		notifier := notify.New(local, originOf(c, location, p), channels)
 		options.Watch = notifier.Watch
-		summary, err := project.Run(ctx, options, func(e event.Event) {
+		summary, err := loop.Run(ctx, p, options, func(e event.Event) {
 			notifier.Record(e)
 			report(e)
 		})
@@ -155,8 +157,8 @@ func warnOf(ailments []notify.Ailment) {
 }
 
 // warnIfUnheard names the channels that runs have failed to reach.
-func warnIfUnheard(c *cli.Context, project *loop.Project) {
-	if channels, _ := channelsOf(project); len(channels) > 0 { // status lists the config's errors
+func warnIfUnheard(c *cli.Context, p *project.Project) {
+	if channels, _ := channelsOf(p); len(channels) > 0 { // status lists the config's errors
 		if location, err := locate(c); err == nil {
 			warnOf(notify.Ailments(storeAt(location), channels))
 		}
@@ -164,18 +166,18 @@ func warnIfUnheard(c *cli.Context, project *loop.Project) {
 }
 
 // examineChannels sends nothing. Dropped names the variables that cron lacks.
-func examineChannels(location git.Location, project *loop.Project, dropped []string) {
-	channels, _ := channelsOf(project) // the config has a finding of its own
+func examineChannels(location git.Location, p *project.Project, dropped []string) {
+	channels, _ := channelsOf(p) // the config has a finding of its own
 	ailments := notify.WithUnusable(notify.Ailments(storeAt(location), channels), channels)
 	for _, channel := range channels {
 		isAbout := func(a notify.Ailment) bool { return a.Channel == channel.Name() }
 		if slices.Contains(dropped, channel.Variable) {
 			ailments = append(slices.DeleteFunc(ailments, isAbout), notify.Ailment{Channel: channel.Name(), Text: "cron will not have $" + channel.Variable + ", unless the crontab sets it"})
 		} else if !slices.ContainsFunc(ailments, isAbout) {
-			stdout.Finding(loop.Finding{Subject: "notify", Detail: channel.Name() + ": set, and no failure is known"})
+			stdout.Finding(doctor.Finding{Subject: "notify", Detail: channel.Name() + ": set, and no failure is known"})
 		}
 	}
 	for _, ailment := range ailments {
-		stdout.Finding(loop.Finding{Subject: "notify", Detail: ailment.Channel + ": " + ailment.Text, Warning: true})
+		stdout.Finding(doctor.Finding{Subject: "notify", Detail: ailment.Channel + ": " + ailment.Text, Warning: true})
 	}
 }

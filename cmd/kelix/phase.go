@@ -5,7 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -21,11 +22,11 @@ func phaseCommand() *cli.Command {
 	}
 }
 
-func runPhase(c *cli.Context, project *loop.Project) error {
+func runPhase(c *cli.Context, p *project.Project) error {
 	after, args := "", c.Args().Tail()
 	switch verb := c.Args().First(); {
 	case verb == "remove" && len(args) == 1:
-		id, tasks, err := project.RemovePhase(args[0])
+		id, tasks, err := steer.RemovePhase(p, args[0])
 		if err == nil {
 			stdout.Say("Moved phase %s to %s/, with %s.", id, planning.Path(planning.ArchiveFile(planning.Removed, "")), cmp.Or(planning.List(tasks), "no task"))
 		}
@@ -38,7 +39,7 @@ func runPhase(c *cli.Context, project *loop.Project) error {
 	if argumentText(args) == "" {
 		return misuse(c, "the phase needs a title")
 	}
-	id, err := project.AddPhase(argumentText(args), after)
+	id, err := steer.AddPhase(p, argumentText(args), after)
 	if err == nil {
 		stdout.Say("Added phase %s.\nNext: %s%s", id, planning.Command("plan --phase", id), targetText(c))
 	}

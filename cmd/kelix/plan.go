@@ -15,6 +15,7 @@ import (
 	"kelix/loop"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -68,8 +69,8 @@ func approval(plan *planning.Plan, ids []string) string {
 }
 
 func plan(c *cli.Context, request loop.Request) (loop.Planned, error) {
-	planned, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Planned, error) {
-		return project.Plan(ctx, request, report)
+	planned, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Planned, error) {
+		return loop.Plan(ctx, p, request, report)
 	})
 	if err == nil {
 		stdout.Planned(planned)

@@ -9,6 +9,7 @@ import (
 	"kelix/adapters/git"
 	"kelix/adapters/report"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 	"kelix/markdown"
 )
 
@@ -30,11 +31,11 @@ func prCommand() *cli.Command {
 
 func runPR(c *cli.Context) error {
 	const longestBody = 55_000 // GitHub takes 65,536 characters, the owner's own among them
-	location, project, err := locateAndOpen(c)
+	location, p, err := locateAndOpen(c)
 	if err != nil {
 		return err
 	}
-	s, err := project.Submission(c.String("phase"))
+	s, err := overview.SubmissionOf(p, c.String("phase"))
 	if err != nil {
 		return err
 	}
@@ -51,7 +52,7 @@ func runPR(c *cli.Context) error {
 	if err := ownerOnly(c); err != nil {
 		return err
 	}
-	settings, err := project.Config()
+	settings, err := p.Config()
 	if err != nil {
 		return err
 	}

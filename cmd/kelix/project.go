@@ -17,9 +17,10 @@ import (
 	"kelix/adapters/machine"
 	"kelix/adapters/proc"
 	"kelix/adapters/store"
-	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/loop/secret"
+	"kelix/loop/site"
 )
 
 func pathFlag() cli.Flag {
@@ -91,10 +92,10 @@ func storeAt(location git.Location) store.Store {
 }
 
 // open wires a project to the outside.
-func open(c *cli.Context, location git.Location) (*loop.Project, error) {
+func open(c *cli.Context, location git.Location) (*project.Project, error) {
 	supervisor := proc.NewSupervisor(filepath.Join(location.LocalDir(), "processes"))
 	repo := git.Open(location, supervisor.Uninterruptible())
-	return loop.Open(loop.Parts{
+	return project.Open(project.Parts{
 		Repo:     repo,
 		Checkout: checkout.Checkout{Root: location.Root, Scratch: location.LocalDir(), Exclude: repo.Exclude},
 		Store:    storeAt(location),
@@ -102,32 +103,32 @@ func open(c *cli.Context, location git.Location) (*loop.Project, error) {
 		Shell:    supervisor,
 		Machine:  machine.Machine{Repo: repo},
 		Secrets:  secrets,
-		Site: func(ctx context.Context, launcher string, worker int) loop.Site {
+		Site: func(ctx context.Context, launcher string, worker int) site.Site {
 			if launcher != "" {
 				return cluster.Open(ctx, cluster.Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: supervisor})
 			}
 			return local.New(git.Open(location, supervisor.Uninterruptible()), supervisor, worker)
 		},
-	}, loop.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile"), Here: c.Bool("here")})
+	}, project.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile"), Here: c.Bool("here")})
 }
 
 // locateAndOpen is for the commands that need the location too.
-func locateAndOpen(c *cli.Context) (git.Location, *loop.Project, error) {
+func locateAndOpen(c *cli.Context) (git.Location, *project.Project, error) {
 	location, err := locate(c)
 	if err != nil {
 		return location, nil, err
 	}
-	project, err := open(c, location)
-	return location, project, err
+	p, err := open(c, location)
+	return location, p, err
 }
 
 // withProject makes a command's action of a function of the open project.
-func withProject(action func(*cli.Context, *loop.Project) error) cli.ActionFunc {
+func withProject(action func(*cli.Context, *project.Project) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		_, project, err := locateAndOpen(c)
+		_, p, err := locateAndOpen(c)
 		if err != nil {
 			return err
 		}
-		return action(c, project)
+		return action(c, p)
 	}
 }

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func rejectCommand() *cli.Command {
@@ -14,12 +15,12 @@ func rejectCommand() *cli.Command {
 		Description: describe("The next attempt starts from that change and is told why. It costs no attempt. A task\nthat has landed is reopened with the reason.", `kelix reject T2 "keep the old endpoint working"`),
 		Flags:       targetFlags(changeFlag()),
 		Before:      ownerOnly,
-		Action: withProject(func(c *cli.Context, project *loop.Project) error {
+		Action: withProject(func(c *cli.Context, p *project.Project) error {
 			why := argumentText(c.Args().Tail())
 			if why == "" {
 				return misuse(c, "reject needs a task's ID and your reason")
 			}
-			id, err := project.Reject(c.Args().First(), why, c.String("change"))
+			id, err := steer.Reject(p, c.Args().First(), why, c.String("change"))
 			if err == nil {
 				stdout.Say("Sent %s back.\nNext: kelix loop%s", id, targetText(c))
 			}

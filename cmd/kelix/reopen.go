@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -18,11 +19,11 @@ func reopenCommand() *cli.Command {
 	}
 }
 
-func runReopen(c *cli.Context, project *loop.Project) error {
+func runReopen(c *cli.Context, p *project.Project) error {
 	if !c.Args().Present() {
 		return misuse(c, "reopen needs a task's ID")
 	}
-	ids, err := project.Reopen(c.Args().Slice())
+	ids, err := steer.Reopen(p, c.Args().Slice())
 	if len(ids) > 0 {
 		stdout.Say("Reopened %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))
 	} else if err == nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/report"
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 )
 
 func reportCommand() *cli.Command {
@@ -27,12 +28,12 @@ func reportCommand() *cli.Command {
 	}
 }
 
-func runReport(c *cli.Context, project *loop.Project) error {
+func runReport(c *cli.Context, p *project.Project) error {
 	since, err := report.Since(c.String("since"), time.Now())
 	if err != nil {
 		return err
 	}
-	r, err := project.Report(since)
+	r, err := overview.ReportOf(p, since)
 	if err != nil {
 		return err
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/git"
-	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
 )
 
 // reporter sends events to the journal and, unless quiet, to the terminal.
-func reporter(location git.Location, project *loop.Project, quiet bool) (report func(event.Event), done func()) {
-	journal := storeAt(location).Journal(project.Branch())
+func reporter(location git.Location, p *project.Project, quiet bool) (report func(event.Event), done func()) {
+	journal := storeAt(location).Journal(p.Branch.Name)
 	if quiet {
 		return journal.Record, journal.Close
 	}
@@ -28,7 +28,7 @@ func reporter(location git.Location, project *loop.Project, quiet bool) (report 
 }
 
 // operation is one that runs agents or checks.
-type operation[T any] func(context.Context, *loop.Project, func(event.Event)) (T, error)
+type operation[T any] func(context.Context, *project.Project, func(event.Event)) (T, error)
 
 // reported opens the project for an operation, and shows its progress.
 func reported[T any](c *cli.Context, do operation[T]) (result T, err error) {
@@ -40,11 +40,11 @@ func reported[T any](c *cli.Context, do operation[T]) (result T, err error) {
 }
 
 func reportedAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
-	project, err := openDiscreetly(c, location)
+	p, err := openDiscreetly(c, location)
 	if err != nil {
 		return result, err
 	}
-	report, done := reporter(location, project, c.Bool("quiet"))
+	report, done := reporter(location, p, c.Bool("quiet"))
 	defer done()
-	return do(interruptible(), project, report)
+	return do(interruptible(), p, report)
 }

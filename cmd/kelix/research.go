@@ -7,6 +7,7 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
 	"kelix/loop/research"
 )
 
@@ -29,8 +30,8 @@ func researchCommand() *cli.Command {
 }
 
 func runResearch(c *cli.Context, topic string) error {
-	notes, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) ([]research.Note, error) {
-		return project.Research(ctx, topic, report)
+	notes, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]research.Note, error) {
+		return loop.Research(ctx, p, topic, report)
 	})
 	if err == nil {
 		stdout.Research(notes)

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func resumeCommand() *cli.Command {
@@ -17,8 +18,8 @@ func resumeCommand() *cli.Command {
 	}
 }
 
-func runResume(c *cli.Context, project *loop.Project) error {
-	err := project.Resume()
+func runResume(c *cli.Context, p *project.Project) error {
+	err := steer.Resume(p)
 	if err == nil {
 		stdout.Say("Runs may go on.\nNext: kelix loop%s", targetText(c))
 	}

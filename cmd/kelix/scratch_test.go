@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 )
 
 // scratch is a project for the tests that a story cannot tell.
@@ -71,7 +71,7 @@ func (s scratch) run(code int, args ...string) string {
 	return string(out)
 }
 
-func (s scratch) status() (status loop.Status) {
+func (s scratch) status() (status overview.Status) {
 	s.tb.Helper()
 	must(s.tb, json.Unmarshal([]byte(s.run(0, "kelix", "status", "--json")), &status))
 	return status

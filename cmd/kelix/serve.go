@@ -9,8 +9,8 @@ import (
 	"kelix/adapters/agent"
 	"kelix/adapters/git"
 	"kelix/adapters/web"
-	"kelix/loop"
 	"kelix/loop/config"
+	"kelix/loop/project"
 )
 
 func serveCommand() *cli.Command {
@@ -26,11 +26,11 @@ func serveCommand() *cli.Command {
 }
 
 func runServe(c *cli.Context) error {
-	location, project, err := locateAndOpen(c)
+	location, p, err := locateAndOpen(c)
 	if err != nil {
 		return err
 	}
-	if _, err := project.Read(); codeOf(err) == exitSetup { // a flawed plan is for the page to show
+	if _, err := p.Plan(); codeOf(err) == exitSetup { // a flawed plan is for the page to show
 		return err
 	}
 	listener, err := web.Listen(c.String("addr"))
@@ -55,6 +55,6 @@ func dashboardParts(c *cli.Context, location git.Location) web.Parts {
 	return web.Parts{
 		Name: filepath.Base(location.Root), Flags: targetText(c), Settings: settings, Runs: storeAt(location),
 		ForAgent: os.Getenv(agent.RoleVariable) != "",
-		Open:     func() (*loop.Project, error) { return open(c, location) },
+		Open:     func() (*project.Project, error) { return open(c, location) },
 	}
 }

@@ -11,6 +11,9 @@ import (
 	"kelix/adapters/terminal"
 	"kelix/loop"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -33,7 +36,7 @@ func startCommand() *cli.Command {
 // newcomer is someone on their way through start.
 type newcomer struct {
 	c        *cli.Context
-	project  *loop.Project
+	project  *project.Project
 	dialogue *terminal.Dialogue // nil if they cannot be asked
 }
 
@@ -52,7 +55,7 @@ func runStart(c *cli.Context) error {
 	if n.project, err = open(c, location); err != nil {
 		return err
 	}
-	outset, err := n.project.Outset()
+	outset, err := overview.OutsetOf(n.project)
 	if err == nil && !outset.HasChecks {
 		err = n.nameCheck()
 	}
@@ -86,13 +89,13 @@ func (n newcomer) nameCheck() error {
 	check, err := n.need(n.c.String("check"), "Which command must pass before work lands, as in make test?",
 		`no check was found, so no work could land: name one, as in --check "make test"`)
 	if err == nil {
-		_, err = n.project.SetConfig("verify.commands", scaffold.List([]string{check}))
+		_, err = steer.SetConfig(n.project, "verify.commands", scaffold.List([]string{check}))
 	}
 	return err
 }
 
 // propose shows a plan, and returns the tasks in it that need approval.
-func (n newcomer) propose(outset loop.Outset) (ids []string, err error) {
+func (n newcomer) propose(outset overview.Outset) (ids []string, err error) {
 	request := loop.Request{Goal: argumentText(n.c.Args().Slice())}
 	if request.Goal == "" && outset.HasPlan {
 		for _, task := range outset.Plan.Unapproved() {
@@ -144,13 +147,13 @@ func (n newcomer) approve(ids []string) (err error) {
 		}
 	}
 	if answer != "yes" {
-		plan, err := n.project.Read()
+		plan, err := n.project.Plan()
 		if err != nil {
 			return err
 		}
 		stdout.Say("The plan waits for you in %s/, where you can edit it.\nNext: %s%s, then kelix loop%[3]s", planning.Folder, approval(plan, ids), targetText(n.c))
 		return exitNeedsOwner
 	}
-	_, err = n.project.Approve(ids, "")
+	_, err = steer.Approve(n.project, ids, "")
 	return err
 }

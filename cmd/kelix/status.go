@@ -10,6 +10,9 @@ import (
 
 	"kelix/adapters/report"
 	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -24,16 +27,16 @@ func statusCommand() *cli.Command {
 	}
 }
 
-func runStatus(c *cli.Context, project *loop.Project) error {
-	status, err := project.Status()
+func runStatus(c *cli.Context, p *project.Project) error {
+	status, err := overview.StatusOf(p)
 	if err != nil {
 		return err
 	}
 	warnIfShallow(status.Shallow)
-	warnIfUnheard(c, project)
+	warnIfUnheard(c, p)
 	switch {
 	case c.IsSet("write"):
-		return writeStatus(c, project, status)
+		return writeStatus(c, p, status)
 	case c.Bool("json"):
 		return printJSON(status)
 	}
@@ -41,14 +44,14 @@ func runStatus(c *cli.Context, project *loop.Project) error {
 	return nil
 }
 
-func printJSON[T loop.Status | loop.Report | loop.Discussion | loop.Proposals](value T) error {
+func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
 
-func writeStatus(c *cli.Context, project *loop.Project, status loop.Status) error {
+func writeStatus(c *cli.Context, p *project.Project, status overview.Status) error {
 	location, err := locate(c)
 	if err != nil {
 		return err
@@ -67,7 +70,7 @@ func writeStatus(c *cli.Context, project *loop.Project, status loop.Status) erro
 	if err != nil || !filepath.IsLocal(file) || !strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".md") || strings.HasPrefix(file, planning.Folder+"/") {
 		return misuse(c, "--write takes a Markdown file of this repository, such as CLAUDE.md or AGENTS.md")
 	}
-	changed, err := project.KeepBlock(file, report.OfStatus(status, targetText(c)).Scrubbed(secrets.Scrub).Markdown(0))
+	changed, err := steer.KeepBlock(p, file, report.OfStatus(status, targetText(c)).Scrubbed(secrets.Scrub).Markdown(0))
 	if err == nil && changed {
 		stdout.Say("Updated the kelix block in %s.", file)
 	} else if err == nil {
@@ -78,6 +81,6 @@ func writeStatus(c *cli.Context, project *loop.Project, status loop.Status) erro
 
 func warnIfShallow(shallow bool) {
 	if shallow {
-		stderr.Say("kelix: %s", loop.ShallowNotice)
+		stderr.Say("kelix: %s", overview.ShallowNotice)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"kelix/adapters/git"
 	"kelix/adapters/terminal"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 	"kelix/planning"
 )
 
@@ -53,11 +54,11 @@ func statusLine(c *cli.Context, found chan<- git.Location) string {
 		return "" // before any history is read
 	}
 	found <- location
-	project, err := open(c, location)
+	p, err := open(c, location)
 	if err != nil {
 		return ""
 	}
-	status, err := project.Status()
+	status, err := overview.StatusOf(p)
 	switch {
 	case fault.Is(err, fault.Owner):
 		return "kelix needs you: see kelix lint"

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/project"
+	"kelix/loop/steer"
 )
 
 func stopCommand() *cli.Command {
@@ -17,8 +18,8 @@ func stopCommand() *cli.Command {
 	}
 }
 
-func runStop(_ *cli.Context, project *loop.Project) error {
-	running, err := project.Stop()
+func runStop(_ *cli.Context, p *project.Project) error {
+	running, err := steer.Stop(p)
 	if err != nil {
 		return err
 	}

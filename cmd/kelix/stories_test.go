@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"kelix/loop"
+	"kelix/loop/overview"
 )
 
 // TestStories runs each story in a repository with one commit: the story's
@@ -80,7 +80,7 @@ func states(ts *testscript.TestScript, _ bool, args []string) {
 	isFlag := func(arg string) bool { return strings.HasPrefix(arg, "--") }
 	flags := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isFlag(arg) })
 	ts.Check(ts.Exec("kelix", append([]string{"status", "--json"}, flags...)...))
-	var status loop.Status
+	var status overview.Status
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &status))
 	got := map[string]string{"running": fmt.Sprint(status.Running), "tasks": fmt.Sprint(len(status.Tasks))}
 	for _, task := range status.Tasks {

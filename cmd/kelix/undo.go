@@ -7,6 +7,7 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
 )
 
 func undoCommand() *cli.Command {
@@ -21,8 +22,8 @@ func undoCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return misuse(c, "undo takes one task")
 			}
-			undone, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) (loop.Undone, error) {
-				return project.Undo(ctx, c.Args().First(), report)
+			undone, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Undone, error) {
+				return loop.Undo(ctx, p, c.Args().First(), report)
 			})
 			if undone.Commit != "" {
 				stdout.Undone(undone, targetText(c))

@@ -7,6 +7,7 @@ import (
 
 	"kelix/loop"
 	"kelix/loop/event"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -27,8 +28,8 @@ func runVerify(c *cli.Context) error {
 	if c.Bool("all") == c.Args().Present() {
 		return misuse(c, "verify takes either IDs or --all")
 	}
-	ids, err := reported(c, func(ctx context.Context, project *loop.Project, report func(event.Event)) ([]string, error) {
-		return project.Verify(ctx, c.Args().Slice(), report)
+	ids, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]string, error) {
+		return loop.Verify(ctx, p, c.Args().Slice(), report)
 	})
 	if len(ids) > 0 {
 		stdout.Say("Attested %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))

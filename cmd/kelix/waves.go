@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"kelix/loop"
+	"kelix/loop/overview"
+	"kelix/loop/project"
 )
 
 func wavesCommand() *cli.Command {
@@ -13,8 +14,8 @@ func wavesCommand() *cli.Command {
 		Description: describe("Groups the open tasks by what they wait for, and shows the longest chain, which no\nnumber of workers can shorten. It runs nothing.", "kelix waves"),
 		Flags:       targetFlags(&cli.StringFlag{Name: "phase", Usage: "take only the phase `ID`"}),
 		Before:      noArguments,
-		Action: withProject(func(c *cli.Context, project *loop.Project) error {
-			forecast, err := project.Forecast(loop.Options{Phase: c.String("phase")})
+		Action: withProject(func(c *cli.Context, p *project.Project) error {
+			forecast, err := overview.ForecastOf(p, c.String("phase"), 0)
 			if err == nil {
 				stdout.Waves(forecast, targetText(c))
 			}

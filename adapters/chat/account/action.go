@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"kelix/adapters/chat/workspace"
-	"kelix/loop"
+	"kelix/loop/overview"
 )
 
 // Kind says what a button does.
@@ -19,11 +19,11 @@ type Action struct {
 	Project workspace.Project `json:"project,omitzero"`
 	Used    bool              `json:"used,omitempty"`
 
-	Phase     string          `json:"phase,omitempty"`
-	Subject   string          `json:"subject,omitempty"` // a task, requirement, question or name
-	Shown     string          `json:"shown,omitempty"`   // the change, revision or text that it must still have
-	Text      string          `json:"text,omitempty"`
-	Proposals []loop.Proposal `json:"proposals,omitempty"`
+	Phase     string              `json:"phase,omitempty"`
+	Subject   string              `json:"subject,omitempty"` // a task, requirement, question or name
+	Shown     string              `json:"shown,omitempty"`   // the change, revision or text that it must still have
+	Text      string              `json:"text,omitempty"`
+	Proposals []overview.Proposal `json:"proposals,omitempty"`
 }
 
 const actionsFolder = "actions"

@@ -1,0 +1,180 @@
+// Package doctor tries what an unattended run needs, without calling a model.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"kelix/loop"
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+// Finding is the outcome of one of the doctor's trials.
+type Finding struct {
+	Subject string
+	Detail  string
+	Warning bool         // Detail is worth a look, but stops no run
+	Fault   *fault.Error // nil if it passed
+}
+
+// Examination says what the doctor should do beyond looking.
+type Examination struct {
+	Fix  bool // clear leftovers
+	Look bool // run nothing that the config names
+	// Dropped names the variables that the owner has and this run does not.
+	Dropped []string
+}
+
+type doctor struct {
+	*project.Project
+	Examination
+	tell func(Finding)
+}
+
+// Examine tries what a run needs, and tells of each trial as it ends. It calls
+// no model.
+func Examine(ctx context.Context, p *project.Project, examination Examination, tell func(Finding)) error {
+	d := doctor{p, examination, tell}
+	d.try("git", p.Machine.Git)
+	d.try("disk", p.Machine.Space)
+	hasBranch := d.try("branch", d.tryBranch)
+	var v *project.View
+	if !d.try("plan", func() (detail string, err error) {
+		if v, err = p.Read(); err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("tasks: %d, phases: %d", len(v.Plan.Tasks), len(v.Plan.Phases)), nil
+	}) {
+		return nil
+	}
+	d.problems("plan", planning.Errors(v.Plan.Problems))
+	configured := d.problems("config", slices.Concat(project.CheckProblems(v.Config), p.AgentProblems(v), p.BudgetProblems(v.Config)))
+	if configured {
+		tell(Finding{Subject: "config", Detail: v.Config.File})
+		for _, agent := range v.Config.Agents() {
+			d.tryAgent(ctx, v, agent)
+		}
+	}
+	if d.Look {
+		return nil
+	}
+	if v.Config.Git.Remote != "" {
+		d.try("remote", func() (string, error) { return loop.TryRemote(d.Project) })
+	}
+	clean, err := d.leftovers()
+	if err != nil || !clean || !hasBranch || len(planning.Errors(project.CheckProblems(v.Config))) > 0 {
+		return err
+	}
+	if len(v.Config.Launchers) == 0 {
+		d.try("checks", func() (string, error) { return loop.TryChecks(ctx, d.Project, v, "") })
+	}
+	for _, launcher := range v.Config.Launchers {
+		d.try("worker", func() (string, error) { return loop.TryChecks(ctx, d.Project, v, launcher) })
+	}
+	return context.Cause(ctx)
+}
+
+func (d doctor) try(subject string, trial func() (string, error)) (passed bool) {
+	detail, err := trial()
+	finding := Finding{Subject: subject, Detail: detail}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		finding.Fault = known
+	} else if err != nil {
+		finding.Fault = fault.New(fault.Setup, err.Error(), "mend that, and run kelix doctor again")
+	}
+	d.tell(finding)
+	return err == nil
+}
+
+func (d doctor) problems(subject string, problems []planning.Problem) (passed bool) {
+	const most = 10
+	for _, problem := range problems[:min(most, len(problems))] {
+		if problem.Warning {
+			d.tell(Finding{Subject: subject, Detail: problem.String(), Warning: true})
+		} else {
+			d.tell(Finding{Subject: subject, Fault: fault.From(fault.Setup, problem)})
+		}
+	}
+	return len(planning.Errors(problems)) == 0
+}
+
+// tryBranch also makes a commit that nothing refers to, to try the signing.
+func (d doctor) tryBranch() (string, error) {
+	if err := d.Branch.Writable(); err != nil {
+		return "", err
+	}
+	tip, err := d.Repo.Tip(d.Branch.Base)
+	if err != nil {
+		return "", err
+	}
+	tree, err := d.Repo.Tree(tip)
+	if err == nil && !d.Look {
+		_, err = d.Repo.Commit(tree, "kelix doctor", tip)
+	}
+	return d.Branch.Name + " can take commits", err
+}
+
+func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agent) {
+	d.try("agent", func() (string, error) {
+		if len(v.Config.Launchers) > 0 {
+			return agent.Identity() + ": it runs on the workers", nil
+		}
+		if err := d.Agent.Find(agent); err != nil || d.Look {
+			return agent.Identity() + ": found", err
+		}
+		version, err := d.Agent.Version(ctx, agent, d.Repo.Objects())
+		return agent.Identity() + ": " + cmp.Or(version, "found"), err
+	})
+	warn := func(detail string) { d.tell(Finding{Subject: "agent", Detail: detail, Warning: true}) }
+	for _, key := range d.Agent.Describe(agent).Keys {
+		if slices.Contains(d.Dropped, key) {
+			warn(fmt.Sprintf("cron will not have %s; log %s in, or set it in the crontab", key, agent.Adapter))
+		}
+	}
+	if limit := v.Account.Limits[agent.Identity()]; limit.Until.After(time.Now()) {
+		warn(fmt.Sprintf("%s; it is not called before %s, unless you run kelix resume", limit.Reason, limit.Until.Local().Format(event.TimeFormat)))
+	}
+}
+
+// leftovers reports whether the worktrees are free to run the checks in.
+func (d doctor) leftovers() (free bool, err error) {
+	unlock, err := d.Store.LockRun()
+	if err != nil {
+		return false, err
+	}
+	if unlock == nil {
+		return false, loop.ErrRunning
+	}
+	defer unlock()
+	found := d.Machine.Leftovers()
+	processes := d.Shell.Leftovers()
+	if processes > 0 {
+		found = append(found, project.Leftover{What: fmt.Sprintf("processes of a run that died: %d", processes), Clear: func() error {
+			_, release, err := d.Shell.Recover()
+			if err == nil {
+				release()
+			}
+			return err
+		}})
+	}
+	for _, leftover := range found {
+		d.try("leftovers", func() (string, error) {
+			if !d.Fix {
+				return "", fault.New(fault.Setup, leftover.What, "run kelix doctor --fix")
+			}
+			return "cleared: " + leftover.What, leftover.Clear()
+		})
+	}
+	if len(found) == 0 {
+		d.tell(Finding{Subject: "leftovers", Detail: "none"})
+	}
+	return processes == 0 || d.Fix, nil
+}

@@ -1,0 +1,76 @@
+package overview
+
+import (
+	"cmp"
+
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+// Gate is the evidence for one phase.
+type Gate struct {
+	*planning.PhaseStatus
+	Missing  []planning.Blocker
+	Shallow  bool
+	Archived bool
+}
+
+// GateOf says whether a phase is closed, and if not, what is missing. With no
+// reference it takes the active phase, or else the last. It runs nothing.
+func GateOf(p *project.Project, reference string) (Gate, error) {
+	v, err := p.Read()
+	if err != nil {
+		return Gate{}, err
+	}
+	if n := len(v.Plan.Phases); n > 0 {
+		reference = cmp.Or(reference, v.Plan.ActiveID(), v.Plan.Phases[n-1].ID)
+	} else if last := v.Plan.Archive().LastClosed(); last != nil {
+		reference = cmp.Or(reference, last.ID)
+	}
+	phase, err := v.Phase(reference)
+	if err == nil {
+		return GateIn(p, v, phase), nil
+	}
+	if v.Plan = v.Plan.Archive(); v.Plan.Phase(reference) == nil {
+		return Gate{}, err
+	}
+	gate := GateIn(p, v, v.Plan.Phase(reference))
+	if gate.Archived = true; gate.State != planning.Closed {
+		gate.Missing = []planning.Blocker{{Cause: "the phase was removed, or work in it has been undone since it was archived"}}
+	}
+	return gate, nil
+}
+
+// GateIn is GateOf for a view that has been read already.
+func GateIn(p *project.Project, v *project.View, phase *planning.PhaseStatus) Gate {
+	return Gate{PhaseStatus: phase, Missing: missingFrom(v, phase), Shallow: p.Repo.Shallow()}
+}
+
+func missingFrom(v *project.View, phase *planning.PhaseStatus) []planning.Blocker {
+	if phase.State == planning.Closed {
+		return nil
+	}
+	missing := phase.Blockers()
+	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
+		described := make([]string, len(unfinished))
+		for i, task := range unfinished {
+			described[i] = task.ID + " (" + string(task.State) + ")"
+		}
+		missing = append(missing, planning.Blocker{Cause: "unfinished tasks: " + planning.List(described)})
+	}
+	switch {
+	case phase != v.Plan.Active:
+		return append(missing, planning.Blocker{Cause: "the earlier phase " + v.Plan.ActiveID() + " is still open"})
+	case phase.Complete && v.Gate != nil:
+		return append(missing, v.GateBlocker())
+	case phase.Complete && v.Batch(phase).AwaitsOwner():
+		return append(missing, v.Batch(phase).Blocker())
+	case phase.Complete && v.Batch(phase).IsDue():
+		return append(missing, planning.Blocker{Cause: "the finished phase has not been reviewed", Hint: "kelix loop has that done, and closes it"})
+	case phase.Complete:
+		return append(missing, planning.Blocker{Cause: "the checks have not run on the finished phase", Hint: "kelix loop runs them and closes it"})
+	case len(missing) == 0:
+		return []planning.Blocker{{Cause: "the roadmap has an error in this phase", Hint: "see kelix lint"}}
+	}
+	return missing
+}

@@ -1,0 +1,158 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+// Report is what happened in a span of time, and the evidence for all that is
+// done. Its JSON is a promise to scripts: fields may be added, never removed.
+type Report struct {
+	Version int                `json:"version"`
+	Branch  string             `json:"branch"`
+	Since   time.Time          `json:"since"`
+	Until   time.Time          `json:"until"`
+	Running bool               `json:"running"`
+	Shallow bool               `json:"shallow"`
+	Needs   []planning.Blocker `json:"needs"`
+	Landed  []Landed           `json:"landed"`
+	Failed  []Setback          `json:"failed"`
+	Flaky   []string           `json:"flaky"`
+	Gates   []GateReport       `json:"gates"`
+	Spend   Effort             `json:"spend"`
+	Trace   []Traced           `json:"trace"`
+}
+
+// Landed is a task whose commit was made in the span.
+type Landed struct {
+	Evidence
+	Time  time.Time `json:"time"`
+	Spend Effort    `json:"spend"`
+}
+
+// Setback is an attempt that failed in the span.
+type Setback struct {
+	Task       string             `json:"task"`
+	Title      string             `json:"title"`
+	Attempt    int                `json:"attempt"`
+	Time       time.Time          `json:"time"`
+	Reason     string             `json:"reason"`
+	Transcript string             `json:"transcript"`
+	State      planning.TaskState `json:"state"` // the task's, by now
+}
+
+// GateReport is where one phase's gate stands.
+type GateReport struct {
+	Phase    string              `json:"phase"`
+	Title    string              `json:"title"`
+	State    planning.PhaseState `json:"state"`
+	Commit   string              `json:"commit"`
+	ClosedAt *time.Time          `json:"closed_at"` // if that was in the span
+	Missing  []string            `json:"missing"`
+}
+
+// Effort is what agents used in the span, as this clone's journal has it.
+type Effort struct {
+	Calls   int      `json:"calls"`
+	Tokens  int      `json:"tokens"`
+	CostUSD *float64 `json:"cost_usd"`
+	Seconds float64  `json:"agent_seconds"`
+}
+
+func (e Effort) plus(call event.AgentEnded) Effort {
+	const places = 1e9
+	e.Calls, e.Tokens, e.Seconds = e.Calls+1, e.Tokens+call.Tokens, math.Round((e.Seconds+call.Seconds)*places)/places
+	if call.CostUSD != nil {
+		e.CostUSD = new(math.Round((*call.CostUSD+*cmp.Or(e.CostUSD, new(0.0)))*places) / places)
+	}
+	return e
+}
+
+// ReportOf reads what has happened since a time. It runs and changes nothing.
+func ReportOf(p *project.Project, since time.Time) (Report, error) {
+	v, err := p.Read()
+	if err != nil {
+		return Report{}, err
+	}
+	past, err := recall(p, since)
+	if err != nil {
+		return Report{}, err
+	}
+	var authored map[string]time.Time
+	if v.Tip != "" {
+		if authored, err = p.Repo.Authored(v.Tip, since); err != nil {
+			return Report{}, err
+		}
+	}
+	r := Report{
+		Version: 1, Branch: p.Branch.Name, Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
+		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: toDoList(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: past.spent,
+		Landed: []Landed{}, Failed: past.failed, Gates: []GateReport{}, Trace: past.trace(v.Plan, v.Plan.Phases),
+	}
+	states := map[string]planning.TaskState{}
+	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
+		for _, task := range plan.Tasks {
+			if at, ok := authored[task.Commit]; ok && states[task.ID] != planning.Verified {
+				r.Landed = append(r.Landed, Landed{past.evidence(plan, task), at, past.spentOn[task.ID]})
+			}
+			states[task.ID] = v.StateOf(task, r.Running)
+		}
+		for _, phase := range plan.Phases {
+			if at, isRecent := authored[phase.Commit]; isRecent {
+				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, &at, []string{}})
+			} else if plan == v.Plan {
+				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, causes(missingFrom(v, phase))})
+			}
+		}
+	}
+	slices.SortStableFunc(r.Landed, func(a, b Landed) int { return a.Time.Compare(b.Time) })
+	for i := range r.Failed {
+		r.Failed[i].State = states[r.Failed[i].Task]
+	}
+	return r, nil
+}
+
+func causes(blockers []planning.Blocker) []string {
+	causes := []string{}
+	for _, blocker := range blockers {
+		causes = append(causes, blocker.Cause)
+	}
+	return causes
+}
+
+// toDoList returns the blockers and all else that waits for the owner, each with a command.
+func toDoList(p *project.Project, v *project.View) []planning.Blocker {
+	needs := []planning.Blocker{}
+	if p.Checkout.Stopped() {
+		needs = append(needs, planning.Blocker{Cause: "runs are stopped, as " + planning.Path(planning.StopFile) + " asks", Command: "kelix resume"})
+	}
+	if _, limit := p.Available(v, config.Executor, time.Now(), nil, 0); limit != nil {
+		needs = append(needs, planning.Blocker{
+			Cause: fmt.Sprintf("no agent is called before %s: %s", limit.Until.Local().Format(event.TimeFormat), limit.Reason),
+			Hint:  "the first run after that goes on", Command: "kelix loop --wait",
+		})
+	}
+	if v.Ledger.Fault.Cause != "" {
+		needs = append(needs, v.Ledger.Fault)
+	}
+	needs = append(needs, v.Blockers()...)
+	if n := planning.Count(v.Plan.Tasks, planning.Proposed); n > 0 && !slices.ContainsFunc(needs, func(b planning.Blocker) bool { return b.Kind == planning.IsProposed }) {
+		needs = append(needs, planning.Blocker{Kind: planning.IsProposed, Cause: fmt.Sprintf("proposed tasks: %d", n), Command: "kelix approve --list"})
+	}
+	for i, need := range needs {
+		fallback := "kelix loop"
+		if need.Kind == planning.IsFault {
+			fallback = "kelix doctor"
+		}
+		needs[i].Command = cmp.Or(need.Command, fallback)
+	}
+	return needs
+}

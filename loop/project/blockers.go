@@ -1,0 +1,75 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+// Blockers returns all that needs the owner.
+func (v *View) Blockers() []planning.Blocker {
+	var blockers []planning.Blocker
+	for _, problem := range planning.Errors(v.Config.Problems) {
+		blockers = append(blockers, problem.Blocker())
+	}
+	if v.Breaker != nil {
+		blockers = append(blockers, planning.Blocker{
+			Kind:    planning.IsBreaker,
+			Cause:   "the circuit breaker is open: " + v.Breaker.Reason,
+			Hint:    "change the code, the plan or the config, or run kelix resume" + seeAlso(v.Breaker),
+			Command: "kelix resume",
+		})
+	}
+	for _, task := range v.Plan.Tasks {
+		if held := v.Held(task); held != nil {
+			blockers = append(blockers, HoldBlocker(task, held))
+		}
+		if overlap := v.overlap(task); len(overlap) > 0 {
+			blockers = append(blockers, planning.Blocker{
+				Kind: planning.IsOverlap, Task: task.ID,
+				Cause: fmt.Sprintf("%s passed its checks, but would overwrite your uncommitted %s", task.ID, planning.List(overlap)),
+				Hint:  "commit, stash or move that; the next run lands the task with no new agent call",
+			})
+		}
+	}
+	for _, b := range v.Stuck() {
+		blockers = append(blockers, b.Blocker())
+	}
+	blockers = slices.Concat(blockers, v.planningBlockers(), v.Plan.Blockers())
+	if v.Gate != nil && v.Plan.Active != nil && v.Plan.Active.Complete {
+		blockers = append(blockers, v.GateBlocker())
+	}
+	return blockers
+}
+
+// GateBlocker tells the owner of the gate whose checks have failed.
+func (v *View) GateBlocker() planning.Blocker {
+	blocker := planning.Blocker{
+		Kind:    planning.IsGate,
+		Cause:   fmt.Sprintf("the gate of phase %s stays open: %s", v.Plan.Active.ID, v.Gate.Reason),
+		Hint:    "add a task or a commit that mends it, or try it again with kelix resume" + seeAlso(v.Gate),
+		Command: "kelix resume",
+	}
+	if proposed := v.Plan.Active.Proposed(); len(proposed) > 0 {
+		blocker.Command = planning.Command("approve", planning.IDs(proposed)...)
+		blocker.Hint = "a fix is proposed: run " + blocker.Command + seeAlso(v.Gate)
+	}
+	return blocker
+}
+
+func seeAlso(failure *ledger.Failure) string {
+	if failure.Transcript == "" {
+		return ""
+	}
+	return "; the output is in " + failure.Transcript
+}
+
+// overlap returns the owner's files that keep a task's verified commit from landing.
+func (v *View) overlap(task *planning.TaskStatus) []string {
+	if candidate := v.Ledger.Task(task).Candidate; candidate != nil && task.State == planning.Ready {
+		return candidate.Overlap
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package project
+
+import (
+	"fmt"
+	"time"
+
+	"kelix/loop/config"
+	"kelix/loop/ledger"
+	"kelix/planning"
+)
+
+// Reached reports whether a cap is used up; 0 is no cap.
+func Reached[N int | float64](used, limit N) bool { return limit > 0 && used >= limit }
+
+// OverBudget returns why a task may cost no more, or "".
+func (v *View) OverBudget(task *planning.TaskStatus) string {
+	limit := v.Config.Budget.TaskUSD
+	if limit == 0 || task.State != planning.Ready || v.Ledger.Task(task).Candidate != nil || !Reached(v.Account.Task(task).Charged(), limit) {
+		return ""
+	}
+	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.Account.Task(task).Charged(), limit)
+}
+
+// Available returns the first agent of a role's that may be called now,
+// or else how long none may. Those in spent count as limited whatever the time.
+func (p *Project) Available(v *View, role config.Role, now time.Time, spent map[string]bool, booked int) (config.Agent, *ledger.Limit) {
+	if key := dayCap(v.Config.Budget, v.Account.Today(now).Plus(ledger.Usage{Calls: booked})); key != "" {
+		return config.Agent{}, &ledger.Limit{Until: v.Account.DayEnds, Reason: "the day's budget is spent ([budget] " + key + ")"}
+	}
+	var soonest *ledger.Limit
+	for i, agent := range v.Config.For(role).Chain() {
+		limit := v.Account.Limits[agent.Identity()]
+		switch {
+		case i > 0 && p.FindAgent(v.Config, agent) != nil: // doctor names it
+		case !limit.Until.After(now) && !spent[agent.Identity()]:
+			return agent, nil
+		case soonest == nil || limit.Until.Before(soonest.Until):
+			soonest = &limit
+		}
+	}
+	return config.Agent{}, soonest
+}
+
+func dayCap(budget config.Budget, today ledger.Usage) string {
+	switch {
+	case Reached(today.Charged(), budget.DayUSD):
+		return "per_day_usd"
+	case Reached(today.Tokens, budget.DayTokens):
+		return "per_day_tokens"
+	case Reached(today.Calls, budget.DayCalls):
+		return "per_day_calls"
+	}
+	return ""
+}

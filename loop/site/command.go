@@ -1,0 +1,34 @@
+package site
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Shell runs the owner's commands, and ends all that they leave running.
+type Shell interface {
+	// Recover ends what a dead run left behind, and returns how many processes
+	// that was. Until release is called, it keeps a record for the next run.
+	Recover() (ended int, release func(), err error)
+	// Leftovers counts those processes, and ends none.
+	Leftovers() int
+	Run(ctx context.Context, command Command) (Exit, error)
+}
+
+// Command is one process to run, with no terminal.
+type Command struct {
+	Args    []string
+	Dir     string
+	Env     []string // added to kelix's own
+	Stdin   string   // a file's path, or "" for none
+	Output  io.Writer
+	Errors  io.Writer // nil sends stderr to Output
+	Timeout time.Duration
+	Silence time.Duration // with no output and no use of the CPU; 0 for no limit
+	// Poll is called a few times a second, and ends the process by returning true.
+	Poll func() bool
+}
+
+// PathHint is the fix for a program that cannot be found.
+const PathHint = "install the program that is missing, or put it on the PATH that kelix runs with; cron's is short"

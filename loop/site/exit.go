@@ -1,0 +1,37 @@
+package site
+
+import (
+	"fmt"
+	"time"
+)
+
+// Exit is how a process ended.
+type Exit struct {
+	Code    int
+	Signal  string
+	Expired time.Duration // the limit that it was ended for, if any
+	Silent  bool          // that limit was the one on silence
+	Took    time.Duration
+}
+
+// OK reports whether the process succeeded.
+func (e Exit) OK() bool { return e.Code == 0 && e.Signal == "" && e.Expired == 0 }
+
+// AtOnce reports whether the process ended too soon to have had a model's answer.
+func (e Exit) AtOnce() bool { return e.Took < 5*time.Second }
+
+// CannotRun reports a shell's two ways to say that it could not start a program.
+func (e Exit) CannotRun() bool { return e.Expired == 0 && (e.Code == 126 || e.Code == 127) }
+
+// String completes a sentence about the process.
+func (e Exit) String() string {
+	switch {
+	case e.Silent:
+		return fmt.Sprintf("timed out after %s with no output (inactivity_timeout_seconds)", e.Expired)
+	case e.Expired > 0:
+		return fmt.Sprintf("timed out after %s (timeout_seconds)", e.Expired)
+	case e.Signal != "":
+		return "was ended by the signal " + e.Signal
+	}
+	return fmt.Sprintf("exited with status %d", e.Code)
+}

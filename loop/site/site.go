@@ -1,0 +1,20 @@
+// Package site declares what the loop needs of a place where work runs: worktrees,
+// an agent, and a shell for the owner's commands.
+package site
+
+import (
+	"context"
+)
+
+// Site is where one worker's agents and checks run. One goroutine uses it at a time.
+type Site interface {
+	Worktree(name string) Worktree // "agent", "check" or "review"
+	RunAgent(ctx context.Context, job Job) (Result, error)
+	Run(ctx context.Context, command Command) (Exit, error)
+	Close()
+}
+
+// LostError means that a site cannot be reached, or has gone away. The next call may reach it anew.
+type LostError struct{ Cause, Output string }
+
+func (e *LostError) Error() string { return e.Cause }

@@ -1,0 +1,83 @@
+package steer
+
+import (
+	"cmp"
+	"fmt"
+
+	"kelix/loop/fault"
+	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/loop/prompt"
+	"kelix/planning"
+)
+
+// HeldDiff returns the change of a task that waits for approval, and notes that
+// the owner has seen it. The ID is "" if the task is not held.
+func HeldDiff(p *project.Project, reference string) (id, patch string, err error) {
+	v, err := p.Read()
+	if err != nil {
+		return "", "", err
+	}
+	task := v.Plan.Task(reference)
+	if task == nil || !v.IsHeld(task) {
+		return "", "", nil
+	}
+	held := v.Held(task)
+	if patch, err = p.Repo.Diff(held.Base, held.Tree); err != nil {
+		return "", "", err
+	}
+	// One who may only read the repository cannot approve either.
+	_ = decide(p, v, task, func(record *ledger.Task) { record.Shown = project.ChangeID(held) })
+	return project.ChangeID(held), p.Secrets.Scrub(patch), nil
+}
+
+// decide changes the record of a held task, unless its change is another by now.
+func decide(p *project.Project, v *project.View, task *planning.TaskStatus, change func(*ledger.Task)) error {
+	var stale error
+	err := p.Note(func(l *ledger.Ledger) {
+		record := l.Task(task)
+		if project.ChangeID(record.Candidate) != project.ChangeID(v.Ledger.Task(task).Candidate) {
+			stale = fault.New(fault.Later, task.ID+" has just changed", "look at it again")
+			return
+		}
+		change(&record)
+		l.Set(task, record)
+	})
+	return cmp.Or(err, stale)
+}
+
+// Reject sends a held change back to the executor with the owner's reason, at
+// no cost in attempts. A task that has landed is reopened with it.
+func Reject(p *project.Project, reference, why, change string) (id string, err error) {
+	const longestWhy = 6000
+	v, err := p.Read()
+	if err != nil {
+		return "", err
+	}
+	task, err := v.Task(reference)
+	if err != nil {
+		return "", err
+	}
+	candidate := v.Ledger.Task(task).Candidate
+	isApproved := candidate != nil && candidate.Review.Approved
+	switch {
+	case change != "" && v.RequireShown(task, change) != nil:
+		return "", v.RequireShown(task, change)
+	case task.State == planning.Verified:
+		_, err := p.SendBack("reject "+task.ID, func(now *project.View) []planning.Reopening {
+			if task := now.Plan.Task(task.ID); task != nil && task.State == planning.Verified {
+				return []planning.Reopening{{Task: task, Why: "the owner has rejected what landed: " + why}}
+			}
+			return nil
+		})
+		return task.ID, err
+	case isApproved && p.Store.Running():
+		return "", fault.New(fault.Later, task.ID+" is approved, and the run at work may be landing it", "reject it once that run has ended")
+	case !v.IsHeld(task) && !isApproved:
+		return "", fault.New(fault.Setup, fmt.Sprintf("%s is %s, so there is no change to reject", task.ID, task.State), "to drop a task, remove it from "+planning.Path(planning.BacklogFile))
+	}
+	return task.ID, decide(p, v, task, func(record *ledger.Task) {
+		record.Changes, record.Reason, record.Output = &record.Candidate.Changes, project.RejectedReason, prompt.Excerpt(why, longestWhy)
+		record.Candidate, record.Shown = nil, ""
+	})
+}
