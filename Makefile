@@ -1,5 +1,8 @@
 PREFIX ?= $(HOME)/.local
-VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-dev+$$(git rev-parse --short HEAD 2>/dev/null))
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-dev+$$(git rev-parse --short HEAD 2>/dev/null)))
+# What kelix version --check asks: a list of releases, or the latest, in GitHub's format.
+RELEASE_FEED ?=
+MAINTAINER ?= The kelix authors
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -9,12 +12,33 @@ TYPESCRIPT := bin/typescript/installed-$(TYPESCRIPT_VERSION)
 
 .PHONY: build install demo test test-race test-real lint lint-web bench
 
+# The tag leaves out a Markdown library that only the man page's test needs.
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/kelix ./cmd/kelix
+	CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs -ldflags '-X main.version=$(VERSION) -X main.releaseFeed=$(RELEASE_FEED)' -o bin/kelix ./cmd/kelix
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/kelix '$(DESTDIR)$(PREFIX)/bin/kelix'
+
+GORELEASER_VERSION := 2.11.2
+GORELEASER ?= bin/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+DIST ?= dist
+TARGETS ?= linux_amd64, linux_arm64, darwin_amd64, darwin_arm64
+
+# Goreleaser takes neither its targets nor its folder from outside its config.
+dist: build $(GORELEASER)
+	mkdir -p bin/completions
+	for shell in bash zsh fish; do bin/kelix completion $$shell > bin/completions/kelix.$$shell || exit; done
+	{ sed 's/targets: .*/targets: [$(TARGETS)]/' .goreleaser.yaml; echo 'dist: $(DIST)'; } > bin/goreleaser.yaml
+	VERSION='$(VERSION)' RELEASE_FEED='$(RELEASE_FEED)' MAINTAINER='$(MAINTAINER)' $(GORELEASER) release --config bin/goreleaser.yaml --snapshot --clean
+
+# Building it takes many minutes, so conda-forge's build comes first.
+bin/goreleaser-%/bin/goreleaser:
+	if command -v micromamba > /dev/null; then micromamba create -q -y -p '$(CURDIR)/bin/goreleaser-$*' --override-channels -c conda-forge goreleaser=$*; \
+	else GOBIN='$(CURDIR)/$(@D)' go install github.com/goreleaser/goreleaser/v2@v$*; fi
+
+docs:
+	UPDATE_DOCS=1 go test -count 1 -run TestReference ./loop/config ./cmd/kelix
 
 demo: build
 	@PATH='$(CURDIR)/bin':"$$PATH" sh examples/demo.sh $(EXAMPLE)
@@ -34,12 +58,24 @@ test:
 test-race:
 	go test -race -timeout 20m ./adapters/... ./cmd/...
 
+KILLS ?= 1000
+SEED ?= $(shell date +%s)
+
+soak:
+	SOAK_KILLS=$(KILLS) SOAK_SEED=$(SEED) go test ./cmd/kelix -count 1 -timeout 0 -v -run TestSoak
+
+FUZZTIME ?= 2m
+
+fuzz:
+	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' markdown planning loop adapters | while IFS=': ' read -r file _ target; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; done
+
 REAL := bin/real
 NTFY_VERSION := 2.21.0
 NTFY := $(REAL)/ntfy/installed-$(NTFY_VERSION)
 
-test-real: $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY))
-	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -run Real ./cmd/kelix
+test-real: $(GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY))
+	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:
@@ -80,6 +116,17 @@ lint: $(GOLANGCI_LINT)
 	GOOS=darwin go vet ./adapters/proc ./adapters/checkout
 	$(GOLANGCI_LINT) run ./...
 	cd examples/shop && ../../$(GOLANGCI_LINT) run ./...
+
+TYPESCRIPT_VERSION := 7.1.2
+TSC := bin/typescript-$(TYPESCRIPT_VERSION)/node_modules/.bin/tsc
+
+lint-web: $(TSC)
+	$(TSC) --noEmit --allowJs --checkJs --strict --target es2024 --module es2022 adapters/web/assets/*.js
+
+$(TSC):
+	mkdir -p bin/typescript-$(TYPESCRIPT_VERSION)
+	echo 'module typescript' > bin/typescript-$(TYPESCRIPT_VERSION)/go.mod
+	npm install --prefix bin/typescript-$(TYPESCRIPT_VERSION) --ignore-scripts --no-audit --no-fund typescript@$(TYPESCRIPT_VERSION)
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(dir $@)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -145,7 +145,7 @@ func (b *bridge) enrol() error {
 			name := service.Name() + ":" + id
 			stored, err := account.Open(filepath.Join(b.Config.Root, ".users", workspace.Folder(name)), b.Log)
 			if err != nil {
-				return fault.New(fault.Setup, err.Error(), "put a folder in its place, so that nothing is stored outside the root")
+				return err
 			}
 			b.users[name] = &user{
 				bridge: b, id: id, name: name, channel: service, account: stored, mail: make(chan struct{}, 1),

@@ -20,7 +20,10 @@ import (
 )
 
 // Machine is the computer that a repository is on.
-type Machine struct{ Repo *git.Repo }
+type Machine struct {
+	Repo    *git.Repo
+	Version string // of this kelix
+}
 
 // Git returns git's version, and a fault if it is too old.
 func (m Machine) Git() (string, error) { return m.Repo.Version() }

@@ -13,8 +13,6 @@ import (
 	"kelix/loop/ledger"
 )
 
-const ledgerVersion = 1
-
 // A ledger's file has its whole content on each line, and the last that can be
 // read counts. Appending costs less than replacing a file, and a line that a
 // full disk or a power cut has torn loses only itself.
@@ -63,8 +61,8 @@ func readLatest[T ledgers](path string) (latest T, size int, err error) {
 	for _, text := range slices.Backward(bytes.Split(data, []byte("\n"))) {
 		var line ledgerLine[T]
 		err := json.Unmarshal(text, &line)
-		if line.Version > ledgerVersion {
-			return latest, 0, fault.New(fault.Setup, path+" was written by a newer kelix", "upgrade kelix")
+		if line.Version > format {
+			return latest, 0, fault.Newer(path, line.Version, format)
 		}
 		if err == nil {
 			return line.Data, len(data), nil
@@ -85,7 +83,7 @@ func updateLatest[T ledgers](s Store, path string, update func(*T)) error {
 		return err
 	}
 	update(&latest)
-	line, err := json.Marshal(ledgerLine[T]{ledgerVersion, latest})
+	line, err := json.Marshal(ledgerLine[T]{format, latest})
 	if err != nil {
 		return err
 	}

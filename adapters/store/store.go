@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -26,6 +28,18 @@ type Store struct {
 
 func (s Store) path(parts ...string) string {
 	return filepath.Join(append([]string{s.Dir}, parts...)...)
+}
+
+// format is that of all in the folder. A release that changes it says so in a file.
+const format = 1
+
+// CheckFormat refuses a folder that a newer kelix has taken over.
+func (s Store) CheckFormat() error {
+	data, _ := os.ReadFile(s.path("format")) // the first format has no such file
+	if found, _ := strconv.Atoi(strings.TrimSpace(string(data))); found > format {
+		return fault.Newer(s.Dir, found, format)
+	}
+	return nil
 }
 
 // lock returns nil if the lock is still held after the wait.

@@ -20,8 +20,8 @@ const (
 	ownerFile = "repository"
 )
 
-// Home returns the folder that holds every repository's worktrees, having made it.
-func Home(checkout string) (string, error) {
+// StateFolder returns kelix's folder among the user's state, made or not.
+func StateFolder() (string, error) {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		home, err := os.UserHomeDir()
@@ -34,9 +34,17 @@ func Home(checkout string) (string, error) {
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
-	home := filepath.Join(state, "kelix")
+	return filepath.Join(state, "kelix"), nil
+}
+
+// Home returns that folder, which holds every repository's worktrees, having made it.
+func Home(checkout string) (string, error) {
+	home, err := StateFolder()
+	if err != nil {
+		return "", err
+	}
 	if relative, err := filepath.Rel(checkout, home); err == nil && filepath.IsLocal(relative) {
-		return "", fault.New(fault.Setup, "the state folder "+state+" is inside the checkout", stateHint)
+		return "", fault.New(fault.Setup, "the state folder "+filepath.Dir(home)+" is inside the checkout", stateHint)
 	}
 	return home, makeHome(home)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -14,9 +13,6 @@ import (
 	"kelix/loop/fault"
 	"kelix/planning"
 )
-
-// version is set by the build.
-var version string
 
 var (
 	stdout = terminal.NewScreen(os.Stdout)
@@ -33,6 +29,7 @@ func newApp() app {
 		phaseCommand(), milestoneCommand(), acceptCommand(), rejectCommand(), answerCommand(), debugCommand(),
 		reportCommand(), prCommand(), undoCommand(), mcpCommand(), statuslineCommand(), notifyCommand(),
 		logCommand(), watchCommand(), serveCommand(), configCommand(), doctorCommand(), cronCommand(), workerCommand(), chatCommand(),
+		versionCommand(), completionCommand(),
 	}
 	for _, command := range commands {
 		command.Flags = append(command.Flags, pathFlag())
@@ -137,14 +134,4 @@ func ownerOnly(c *cli.Context) error {
 
 func describe(text string, examples ...string) string {
 	return text + "\n\nExample:\n  " + strings.Join(examples, "\n  ")
-}
-
-func versionText() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "0.0.0-dev"
 }

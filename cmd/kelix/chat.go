@@ -11,6 +11,7 @@ import (
 	"kelix/adapters/chat/job"
 	"kelix/adapters/chat/setup"
 	"kelix/adapters/chat/telegram"
+	"kelix/adapters/machine"
 )
 
 func chatCommand() *cli.Command {
@@ -56,5 +57,6 @@ func runChat(c *cli.Context) error {
 	if f := config.Feishu; f != nil {
 		channels = append(channels, feishu.New(f.AppID, f.Secret, f.APIURL, log))
 	}
+	defer machine.Announce("chat", versionText())()
 	return chat.Serve(interruptible(), chat.Options{Config: config, Channels: channels, Version: versionText(), Keeper: []string{"chat", "--keep"}, Log: log})
 }

@@ -24,7 +24,7 @@ func initCommand() *cli.Command {
 }
 
 func runInit(c *cli.Context) error {
-	location, err := locate(c)
+	location, _, err := locateAndOpen(c)
 	if err != nil {
 		return err
 	}

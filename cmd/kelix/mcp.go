@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/detached"
+	"kelix/adapters/machine"
 	"kelix/adapters/mcp"
 	"kelix/loop/project"
 )
@@ -29,6 +30,7 @@ func runMCP(c *cli.Context) error {
 			return p, err
 		},
 		Start: func(args []string) (detached.Run, error) {
+			defer machine.Announce("mcp", versionText())()
 			location, err := locate(c)
 			if err != nil {
 				return detached.Run{}, err

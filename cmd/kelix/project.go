@@ -81,7 +81,11 @@ func locate(c *cli.Context) (git.Location, error) {
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		return git.Location{}, fault.New(fault.Setup, "there is no folder "+dir, "give -C the path of your project")
 	}
-	return git.Locate(dir)
+	location, err := git.Locate(dir)
+	if err != nil {
+		return location, err
+	}
+	return location, storeAt(location).CheckFormat()
 }
 
 // secrets are read before doctor --cron clears the environment.
@@ -101,7 +105,7 @@ func open(c *cli.Context, location git.Location) (*project.Project, error) {
 		Store:    storeAt(location),
 		Agent:    agent.Agent{Shell: supervisor},
 		Shell:    supervisor,
-		Machine:  machine.Machine{Repo: repo},
+		Machine:  machine.Machine{Repo: repo, Version: versionText()},
 		Secrets:  secrets,
 		Site: func(ctx context.Context, launcher string, worker int) site.Site {
 			if launcher != "" {

@@ -8,6 +8,7 @@ import (
 
 	"kelix/adapters/agent"
 	"kelix/adapters/git"
+	"kelix/adapters/machine"
 	"kelix/adapters/web"
 	"kelix/loop/config"
 	"kelix/loop/project"
@@ -37,6 +38,7 @@ func runServe(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	defer machine.Announce("serve", versionText())()
 	ctx := interruptible()
 	dashboard := web.New(ctx, dashboardParts(c, location))
 	stdout.Say("http://%s%s", listener.Addr(), dashboard.Path())

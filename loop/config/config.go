@@ -14,10 +14,14 @@ import (
 // first that exists counts.
 var Files = []string{planning.Path("kelix.toml"), "kelix.toml"}
 
+// Format is the newest that this kelix knows of the plan, the receipts and its refs.
+const Format = 1
+
 // Config is the owner's settings, with defaults for the rest.
 type Config struct {
 	File     string // where it was read from
 	Source   string
+	Format   int // 0 if it names none
 	Profile  string
 	Agent    Agent // as [agent] has it; For gives what a role runs
 	Loop     Loop

@@ -45,6 +45,9 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, t
 	d := doctor{p, examination, tell}
 	d.try("git", p.Machine.Git)
 	d.try("disk", p.Machine.Space)
+	for _, server := range p.Machine.Outdated() {
+		tell(Finding{Subject: "servers", Detail: server, Warning: true})
+	}
 	hasBranch := d.try("branch", d.tryBranch)
 	var v *project.View
 	if !d.try("plan", func() (detail string, err error) {

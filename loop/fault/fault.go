@@ -4,6 +4,7 @@ package fault
 
 import (
 	"errors"
+	"fmt"
 
 	"kelix/planning"
 )
@@ -48,4 +49,9 @@ func (e *Error) With(output string) *Error {
 func Is(err error, kind Kind) bool {
 	fault, ok := errors.AsType[*Error](err)
 	return ok && fault.Kind == kind
+}
+
+// Newer refuses data that a later release has written, which this one could damage.
+func Newer(file string, format, known int) *Error {
+	return New(Setup, fmt.Sprintf("%s is in format %d, from a newer kelix; this one knows format %d", file, format, known), "upgrade kelix; that data is left as it is")
 }

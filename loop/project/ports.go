@@ -97,6 +97,8 @@ type Machine interface {
 	// Space says how much is free where kelix writes, and is a fault if that is little.
 	Space() (string, error)
 	Leftovers() []Leftover
+	// Outdated describes the running servers that an upgrade has passed by.
+	Outdated() []string
 }
 
 // Leftover is something that a dead process left on the disk.

@@ -77,6 +77,14 @@ func (p *Project) ConfigAt(base string) (config.Config, error) {
 
 // ReadConfig is ConfigAt without the profile.
 func (p *Project) ReadConfig(base string) (config.Config, error) {
+	c, err := p.findConfig(base)
+	if c.Format > config.Format {
+		err = fault.Newer(c.File, c.Format, config.Format)
+	}
+	return c, err
+}
+
+func (p *Project) findConfig(base string) (config.Config, error) {
 	for _, file := range config.Files {
 		text, found, err := p.Checkout.File(file)
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {

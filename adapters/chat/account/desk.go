@@ -21,6 +21,11 @@ type desk struct {
 	Shown     map[string]string    `json:"shown"`   // a digest of each proposed task's latest card, by project and task
 }
 
+// deskSchema is the part of the file that every version has.
+type deskSchema struct {
+	Version int `json:"version"`
+}
+
 func (d desk) whole() bool { return d.Version > 0 }
 
 // edit changes the desk only if that can be saved.

@@ -5,13 +5,14 @@ package account
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/google/renameio/v2"
+
+	"kelix/loop/fault"
 )
 
 // Account is one user's folder. Its methods may be called from many goroutines.
@@ -28,10 +29,13 @@ type Account struct {
 func Open(dir string, warn func(string)) (*Account, error) {
 	for _, path := range []string{filepath.Dir(dir), dir} {
 		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
-			return nil, fmt.Errorf("%s is a link or a file", path)
+			return nil, fault.New(fault.Setup, path+" is a link or a file", "put a folder in its place, so that nothing is stored outside the root")
 		}
 	}
 	a := &Account{dir: dir, warn: warn}
+	if found, err := read[deskSchema](a.path(deskFile)); err == nil && found.Version > version {
+		return nil, fault.Newer(a.path(deskFile), found.Version, version)
+	}
 	a.desk = recovered[desk](a, deskFile)
 	return a, nil
 }
@@ -41,7 +45,7 @@ func (a *Account) path(parts ...string) string {
 }
 
 type stored interface {
-	Context | schema | desk | Action | Run
+	Context | schema | desk | deskSchema | Action | Run
 }
 
 func read[T stored](path string) (value T, err error) {
