@@ -66,6 +66,9 @@ func parseReceipt(line string) (receipt, bool) {
 	return r, r.checksum() == m[4]
 }
 
+// IsTrailer reports whether a line of a message has the look of a receipt.
+func IsTrailer(line string) bool { return strings.HasPrefix(bare(line), "Kelix-") }
+
 // bare strips the indentation and bullets that squashing adds to a line.
 func bare(line string) string {
 	return strings.TrimLeft(strings.TrimSpace(line), "*->\t ")
@@ -143,7 +146,7 @@ func Message(subject, body string, trailers ...string) string {
 		if size += len(line); size > longestBody {
 			break
 		}
-		if !strings.HasPrefix(bare(line), "Kelix-") && !mentionsRevert(bare(line)) {
+		if !IsTrailer(line) && !mentionsRevert(bare(line)) {
 			kept = append(kept, line)
 		}
 	}

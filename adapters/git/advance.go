@@ -57,7 +57,7 @@ func (r *Repo) keepOrigHead(dir, from string) (restore func()) {
 	file := filepath.Join(r.GitDir, "ORIG_HEAD")
 	old := readLine(file)
 	return func() {
-		if dir != r.Root || old == "" || readLine(file) != from {
+		if dir != r.Top || old == "" || readLine(file) != from {
 			return
 		}
 		// Both are hashes, so writing in place can leave no part of either.
@@ -128,7 +128,7 @@ func (r *Repo) expect(name, tip string) error {
 // SetRef sets one of kelix's own refs, or deletes it if the hash is "".
 func (r *Repo) SetRef(name, hash string) error {
 	old, err := r.Ref(name)
-	switch {
+	switch name = r.ownRef(name); {
 	case err != nil || old == hash:
 		return err
 	case hash == "":

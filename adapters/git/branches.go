@@ -69,7 +69,7 @@ func (r *Repo) gitDirs() []string {
 // checkoutOf returns the working tree that is on a branch, or "".
 func (r *Repo) checkoutOf(branch string) (string, error) {
 	if current, err := r.CheckedOut(); err != nil || current == branch {
-		return r.Root, err
+		return r.Top, err
 	}
 	if len(r.gitDirs()) == 1 {
 		return "", nil

@@ -67,7 +67,7 @@ func makeCache(dir, format string) error {
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	outside := &Repo{Location: Location{Root: filepath.Dir(dir)}}
+	outside := &Repo{Location: Location{Top: filepath.Dir(dir)}}
 	for _, args := range [][]string{
 		{"init", "--quiet", "--bare", "--template=", "--object-format=" + format, draft},
 		{"config", "--file", draft + "/config", "core.bare", "false"},

@@ -60,6 +60,7 @@ func (r *Repo) Hook(name string) (string, error) {
 
 // Exclude keeps a path out of git status, in this clone alone.
 func (r *Repo) Exclude(path string) error {
+	path = globEscaper.Replace(r.fromTop(path))
 	file := filepath.Join(r.CommonDir, "info", "exclude")
 	if strings.Contains(readLine(file)+"\n", "/"+path+"\n") {
 		return nil

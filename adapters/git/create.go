@@ -2,7 +2,7 @@ package git
 
 // Create makes a folder a repository, with its files as the first commit.
 func Create(dir, subject string) (*Repo, error) {
-	if _, err := (&Repo{Location: Location{Root: dir}}).run(call{args: []string{"init", "--quiet", "--initial-branch=main"}, plain: true}); err != nil {
+	if _, err := (&Repo{Location: Location{Top: dir}}).run(call{args: []string{"init", "--quiet", "--initial-branch=main"}, plain: true}); err != nil {
 		return nil, err
 	}
 	location, err := Locate(dir)

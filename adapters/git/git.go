@@ -6,8 +6,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,43 +14,7 @@ import (
 
 	"kelix/adapters/proc"
 	"kelix/loop/branch"
-	"kelix/loop/fault"
 )
-
-// Location is where a repository is.
-type Location struct {
-	Root      string // the checkout
-	GitDir    string // this checkout's own
-	CommonDir string // shared by all linked worktrees
-
-	objectFormat string
-	shallow      bool
-}
-
-// Locate finds the repository that a folder is in.
-func Locate(dir string) (Location, error) {
-	out, err := proc.Capture(proc.Tool{Dir: dir, Env: []string{"LC_ALL=C"}, Args: []string{
-		"git", "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format", "--is-shallow-repository",
-	}})
-	lines := strings.Split(strings.TrimSuffix(out.Stdout, "\n"), "\n")
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return Location{}, fault.New(fault.Setup, "git is not on PATH", "install git "+oldestGit+" or later")
-	case err != nil:
-		return Location{}, err
-	case strings.Contains(out.Stderr, "not a git repository"):
-		return Location{}, fault.New(fault.Setup, dir+" is not in a git repository", "go to your project, or run git init")
-	case out.Code != 0 || len(lines) != 5:
-		return Location{}, fault.New(fault.Setup, "git cannot open a checkout at "+dir, "kelix needs a working tree, and git "+oldestGit+" or later").With(out.Stderr)
-	}
-	return Location{Root: lines[0], GitDir: lines[1], CommonDir: lines[2], objectFormat: lines[3], shallow: lines[4] == "true"}, nil
-}
-
-// LocalDir returns the folder for what kelix keeps in this clone alone.
-func (l Location) LocalDir() string { return filepath.Join(l.CommonDir, "kelix") }
-
-// Objects returns the folder of the repository's objects.
-func (l Location) Objects() string { return filepath.Join(l.CommonDir, "objects") }
 
 // Repo is an open repository, for use by one goroutine.
 type Repo struct {
@@ -107,7 +69,7 @@ var baseConfig = []string{"core.hooksPath=/dev/null", "core.quotePath=false", "c
 
 func (r *Repo) run(c call) (string, error) {
 	tool := proc.Tool{
-		Args: []string{"git"}, Dir: r.Root, Stdin: c.stdin, Timeout: c.timeout,
+		Args: []string{"git"}, Dir: r.Top, Stdin: c.stdin, Timeout: c.timeout,
 		Env: append([]string{"LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env...),
 	}
 	if !c.plain {

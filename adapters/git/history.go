@@ -22,7 +22,10 @@ func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) er
 		next int // of its parents
 	}
 	unseen := map[string]*planning.Commit{}
-	err := r.log(append([]string{tip, "--not"}, others...), func(c commit) { unseen[c.Hash] = &c.Commit })
+	err := r.log(append([]string{tip, "--not"}, others...), func(c commit) {
+		c.Message = r.unmarked(c.Message)
+		unseen[c.Hash] = &c.Commit
+	})
 	var path []step
 	enter := func(hash string) {
 		if c := unseen[hash]; c != nil {

@@ -114,7 +114,7 @@ func (x Index) Fingerprint(names []string) (string, error) {
 // AddAll takes in every change, except to the plan's folder and the paths.
 func (x Index) AddAll(except []string) error {
 	args := []string{"add", "--all", "--", "."}
-	for _, path := range append([]string{planning.Folder}, except...) {
+	for _, path := range append([]string{x.repo.fromTop(planning.Folder)}, except...) {
 		// Git refuses a pathspec that spells out an ignored path, even to
 		// exclude it. Starting with an escape makes it a pattern instead.
 		pattern := `:(exclude,glob)\` + strings.TrimPrefix(globEscaper.Replace(strings.TrimSuffix(path, "/")), `\`)
@@ -160,7 +160,7 @@ func (x Index) FollowStaged(otherFile, tree string) error {
 }
 
 func (x Index) update(paths []string, flags ...string) error {
-	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path+"/", planning.Folder+"/") })
+	paths = slices.DeleteFunc(paths, x.repo.InPlan)
 	if len(paths) == 0 {
 		return nil
 	}

@@ -24,6 +24,9 @@ type link struct {
 // Link returns the way to one of the owner's remotes. Each exchange with it
 // ends at the timeout.
 func (r *Repo) Link(name string, timeout time.Duration) (remote.Link, error) {
+	if err := r.requireTop("[git] remote"); err != nil {
+		return nil, err
+	}
 	settings, err := r.config()
 	if err == nil && settings["remote."+name+".url"] == "" {
 		err = fault.New(fault.Setup, fmt.Sprintf("[git] remote is %q, but this clone has no such remote", name), "add it with git remote add "+name+" URL, or name one that git remote lists")

@@ -23,7 +23,10 @@ func (r *Repo) Merge(ours, theirs string) (tree string, conflicts []string, err 
 	case err != nil && len(fields) == 1:
 		fields = append(fields, "a renamed folder") // a conflict that is in no one file
 	}
-	return strings.TrimSpace(fields[0]), fields[1:], nil
+	for _, file := range fields[1:] {
+		conflicts = append(conflicts, r.FromRoot(file))
+	}
+	return strings.TrimSpace(fields[0]), conflicts, nil
 }
 
 // Replay returns the tree of onto with the changes made, or "" if they conflict.

@@ -131,6 +131,7 @@ func (r *recent[V]) put(hash string, value V) V {
 
 // Ref returns the hash that a ref names, or "".
 func (r *Repo) Ref(name string) (string, error) {
+	name = r.ownRef(name)
 	if r.objects.storage != nil {
 		ref, err := storer.ResolveReference(r.objects.storage, plumbing.ReferenceName(name))
 		if errors.Is(err, plumbing.ErrReferenceNotFound) {
@@ -155,6 +156,7 @@ func (r *Repo) Has(hash string) bool {
 // ReadCommit reads one commit.
 func (r *Repo) ReadCommit(hash string) (planning.Commit, error) {
 	c, err := r.commit(hash)
+	c.Message = r.unmarked(c.Message)
 	return c.Commit, err
 }
 

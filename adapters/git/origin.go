@@ -29,6 +29,9 @@ const originConfig = "origin.config"
 
 // Origin describes the repository, in which a commit is to be worked on.
 func (r *Repo) Origin(commit string) (Origin, error) {
+	if err := r.requireTop("[workers] launcher"); err != nil {
+		return Origin{}, err
+	}
 	// The content of such files is in a store that no bundle carries.
 	if files, err := r.lookup("grep", "-lE", `^[^#]*filter=lfs`, commit, "--", ":(glob)**/.gitattributes"); err != nil || files != "" {
 		return Origin{}, cmp.Or[error](err, fault.New(fault.Setup, "the repository uses Git LFS, whose files cannot travel to a worker", "remove [workers] launcher"))

@@ -69,7 +69,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 	updates := edits{}
 	for name := range old {
 		if _, stays := files[name]; !stays {
-			updates[planning.Path(name)] = entry{}
+			updates[r.fromTop(planning.Path(name))] = entry{}
 		}
 	}
 	for name := range files {
@@ -90,7 +90,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 		if was, had := old[name]; had && was == files[name] || slices.Contains(skipped, planning.Path(name)) {
 			continue
 		}
-		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", planning.Path(name)}, stdin: files[name].Text})
+		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", r.fromTop(planning.Path(name))}, stdin: files[name].Text})
 		if err != nil {
 			return "", err
 		}
@@ -98,7 +98,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 		if files[name].Executable {
 			mode = filemode.Executable
 		}
-		updates[planning.Path(name)] = entry{hash: hash, mode: mode}
+		updates[r.fromTop(planning.Path(name))] = entry{hash: hash, mode: mode}
 	}
 	return r.editTree(treeish, updates)
 }
@@ -113,16 +113,17 @@ func (r *Repo) zeroHash() string {
 // StagePlan stages the checkout's plan, and returns the tip's tree with that
 // plan. Whatever else is staged stays so, and stays out.
 func (r *Repo) StagePlan(tip string) (string, error) {
-	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", planning.Folder + "/"}})
+	folder := ":(literal)" + r.fromTop(planning.Folder) + "/"
+	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", folder}})
 	if err != nil {
 		return "", err
 	}
-	if paths := slices.DeleteFunc(splitNUL(out), outsidePlan); len(paths) > 0 {
+	if paths := slices.DeleteFunc(splitNUL(out), r.outsidePlan); len(paths) > 0 {
 		if err := r.write(call{args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00")}); err != nil {
 			return "", err
 		}
 	}
-	if out, err = r.run(call{args: []string{"diff-index", "--cached", "-z", "--no-renames", tip, "--", planning.Folder}}); err != nil {
+	if out, err = r.run(call{args: []string{"diff-index", "--cached", "-z", "--no-renames", tip, "--", folder}}); err != nil {
 		return "", err
 	}
 	updates := edits{}
@@ -132,7 +133,7 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 		switch mode, err := filemode.New(about[1]); {
 		case err != nil:
 			return "", err
-		case outsidePlan(change[1]):
+		case r.outsidePlan(change[1]):
 		case mode == filemode.Empty:
 			updates[change[1]] = entry{}
 		default:
@@ -142,8 +143,8 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 	return r.editTree(tip, updates)
 }
 
-func outsidePlan(file string) bool {
-	return !branch.IsPlanFile(strings.TrimPrefix(file, planning.Folder+"/")) || strings.HasSuffix(file, "/")
+func (r *Repo) outsidePlan(file string) bool {
+	return !branch.IsPlanFile(strings.TrimPrefix(file, r.fromTop(planning.Folder)+"/")) || strings.HasSuffix(file, "/")
 }
 
 // StageFrom stages files of the plan's folder as a commit has them, and leaves
@@ -155,7 +156,7 @@ func (r *Repo) StageFrom(commit string, names []string) error {
 		if err != nil {
 			return err
 		}
-		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(e.mode), cmp.Or(e.hash, r.zeroHash()), planning.Path(name)))
+		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(e.mode), cmp.Or(e.hash, r.zeroHash()), r.fromTop(planning.Path(name))))
 	}
 	if len(updates) == 0 {
 		return nil

@@ -18,20 +18,29 @@ import (
 
 // Code identifies a tree's content outside the plan's folder.
 func (r *Repo) Code(treeish string) (string, error) {
-	entries, err := r.entries(treeish)
 	sum := sha256.New()
-	for _, e := range entries {
-		if e.name != planning.Folder {
-			sum.Write(append(e.mode.Bytes(), e.hash+e.name+"\x00"...))
+	for name := range strings.SplitSeq(r.fromTop(planning.Folder), "/") {
+		entries, err := r.entries(treeish)
+		if err != nil {
+			return "", err
 		}
+		treeish = ""
+		for _, e := range entries {
+			if e.name == name && (e.isTree() || name == planning.Folder) {
+				treeish = e.hash
+			} else {
+				sum.Write(append(e.mode.Bytes(), e.hash+e.name+"\x00"...))
+			}
+		}
+		sum.Write([]byte("/"))
 	}
-	return hex.EncodeToString(sum.Sum(nil)), err
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }
 
 // find returns the entry at a path; its hash is "" if there is none.
 func (r *Repo) find(treeish, file string) (entry, error) {
 	found := entry{hash: treeish, mode: filemode.Dir}
-	for name := range strings.SplitSeq(file, "/") {
+	for name := range strings.SplitSeq(r.fromTop(file), "/") {
 		if !found.isTree() {
 			return entry{}, nil
 		}
@@ -83,7 +92,7 @@ func (r *Repo) Mentioning(treeish string, words []string) ([]string, error) {
 	}
 	files := splitNUL(out)
 	for i := range files {
-		files[i] = strings.TrimPrefix(files[i], treeish+":")
+		files[i] = r.FromRoot(strings.TrimPrefix(files[i], treeish+":"))
 	}
 	return files, err
 }
@@ -99,7 +108,7 @@ func (r *Repo) Overlay(treeish, other string, paths []string) (string, error) {
 		if e.isTree() {
 			e = entry{}
 		}
-		updates[file] = e
+		updates[r.fromTop(file)] = e
 	}
 	return r.editTree(treeish, updates)
 }
@@ -118,7 +127,7 @@ func (r *Repo) ignored(paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	out, err := r.run(call{args: []string{"check-ignore", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00")})
+	out, err := r.run(call{args: []string{"check-ignore", "-z", "--stdin"}, dir: r.Root, stdin: strings.Join(paths, "\x00")})
 	if exitedWith(err, 1) {
 		return nil, nil
 	}
@@ -130,21 +139,21 @@ func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
 	changes, err := r.Compare(from, to)
 	deletes := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Deleted })
 	adds := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Added })
-	if err != nil || !deletes || !adds {
-		return changes, err
-	}
-	out, err := r.run(call{args: []string{"diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to}})
 	renamed := map[string]string{}
-	for rename := range slices.Chunk(splitNUL(out), 3) {
-		renamed[rename[1]] = rename[2]
+	if err == nil && deletes && adds {
+		var out string
+		out, err = r.run(call{args: []string{"diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to}})
+		for rename := range slices.Chunk(splitNUL(out), 3) {
+			renamed[rename[1]] = rename[2]
+		}
 	}
 	for i, change := range changes {
-		changes[i].RenamedTo = renamed[change.Path]
+		changes[i].Path, changes[i].RenamedTo = r.FromRoot(change.Path), r.FromRoot(renamed[change.Path])
 	}
 	return changes, err
 }
 
-// Compare is Changes without the search for renames.
+// Compare is Changes with paths from the top, and without the search for renames.
 func (r *Repo) Compare(from, to string) (changes []guard.Change, err error) {
 	err = r.compare("", from, to, &changes)
 	return changes, err

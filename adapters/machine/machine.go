@@ -31,7 +31,7 @@ func (m Machine) Git() (string, error) { return m.Repo.Version() }
 // Space says how much is free for the repository and for its worktrees.
 func (m Machine) Space() (string, error) {
 	const leastMB = 200
-	home, err := worktree.Home(m.Repo.Root)
+	home, err := worktree.Home(m.Repo.Top)
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func (m Machine) Leftovers() []project.Leftover {
 			}
 		}
 	}
-	if home, err := worktree.Home(m.Repo.Root); err == nil { // Space names the error
+	if home, err := worktree.Home(m.Repo.Top); err == nil { // Space names the error
 		found = append(found, worktree.Abandoned(home)...)
 	}
 	slices.SortFunc(found, func(a, b project.Leftover) int { return strings.Compare(a.What, b.What) })

@@ -22,7 +22,9 @@ import (
 
 // Store is kelix's folder in a clone. Reading it creates nothing.
 type Store struct {
-	Dir     string
+	Dir string
+	// Shared is the folder of all the clone's projects, if it is not Dir.
+	Shared  string
 	Secrets secret.Set
 }
 
@@ -75,7 +77,9 @@ func (s Store) Running() bool {
 }
 
 // LockPlan keeps other kelix processes from writing the plan or the branch.
-func (s Store) LockPlan() (unlock func(), err error) { return s.lockBriefly("plan.lock") }
+func (s Store) LockPlan() (unlock func(), err error) {
+	return Store{Dir: cmp.Or(s.Shared, s.Dir)}.lockBriefly("plan.lock")
+}
 
 // lockBriefly takes a lock that nobody holds for long.
 func (s Store) lockBriefly(name string) (unlock func(), err error) {

@@ -60,17 +60,17 @@ func (w *Worktree) locate() error {
 	if w.home != "" {
 		return nil
 	}
-	all, err := Home(w.repo.Root)
+	all, err := Home(w.repo.Top)
 	if err != nil {
 		return err
 	}
-	sum := sha256.Sum256([]byte(w.repo.CommonDir))
+	sum := sha256.Sum256([]byte(w.repo.CommonDir + w.repo.Prefix))
 	own := filepath.Join(all, hex.EncodeToString(sum[:6]))
 	if err := makeHome(filepath.Join(own, w.name)); err != nil {
 		return err
 	}
 	w.home = filepath.Join(own, w.name)
-	w.index = w.repo.Index(w.Dir(), w.indexFile())
+	w.index = w.repo.Index(w.top(), w.indexFile())
 	return os.WriteFile(filepath.Join(own, ownerFile), []byte(w.repo.CommonDir), 0o600)
 }
 

@@ -30,7 +30,7 @@ func (w *Worktree) HasHooks() (bool, error) {
 // RunHooks runs the owner's commit hooks on the prepared tree, which they see
 // as staged. They may change the message, and stage changes of their own.
 func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Writer, timeout time.Duration) (site.Hooked, error) {
-	if err := os.WriteFile(filepath.Join(w.Dir(), messageFile), []byte(message), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(w.top(), messageFile), []byte(message), 0o666); err != nil {
 		return site.Hooked{}, err
 	}
 	for _, hook := range commitHooks {
@@ -44,13 +44,13 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 		exit, err := w.shell.Run(ctx, site.Command{
 			// Through sh, a hook needs no #! line, as under git.
 			Args: append([]string{"/bin/sh", "-c", `"$0" "$@"`, path}, hook[1:]...),
-			Dir:  w.Dir(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
+			Dir:  w.top(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
 		})
 		if err != nil || !exit.OK() {
 			return site.Hooked{RefusedBy: hook[0], Exit: exit}, err
 		}
 	}
-	edited, err := os.ReadFile(filepath.Join(w.Dir(), messageFile))
+	edited, err := os.ReadFile(filepath.Join(w.top(), messageFile))
 	hooked := site.Hooked{Tree: w.tree, Message: string(edited)}
 	if err != nil || !w.staged() {
 		return hooked, err

@@ -11,7 +11,6 @@ import (
 
 	"kelix/loop/shell"
 	"kelix/loop/site"
-	"kelix/planning"
 )
 
 // lockFiles decide what a set-up installs. The manifests are among them, for
@@ -60,13 +59,13 @@ func (w *Worktree) furnish(state site.WorktreeState, last setupRecord, setup fun
 	inputs := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", state.Setup, copied, locks)))
 	isGone := func(name string) bool {
 		if slices.Contains(last.Folders, name) && strings.HasSuffix(name, "/") {
-			return os.MkdirAll(filepath.Join(w.Dir(), name), 0o777) != nil // a reset removes an empty one
+			return os.MkdirAll(filepath.Join(w.top(), name), 0o777) != nil // a reset removes an empty one
 		}
-		_, err := os.Lstat(filepath.Join(w.Dir(), name))
+		_, err := os.Lstat(filepath.Join(w.top(), name))
 		return err != nil
 	}
 	isTracked := func(name string) bool {
-		tracked, err := w.repo.Tracks(state.Tree, name)
+		tracked, err := w.repo.Tracks(state.Tree, w.repo.FromRoot(name))
 		return tracked || err != nil
 	}
 	if inputs == last.Inputs && !slices.ContainsFunc(last.Made, isGone) && !slices.ContainsFunc(last.Extra, isTracked) {
@@ -98,8 +97,7 @@ func (w *Worktree) runSetup(record setupRecord, setup func() error) error {
 	if len(record.Extra) > mostFiles {
 		record.Extra = record.Folders
 	}
-	inPlan := func(name string) bool { return strings.HasPrefix(name, planning.Folder+"/") }
-	record.Made, record.Extra = slices.DeleteFunc(record.Made, inPlan), slices.DeleteFunc(record.Extra, inPlan)
+	record.Made, record.Extra = slices.DeleteFunc(record.Made, w.repo.InPlan), slices.DeleteFunc(record.Extra, w.repo.InPlan)
 	if w.extra = record.Extra; setupErr != nil {
 		return setupErr
 	}

@@ -3,6 +3,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -38,9 +39,11 @@ func New(repo *git.Repo, shell site.Shell, name string) *Worktree {
 	return &Worktree{repo: repo, shell: shell, name: name}
 }
 
-// Dir returns the folder of a prepared worktree. It is named like the
-// checkout, since some tools take a project's name from there.
-func (w *Worktree) Dir() string { return filepath.Join(w.home, "tree", filepath.Base(w.repo.Root)) }
+// top is named like the checkout, since some tools take a project's name from there.
+func (w *Worktree) top() string { return filepath.Join(w.home, "tree", filepath.Base(w.repo.Top)) }
+
+// Dir returns the project's folder in a prepared worktree.
+func (w *Worktree) Dir() string { return filepath.Join(w.top(), w.repo.Prefix) }
 
 func (w *Worktree) indexFile() string { return filepath.Join(w.home, "index") }
 
@@ -75,11 +78,12 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	w.clean = ""
 	if !w.advance(from, state.Tree) {
 		if err := w.reset(state.Tree, w.lastSetup().Extra); err != nil {
-			return fmt.Errorf("preparing the worktree %s: %w", w.Dir(), err)
+			return fmt.Errorf("preparing the worktree %s: %w", w.top(), err)
 		}
 	}
 	w.tree = state.Tree
-	if err := w.renewClone(state); err != nil {
+	// Git has no folder for a project of which nothing is committed yet.
+	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state)); err != nil {
 		return err
 	}
 	return w.furnish(state, w.lastSetup(), setup)
@@ -101,7 +105,7 @@ func (w *Worktree) advance(from, to string) bool {
 }
 
 func (w *Worktree) isIntact() bool {
-	info, err := os.Lstat(w.Dir())
+	info, err := os.Lstat(w.top())
 	return err == nil && info.IsDir() && isFile(w.indexFile())
 }
 
@@ -114,7 +118,7 @@ func (w *Worktree) reset(tree string, keep []string) error {
 	if err := removeAll(w.home); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(w.Dir(), 0o700); err != nil {
+	if err := os.MkdirAll(w.top(), 0o700); err != nil {
 		return err
 	}
 	return w.index.Checkout(tree)
@@ -123,7 +127,7 @@ func (w *Worktree) reset(tree string, keep []string) error {
 // Restore undoes changes to the prepared tree's files.
 func (w *Worktree) Restore() error { return w.index.Checkout(w.tree) }
 
-func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.Dir(), ".git", "index") }
+func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.top(), ".git", "index") }
 
 // renewClone replaces the .git folder that agents, hooks and checks see.
 func (w *Worktree) renewClone(state site.WorktreeState) error {
@@ -139,7 +143,7 @@ func (w *Worktree) renewClone(state site.WorktreeState) error {
 	for name, text := range files {
 		wanted[name] = content{text: text}
 	}
-	if err := mirror(filepath.Join(w.Dir(), ".git"), wanted); err != nil {
+	if err := mirror(filepath.Join(w.top(), ".git"), wanted); err != nil {
 		return err
 	}
 	// Git judges what an index knows by its time of change.
@@ -162,7 +166,7 @@ func (w *Worktree) staged() bool {
 
 // Snapshot returns the tree of all that is in the worktree.
 func (w *Worktree) Snapshot() (tree string, err error) {
-	if info, err := os.Lstat(w.Dir()); err != nil || !info.IsDir() {
+	if info, err := os.Lstat(w.top()); err != nil || !info.IsDir() {
 		return "", errors.New("the working directory is gone")
 	}
 	if err := w.index.AddAll(w.extra); err != nil {

@@ -13,11 +13,14 @@ import (
 	"kelix/planning"
 )
 
+const subfolderFlag = "subfolder"
+
 func initCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "init",
 		Usage:       "start a project in this repository",
-		Description: describe("Writes .kelix/ with the project's checks and an installed agent filled in.\nIt overwrites nothing.", "kelix init"),
+		Description: describe("Writes .kelix/ with the project's checks and an installed agent filled in.\nIt overwrites nothing.", "kelix init", "kelix -C services/api init --subfolder"),
+		Flags:       []cli.Flag{boolFlag(subfolderFlag, "make this folder of a monorepo a project of its own")},
 		Before:      noArguments,
 		Action:      runInit,
 	}
@@ -33,6 +36,9 @@ func runInit(c *cli.Context) error {
 		stdout.Say(`Next: kelix add "a first task" or kelix plan "a goal", then kelix loop`)
 	} else if err == nil {
 		stdout.Say("This project has its config and backlog already; nothing was changed.")
+	}
+	if here, _ := git.LocateHere(folder(c)); here.Prefix != location.Prefix { // it was found a moment ago
+		stdout.Say("The project is %s. To make %s one of its own, run kelix init --subfolder.", location.Root, here.Prefix)
 	}
 	return err
 }

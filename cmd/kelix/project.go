@@ -24,7 +24,7 @@ import (
 )
 
 func pathFlag() cli.Flag {
-	return &cli.StringFlag{Name: "path", Aliases: []string{"C"}, Usage: "work on the repository that `DIR` is in"}
+	return &cli.StringFlag{Name: "path", Aliases: []string{"C"}, Usage: "work on the project that `DIR` is in"}
 }
 
 // targetFlags returns a command's own flags, and those that choose the branch
@@ -81,7 +81,11 @@ func locate(c *cli.Context) (git.Location, error) {
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		return git.Location{}, fault.New(fault.Setup, "there is no folder "+dir, "give -C the path of your project")
 	}
-	location, err := git.Locate(dir)
+	find := git.Locate
+	if c.Bool(subfolderFlag) {
+		find = git.LocateHere
+	}
+	location, err := find(dir)
 	if err != nil {
 		return location, err
 	}
@@ -92,7 +96,7 @@ func locate(c *cli.Context) (git.Location, error) {
 var secrets = secret.From(os.Environ())
 
 func storeAt(location git.Location) store.Store {
-	return store.Store{Dir: location.LocalDir(), Secrets: secrets}
+	return store.Store{Dir: location.LocalDir(), Shared: location.SharedDir(), Secrets: secrets}
 }
 
 // open wires a project to the outside.

@@ -44,13 +44,13 @@ func IsTest(c config.Config, path string) bool {
 // not allow.
 func Violations(changes []Change, leaks []Leak, c config.Config, allow []string) []string {
 	protected := shell.Scripts(c.Verify.Commands...)
-	declaresModules := slices.ContainsFunc(changes, func(change Change) bool { return change.Path == ".gitmodules" })
+	declaresModules := slices.ContainsFunc(changes, func(change Change) bool { return strings.TrimLeft(change.Path, "./") == "gitmodules" })
 
 	var changed, deleted, nested []string
 	for _, change := range changes {
 		switch path := change.Path; {
 		case Matches(allow, path):
-		case path == c.File, Matches(c.Verify.Protect, path), MatchesFromRoot(c.Git.Copy, path), !change.Added && slices.Contains(protected, path):
+		case path == c.File, isOthersPlan(path), Matches(c.Verify.Protect, path), MatchesFromRoot(c.Git.Copy, path), !change.Added && slices.Contains(protected, path):
 			changed = append(changed, path)
 		case change.Deleted && IsTest(c, path) && !IsTest(c, change.RenamedTo):
 			deleted = append(deleted, path)
@@ -70,6 +70,11 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 		describe("deleted a test file", deleted),
 		describe("left a nested git repository, whose files would not land", nested),
 	)
+}
+
+// isOthersPlan is for a project in a subfolder, whose agents see all the repository.
+func isOthersPlan(path string) bool {
+	return strings.HasPrefix(path, "../") && strings.Contains(path, "/"+planning.Folder+"/")
 }
 
 func describe(what string, paths []string) []string {

@@ -1,0 +1,81 @@
+package git
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+	"kelix/planning"
+)
+
+// A project in a subfolder is told apart here, and nowhere above this package:
+// the loop sees paths from the project's root, and only its own receipts and refs.
+
+// fromTop returns the path that git knows a file of the project by.
+func (l Location) fromTop(file string) string { return path.Join(l.Prefix, file) }
+
+// FromRoot is the reverse. A file outside the project starts with "..".
+func (l Location) FromRoot(file string) string {
+	if l.Prefix == "" || file == "" {
+		return file
+	}
+	relative, _ := filepath.Rel(l.Prefix, file) // both are relative
+	return relative
+}
+
+// InPlan reports whether a path from the top is in the plan's folder.
+func (l Location) InPlan(file string) bool {
+	return strings.HasPrefix(file+"/", l.fromTop(planning.Folder)+"/")
+}
+
+// mark ends the project's receipts. No other project can read a line that has it.
+func (l Location) mark() string {
+	return " @" + strings.ReplaceAll(branch.Escape(path.Clean(l.Prefix)), branch.Escape("/"), "/")
+}
+
+// marked returns a message with its receipts made this project's.
+func (l Location) marked(message string) string {
+	return l.withReceipts(message, func(line string) string { return line + l.mark() })
+}
+
+// unmarked returns a message with this project's receipts alone.
+func (l Location) unmarked(message string) string {
+	return l.withReceipts(message, func(line string) string {
+		if own, isOwn := strings.CutSuffix(strings.TrimRight(line, " \t\r"), l.mark()); isOwn {
+			return own
+		}
+		return ""
+	})
+}
+
+func (l Location) withReceipts(message string, edit func(line string) string) string {
+	if l.Prefix == "" || !strings.Contains(message, "Kelix-") {
+		return message
+	}
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		if planning.IsTrailer(line) {
+			lines[i] = edit(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// ownRef keeps two projects' refs apart. Those of attempts have a hash in their names.
+func (l Location) ownRef(name string) string {
+	rest, isKelix := strings.CutPrefix(name, "refs/kelix/")
+	if l.Prefix == "" || !isKelix || strings.HasPrefix(name, attemptRefs) {
+		return name
+	}
+	return branch.RefName("projects", path.Clean(l.Prefix)) + "/" + rest
+}
+
+// requireTop refuses a setting that only a project of the whole repository can have.
+func (l Location) requireTop(setting string) error {
+	if l.Prefix == "" {
+		return nil
+	}
+	return fault.New(fault.Setup, setting+" does not work for a project in a subfolder, as "+l.Prefix+" is", "remove the setting, or move "+planning.Folder+" to the repository's root")
+}
