@@ -81,6 +81,9 @@ func (d Document) Margin(line Line) string {
 
 // Dedent returns the lines with their common indentation removed.
 func (d Document) Dedent(lines []Line) string {
+	if len(lines) == 0 {
+		return ""
+	}
 	margin, found := "", false
 	for _, line := range lines {
 		if own := d.Margin(line); line.Text != "" && (!found || len(own) < len(margin)) {

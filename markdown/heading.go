@@ -1,8 +1,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"kelix/markdown/lazy"
 )
 
 // summaryLevel ranks the <summary> of a <details> below every real heading.
@@ -17,9 +18,9 @@ type Heading struct {
 }
 
 var (
-	hashHeading = regexp.MustCompile(`^(#{1,6})[\s\p{Zs}]*([^#].*?)(?:\s+#+)?$`)
-	htmlHeading = regexp.MustCompile(`(?i)<h([1-6])[^>]*>|<summary[^>]*>`)
-	decoration  = regexp.MustCompile(`(?i)</?(?:details|summary|h[1-6]|b|strong|em|i|a|code)\b[^>]*>|<!--.*?-->|\*\*`)
+	hashHeading = lazy.Regexp(`^(#{1,6})[\s\p{Zs}]*([^#].*?)(?:\s+#+)?$`)
+	htmlHeading = lazy.Regexp(`(?i)<h([1-6])[^>]*>|<summary[^>]*>`)
+	decoration  = lazy.Regexp(`(?i)</?(?:details|summary|h[1-6]|b|strong|em|i|a|code)\b[^>]*>|<!--.*?-->|\*\*`)
 )
 
 func findHeadings(lines []Line) []Heading {
@@ -30,7 +31,9 @@ func findHeadings(lines []Line) []Heading {
 		}
 		if level, text := headingAt(lines, i); level > 0 {
 			lines[i].Kind = Title
-			text = strings.TrimSpace(decoration.ReplaceAllString(text, ""))
+			if strings.ContainsAny(text, "<*") {
+				text = strings.TrimSpace(decoration().ReplaceAllString(text, ""))
+			}
 			headings = append(headings, Heading{Line: lines[i], Level: level, Text: text})
 		}
 	}
@@ -42,11 +45,11 @@ func headingAt(lines []Line, i int) (level int, text string) {
 	switch text[0] {
 	case '#':
 		// "#12 is related" is prose, and "##Title" is a heading typed in haste.
-		if m := hashHeading.FindStringSubmatch(text); m != nil && (len(m[1]) > 1 || !strings.HasPrefix(text[1:], m[2])) {
+		if m := hashHeading().FindStringSubmatch(text); m != nil && (len(m[1]) > 1 || !strings.HasPrefix(text[1:], m[2])) {
 			return len(m[1]), m[2]
 		}
 	case '<':
-		if m := htmlHeading.FindStringSubmatch(text); m != nil {
+		if m := htmlHeading().FindStringSubmatch(text); m != nil {
 			if m[1] == "" {
 				return summaryLevel, text
 			}

@@ -32,7 +32,13 @@ func IsCheckbox(text string) bool {
 }
 
 func findItems(lines []Line) []Item {
-	var items []Item
+	most := 0
+	for _, line := range lines {
+		if line.Kind == Prose && listMarker(line.Text) != "" {
+			most++
+		}
+	}
+	items := make([]Item, 0, most)
 	for i, line := range lines {
 		if line.Kind != Prose {
 			continue

@@ -1,7 +1,9 @@
 package planning
 
 import (
-	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"kelix/markdown"
 )
@@ -70,7 +72,13 @@ type Backlog struct {
 	problems []Problem
 }
 
-var oddBox = regexp.MustCompile(`^\[[^\pL\pN\s]\](\s|$)`)
+// hasOddBox reports whether a text starts with a box such as [-] or [✓].
+func hasOddBox(text string) bool {
+	inside, opens := strings.CutPrefix(text, "[")
+	mark, size := utf8.DecodeRuneInString(inside)
+	rest, closes := strings.CutPrefix(inside[size:], "]")
+	return opens && closes && !unicode.In(mark, unicode.Letter, unicode.Number) && (rest == "" || trimLeft(rest) != rest)
+}
 
 // ParseBacklog reads a backlog. It returns a problem only if no part of the
 // file can be trusted; lesser ones come out of Assess.
@@ -89,7 +97,7 @@ func ParseBacklog(source string) (Backlog, *Problem) {
 		switch item := &doc.Items[i]; {
 		case item.Span.Start < notesEnd:
 		case item.Box == nil:
-			if oddBox.MatchString(item.Text) {
+			if hasOddBox(item.Text) {
 				backlog.warn(item, "this box is neither [ ] nor [x], so the line is not a task", "write [ ] to have it run")
 			}
 		case item.Text == "" && len(item.Body) == 0:

@@ -25,6 +25,10 @@ func (p *Plan) Synced() string {
 // edited makes Synced's edits, except that those of the chosen tasks' boxes
 // and statuses come from the function.
 func (p *Plan) edited(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Edit) string {
+	isChosen := map[*TaskStatus]bool{}
+	for _, task := range chosen {
+		isChosen[task] = true
+	}
 	var edits []markdown.Edit
 	for _, task := range p.Tasks {
 		if task.needsID() {
@@ -34,10 +38,10 @@ func (p *Plan) edited(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Ed
 			edits = append(edits, task.closeQuestion()...)
 		}
 		switch {
-		case slices.Contains(chosen, task):
+		case isChosen[task]:
 			edits = append(edits, edit(task)...)
 		case task.State == Verified && !task.source.item.Box.Ticked:
-			edits = slices.Concat(edits, task.mark(true, StatusDone), task.dropNotes(reworkMark, recheckMark))
+			edits = append(append(edits, task.mark(true, StatusDone)...), task.dropNotes(reworkMark, recheckMark)...)
 		case task.answered && task.Status == StatusBlocked:
 			edits = append(edits, task.mark(task.source.item.Box.Ticked, p.runnable(task))...)
 		}

@@ -79,10 +79,12 @@ func (p *Plan) assessPhases(receipts *Receipts) {
 	p.activate()
 }
 
+// activate moves on to the next phase that is not closed.
 func (p *Plan) activate() {
+	later := p.Phases[p.Active.position()+1:]
 	p.Active = nil
-	if i := slices.IndexFunc(p.Phases, func(phase *PhaseStatus) bool { return phase.State != Closed }); i >= 0 {
-		p.Active = p.Phases[i]
+	if i := slices.IndexFunc(later, func(phase *PhaseStatus) bool { return phase.State != Closed }); i >= 0 {
+		p.Active = later[i]
 		p.Active.State = Active
 	}
 }

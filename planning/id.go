@@ -2,7 +2,6 @@ package planning
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 )
@@ -23,15 +22,21 @@ func validID(word string) bool {
 
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
-var leadingZeros = regexp.MustCompile(`(^|\D)0+(\d)`)
-
 // looseID is what two spellings of one ID have in common.
 func looseID(id string) string {
 	id = strings.ToLower(id)
 	if !strings.Contains(id, "0") {
 		return id
 	}
-	return leadingZeros.ReplaceAllString(id, "$1$2")
+	isDigit := func(b byte) bool { return '0' <= b && b <= '9' }
+	loose := make([]byte, 0, len(id))
+	for i := range len(id) {
+		startsNumber := len(loose) == 0 || !isDigit(loose[len(loose)-1])
+		if id[i] != '0' || !startsNumber || i+1 == len(id) || !isDigit(id[i+1]) {
+			loose = append(loose, id[i])
+		}
+	}
+	return string(loose)
 }
 
 // SameID reports whether two IDs differ at most in case and leading zeros.
@@ -43,6 +48,10 @@ type index[T any] struct {
 	exact map[string]T
 	loose map[string][]string
 	hints int
+}
+
+func (x *index[T]) reserve(size int) {
+	x.ids, x.exact = make([]string, 0, size), make(map[string]T, size)
 }
 
 func (x *index[T]) add(id string, value T) {
@@ -60,7 +69,7 @@ func (x *index[T]) add(id string, value T) {
 // ID fits.
 func (x *index[T]) find(reference string) (T, bool) {
 	value, ok := x.exact[reference]
-	if !ok {
+	if !ok && len(x.ids) > 0 {
 		if fits := x.fits(reference); len(fits) == 1 {
 			return x.exact[fits[0]], true
 		}
@@ -72,7 +81,8 @@ func (x *index[T]) fits(reference string) []string {
 	if x.loose == nil {
 		x.loose = map[string][]string{}
 		for _, id := range x.ids {
-			x.loose[looseID(id)] = append(x.loose[looseID(id)], id)
+			key := looseID(id)
+			x.loose[key] = append(x.loose[key], id)
 		}
 	}
 	return x.loose[looseID(reference)]

@@ -28,6 +28,7 @@ func (p *Plan) lint() {
 }
 
 func (p *Plan) indexTasks() {
+	p.tasks.reserve(len(p.Tasks))
 	for _, task := range p.Tasks {
 		if other := p.tasks.exact[task.ID]; other != nil {
 			const cause, hint = "the ID %s is also used on line %d", "give each task an ID of its own"
@@ -65,7 +66,7 @@ func (p *Plan) resolveRequirements(task *TaskStatus) {
 			continue
 		}
 		task.Reqs[i] = requirement.ID
-		if !slices.Contains(task.Requirements, requirement) {
+		if n := len(requirement.Tasks); n == 0 || requirement.Tasks[n-1] != task {
 			task.Requirements = append(task.Requirements, requirement)
 			requirement.Tasks = append(requirement.Tasks, task)
 		}
@@ -99,12 +100,13 @@ type orderCheck struct {
 	onPath map[*TaskStatus]int
 	// latest holds, for each visited task, the unfinished task of the latest
 	// phase among itself and all that it waits for.
-	latest  map[*TaskStatus]*TaskStatus
-	inCycle map[*TaskStatus]bool
+	latest map[*TaskStatus]*TaskStatus
+	// sound holds the places on the path of the tasks not yet found in a cycle.
+	sound []int
 }
 
 func (p *Plan) checkOrder() {
-	check := orderCheck{onPath: map[*TaskStatus]int{}, latest: map[*TaskStatus]*TaskStatus{}, inCycle: map[*TaskStatus]bool{}}
+	check := orderCheck{onPath: map[*TaskStatus]int{}, latest: map[*TaskStatus]*TaskStatus{}}
 	for _, task := range p.Tasks {
 		if !task.State.Finished() {
 			rejectLaterPhase(task, check.visit(task))
@@ -117,13 +119,14 @@ func (c *orderCheck) visit(task *TaskStatus) *TaskStatus {
 		return task
 	}
 	if start, looped := c.onPath[task]; looped {
-		c.rejectCycle(c.path[start:])
+		c.rejectCycle(start)
 		return task
 	}
 	if latest := c.latest[task]; latest != nil {
 		return latest
 	}
-	c.onPath[task], c.path = len(c.path), append(c.path, task)
+	place := len(c.path)
+	c.onPath[task], c.path, c.sound = place, append(c.path, task), append(c.sound, place)
 	latest := task
 	for _, dep := range task.unmet() {
 		if other := c.visit(dep); other.phase.position() > latest.phase.position() {
@@ -131,12 +134,21 @@ func (c *orderCheck) visit(task *TaskStatus) *TaskStatus {
 		}
 	}
 	delete(c.onPath, task)
-	c.path, c.latest[task] = c.path[:len(c.path)-1], latest
+	c.takeSound(place)
+	c.path, c.latest[task] = c.path[:place], latest
 	return latest
 }
 
-func (c *orderCheck) rejectCycle(cycle []*TaskStatus) {
+// takeSound removes and returns the sound places from one on.
+func (c *orderCheck) takeSound(from int) (places []int) {
+	at, _ := slices.BinarySearch(c.sound, from)
+	c.sound, places = c.sound[:at], c.sound[at:]
+	return places
+}
+
+func (c *orderCheck) rejectCycle(start int) {
 	const mostShown = 8
+	cycle := c.path[start:]
 	var ids []string
 	for _, task := range cycle[:min(len(cycle), mostShown)] {
 		ids = append(ids, task.ID)
@@ -145,11 +157,9 @@ func (c *orderCheck) rejectCycle(cycle []*TaskStatus) {
 		ids = append(ids, "…")
 	}
 	route := strings.Join(append(ids, cycle[0].ID), " → ")
-	for _, task := range cycle {
-		if !c.inCycle[task] {
-			c.inCycle[task] = true
-			task.reject(task.ID+" is in a dependency cycle: "+route, "remove one of these deps")
-		}
+	for _, place := range c.takeSound(start) {
+		task := c.path[place]
+		task.reject(task.ID+" is in a dependency cycle: "+route, "remove one of these deps")
 	}
 }
 

@@ -148,28 +148,41 @@ func (b Backlog) lines(task *Task) []string {
 func pair(tasks, others []Task) []*Task {
 	paired := make([]*Task, len(tasks))
 	taken := map[*Task]bool{}
-	match := func(key func(Task) string, fits func(task, other *Task) bool) {
+	// match pairs tasks with others of the same key, in order. An empty key fits nothing.
+	match := func(key, otherKey func(*Task) string) {
 		free := map[string][]*Task{}
 		for i := range others {
 			if other := &others[i]; !taken[other] {
-				free[key(*other)] = append(free[key(*other)], other)
+				k := otherKey(other)
+				free[k] = append(free[k], other)
 			}
 		}
 		for i := range tasks {
 			if paired[i] != nil {
 				continue
 			}
-			for _, other := range free[key(tasks[i])] {
-				if !taken[other] && fits(&tasks[i], other) {
-					paired[i], taken[other] = other, true
-					break
-				}
+			if k := key(&tasks[i]); k != "" && len(free[k]) > 0 {
+				paired[i], free[k] = free[k][0], free[k][1:]
+				taken[paired[i]] = true
 			}
 		}
 	}
-	hasID := func(task, _ *Task) bool { return task.ID != "" }
-	match(func(t Task) string { return t.ID + " " + Fingerprint(t.Title) }, hasID)
-	match(func(t Task) string { return Fingerprint(t.Title) }, func(task, other *Task) bool { return task.ID == "" || other.ID == "" })
-	match(func(t Task) string { return t.ID }, hasID)
+	id := func(t *Task) string { return t.ID }
+	title := func(t *Task) string { return Fingerprint(t.Title) }
+	both := func(t *Task) string { return t.ID + " " + title(t) }
+	match(keyIf(true, both), both)
+	match(keyIf(false, title), title)
+	match(title, keyIf(false, title))
+	match(id, id)
 	return paired
+}
+
+// keyIf gives a key only to the tasks with an ID, or only to those without.
+func keyIf(hasID bool, key func(*Task) string) func(*Task) string {
+	return func(t *Task) string {
+		if (t.ID != "") != hasID {
+			return ""
+		}
+		return key(t)
+	}
 }

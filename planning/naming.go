@@ -2,8 +2,6 @@ package planning
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,6 +19,7 @@ type namer struct {
 	Naming
 	plan  *Plan
 	inUse map[string]bool
+	tried map[string]int // how many of the IDs given to a title
 	last  int
 }
 
@@ -35,8 +34,12 @@ func (p *Plan) NextID() string { return newNamer(p).fresh() }
 
 func (n *namer) name(title string) string {
 	n.survey()
-	for _, id := range n.Given[Fingerprint(title)] {
-		if !n.inUse[id] {
+	if len(n.Given) == 0 {
+		return n.fresh()
+	}
+	fingerprint := Fingerprint(title)
+	for _, id := range n.Given[fingerprint][n.tried[fingerprint]:] {
+		if n.tried[fingerprint]++; !n.inUse[id] {
 			n.inUse[id] = true
 			return id
 		}
@@ -50,7 +53,10 @@ func (n *namer) fresh() string {
 	return n.Prefix + strconv.Itoa(n.last)
 }
 
-var smallNumber = regexp.MustCompile(`^\d{1,9}$`)
+func isSmallNumber(text string) bool {
+	const longest = 9
+	return text != "" && len(text) <= longest && strings.Trim(text, "0123456789") == ""
+}
 
 // survey finds the highest number that a task, a dependency or a receipt
 // uses, in the archive too.
@@ -58,19 +64,21 @@ func (n *namer) survey() {
 	if n.inUse != nil {
 		return
 	}
-	n.inUse = map[string]bool{}
+	n.inUse, n.tried = map[string]bool{}, map[string]int{}
 	note := func(ids ...string) {
 		for _, id := range ids {
-			if digits, ok := strings.CutPrefix(strings.ToUpper(id), n.Prefix); ok && smallNumber.MatchString(digits) {
-				number, _ := strconv.Atoi(digits) // the pattern allows only numbers
+			if digits, ok := strings.CutPrefix(strings.ToUpper(id), n.Prefix); ok && isSmallNumber(digits) {
+				number, _ := strconv.Atoi(digits) // it is one
 				n.last = max(n.last, number)
 			}
 		}
 	}
-	for _, task := range slices.Concat(n.plan.backlog.Tasks, n.plan.Archive().backlog.Tasks) {
-		n.inUse[task.ID] = true
-		note(task.ID)
-		note(task.Deps...)
+	for _, tasks := range [][]Task{n.plan.backlog.Tasks, n.plan.Archive().backlog.Tasks} {
+		for _, task := range tasks {
+			n.inUse[task.ID] = true
+			note(task.ID)
+			note(task.Deps...)
+		}
 	}
 	for _, e := range n.plan.receipts.tasks {
 		note(e.id)

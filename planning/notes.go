@@ -1,8 +1,8 @@
 package planning
 
 import (
-	"regexp"
 	"strings"
+	"unicode"
 
 	"kelix/markdown"
 )
@@ -15,17 +15,32 @@ type note struct {
 	line markdown.Line
 }
 
-var noteStart = regexp.MustCompile(`^(?:[-*+]\s+)?(?:\*\*)?(?:((?i)verify)(?:\*\*)?\s*[:：]|([A-Za-z][\w-]*)(?:\*\*)?(?:：|:(?:\*\*)?(?:\s|$)))(?:\*\*\s)?`)
-
+// cutNote splits "key: text", also after a bullet or with the key in bold. A
+// colon inside a word starts no note, unless a check would be lost by that.
 func cutNote(text string) (key, rest string) {
-	if !strings.ContainsAny(text, ":：") {
+	const bold = "**"
+	before, after, ok := cutColon(text)
+	if !ok || before == "" {
 		return "", text
 	}
-	m := noteStart.FindStringSubmatch(text)
-	if m == nil {
+	endsWord := func(rest string) bool { return rest == "" || trimLeft(rest) != rest }
+	isSetOff := text[len(before)] != ':' || endsWord(strings.TrimPrefix(after, bold))
+	if strings.Contains("-*+", before[:1]) && endsWord(before[1:]) {
+		before = trimLeft(before[1:])
+	}
+	label := strings.TrimRightFunc(before, unicode.IsSpace)
+	key = strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(label, bold), bold))
+	if key != "verify" && (!isSetOff || label != before || !isKey(key)) {
 		return "", text
 	}
-	return strings.ToLower(m[1] + m[2]), strings.TrimSpace(text[len(m[0]):])
+	if plain, closes := strings.CutPrefix(after, bold); closes && endsWord(plain) {
+		after = plain
+	}
+	return key, trimLeft(after)
+}
+
+func isKey(word string) bool {
+	return word != "" && 'a' <= word[0] && word[0] <= 'z' && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
 }
 
 func parseNotes(doc markdown.Document, body []markdown.Line) []note {

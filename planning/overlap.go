@@ -11,8 +11,9 @@ import (
 // patterns leave that open, it says yes.
 func Overlap(globs, others []string) bool {
 	for _, glob := range globs {
+		own := steps(glob)
 		for _, other := range others {
-			if meet(steps(glob), steps(other)) {
+			if glob == other || meet(own, steps(other)) {
 				return true
 			}
 		}

@@ -90,6 +90,7 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 	plan.namer = newNamer(plan)
 	plan.addPhases(roadmap)
 	statuses := make([]TaskStatus, len(backlog.Tasks))
+	plan.Tasks = slices.Grow(plan.Tasks, len(statuses))
 	for i, task := range backlog.Tasks {
 		if task.ID == "" {
 			task.ID = plan.namer.name(task.Title)
@@ -131,10 +132,12 @@ func judge(task Task, receipts *Receipts) TaskStatus {
 	return status
 }
 
+func (t *TaskStatus) unfinished() bool { return !t.State.Finished() }
+
 func (t *TaskStatus) unmet() []*TaskStatus {
 	var unmet []*TaskStatus
 	for _, dep := range t.deps {
-		if !dep.State.Finished() {
+		if dep.unfinished() {
 			unmet = append(unmet, dep)
 		}
 	}

@@ -63,8 +63,13 @@ func nearest(word string, choices []string) string {
 	if len(word) > 4 {
 		limit = 3
 	}
+	word = strings.ToLower(word)
+	length := utf8.RuneCountInString(word)
 	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); d < limit {
+		if gap := utf8.RuneCountInString(choice) - length; max(gap, -gap) >= limit {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(choice)); d < limit {
 			best, limit = choice, d
 		}
 	}

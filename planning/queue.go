@@ -13,7 +13,7 @@ func (p *Plan) markWaiting() {
 			continue
 		}
 		task.State = Waiting
-		if (task.phase == nil || task.phase == p.Active) && len(task.unmet()) == 0 {
+		if (task.phase == nil || task.phase == p.Active) && !slices.ContainsFunc(task.deps, (*TaskStatus).unfinished) {
 			task.State = Ready
 		}
 	}
@@ -29,15 +29,17 @@ func (p *Plan) Queue(only *PhaseStatus) []*TaskStatus {
 			ready = append(ready, task)
 		}
 	}
-	slices.SortFunc(ready, func(a, b *TaskStatus) int {
-		return cmp.Or(
-			falseFirst(a.ByRunner, b.ByRunner),
-			falseFirst(a.phase == nil, b.phase == nil),
-			cmp.Compare(b.Priority, a.Priority),
-			cmp.Compare(a.Line, b.Line),
-		)
-	})
+	slices.SortFunc(ready, byTurn)
 	return ready
+}
+
+func byTurn(a, b *TaskStatus) int {
+	return cmp.Or(
+		falseFirst(a.ByRunner, b.ByRunner),
+		falseFirst(a.phase == nil, b.phase == nil),
+		cmp.Compare(b.Priority, a.Priority),
+		cmp.Compare(a.Line, b.Line),
+	)
 }
 
 func falseFirst(a, b bool) int {
@@ -70,77 +72,4 @@ func (p *Plan) CloseActive() {
 	p.Active.State = Closed
 	p.activate()
 	p.markWaiting()
-}
-
-// Forecast returns the first tasks that would run if every attempt and gate
-// passed, and changes the plan to match.
-func (p *Plan) Forecast(only *PhaseStatus, limit int) []*TaskStatus {
-	var order []*TaskStatus
-	for len(order) < limit {
-		p.passGates()
-		queue := p.Queue(only)
-		if len(queue) == 0 {
-			break
-		}
-		queue[0].State, order = Verified, append(order, queue[0])
-		p.markWaiting()
-	}
-	return order
-}
-
-func (p *Plan) passGates() {
-	for p.Active != nil && len(p.Active.Unfinished()) == 0 && len(p.Active.Blockers()) == 0 {
-		p.CloseActive()
-	}
-}
-
-// Waves is how the plan would run with a worker for every task, if all took
-// equally long.
-type Waves struct {
-	Waves [][]*TaskStatus
-	// Chain is the longest run of tasks of which each has to wait for the last.
-	Chain []*TaskStatus
-}
-
-// Waves works them out, and changes the plan as if they had run.
-func (p *Plan) Waves(only *PhaseStatus) (w Waves) {
-	for {
-		p.passGates()
-		var wave []*TaskStatus
-		var files []string
-		for _, task := range p.Queue(only) {
-			if !Overlap(task.Files, files) {
-				task.State, wave, files = Verified, append(wave, task), append(files, task.Files...)
-			}
-		}
-		if len(wave) == 0 {
-			break
-		}
-		w.Waves = append(w.Waves, wave)
-		p.markWaiting()
-	}
-	for _, wave := range slices.Backward(w.Waves) {
-		w.Chain = append(w.Chain, waitedFor(wave, w.Chain))
-	}
-	slices.Reverse(w.Chain)
-	return w
-}
-
-// waitedFor returns the task of a wave that kept the chain's latest from starting
-// sooner: as its dependency, by its files, or else by being in an earlier phase.
-func waitedFor(wave, chain []*TaskStatus) *TaskStatus {
-	if len(chain) == 0 {
-		return wave[0]
-	}
-	later := chain[len(chain)-1]
-	for _, holdsUp := range []func(*TaskStatus) bool{
-		func(t *TaskStatus) bool { return slices.Contains(later.deps, t) },
-		func(t *TaskStatus) bool { return Overlap(t.Files, later.Files) },
-		func(t *TaskStatus) bool { return t.phase != nil },
-	} {
-		if i := slices.IndexFunc(wave, holdsUp); i >= 0 {
-			return wave[i]
-		}
-	}
-	return wave[0]
 }

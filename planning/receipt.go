@@ -4,9 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"kelix/markdown/lazy"
 )
 
 type receiptKind string
@@ -32,7 +33,7 @@ const (
 	revertedRemark = "reverted" // a reopening of what a revert has cancelled already
 )
 
-var trailerLine = regexp.MustCompile(`^Kelix-(Task|Req|Phase|Review|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+(?: \w+){0,2}))?$`)
+var trailerLine = lazy.Regexp(`^Kelix-(Task|Req|Phase|Review|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+(?: \w+){0,2}))?$`)
 
 // Fingerprint identifies a title or a requirement's text, whatever its case,
 // spacing and final full stop.
@@ -58,7 +59,7 @@ func parseReceipt(line string) (receipt, bool) {
 	if !strings.HasPrefix(line, "Kelix-") {
 		return receipt{}, false
 	}
-	m := trailerLine.FindStringSubmatch(line)
+	m := trailerLine().FindStringSubmatch(line)
 	if m == nil {
 		return receipt{}, false
 	}

@@ -1,10 +1,11 @@
 package planning
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"kelix/markdown/lazy"
 )
 
 // revert is what a commit message says that it undoes.
@@ -15,13 +16,13 @@ type revert struct {
 }
 
 var (
-	revertSubject = regexp.MustCompile(`^(Revert|Reapply) "(.*)"(?: \(#\d+\))?$`)
-	revertHash    = regexp.MustCompile(`\bThis reverts commit ([0-9a-f]{7,64})\b(?: \((.*), [\d-]+\))?`)
-	requestNumber = regexp.MustCompile(` \(#\d+\)$`)
+	revertSubject = lazy.Regexp(`^(Revert|Reapply) "(.*)"(?: \(#\d+\))?$`)
+	revertHash    = lazy.Regexp(`\bThis reverts commit ([0-9a-f]{7,64})\b(?: \((.*), [\d-]+\))?`)
+	requestNumber = lazy.Regexp(` \(#\d+\)$`)
 )
 
 func mentionsRevert(line string) bool {
-	return revertSubject.MatchString(line) || revertHash.MatchString(line)
+	return revertSubject().MatchString(line) || revertHash().MatchString(line)
 }
 
 // parseReverts finds the reverts in a message. A squashed message may hold
@@ -29,7 +30,7 @@ func mentionsRevert(line string) bool {
 func parseReverts(lines []string) []revert {
 	var found []revert
 	for _, line := range lines {
-		if strings.HasPrefix(line, "Re") && revertSubject.MatchString(line) {
+		if strings.HasPrefix(line, "Re") && revertSubject().MatchString(line) {
 			subject, sign := unwrap(line)
 			found = append(found, revert{subject: subject, count: -sign})
 		} else if strings.Contains(line, "This reverts") {
@@ -49,7 +50,7 @@ func parseReverts(lines []string) []revert {
 }
 
 func withHashes(found []revert, line string) []revert {
-	for _, m := range revertHash.FindAllStringSubmatch(line, -1) {
+	for _, m := range revertHash().FindAllStringSubmatch(line, -1) {
 		if last := len(found) - 1; last >= 0 && found[last].hash == "" {
 			found[last].hash = m[1]
 			continue
@@ -64,7 +65,7 @@ func withHashes(found []revert, line string) []revert {
 // a commit of this subject applies the original and -1 if it undoes it.
 func unwrap(subject string) (original string, sign int) {
 	sign = 1
-	for m := revertSubject.FindStringSubmatch(subject); m != nil; m = revertSubject.FindStringSubmatch(subject) {
+	for m := revertSubject().FindStringSubmatch(subject); m != nil; m = revertSubject().FindStringSubmatch(subject) {
 		if subject = m[2]; m[1] == "Revert" {
 			sign = -sign
 		}
@@ -77,7 +78,7 @@ func plainSubject(subject string) string {
 	if !strings.HasSuffix(subject, ")") {
 		return subject
 	}
-	return requestNumber.ReplaceAllString(subject, "")
+	return requestNumber().ReplaceAllString(subject, "")
 }
 
 // titleFingerprints returns the fingerprints of the titles that a subject may

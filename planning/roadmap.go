@@ -2,10 +2,11 @@ package planning
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+	"unicode"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 // Roadmap is the parsed roadmap.md. Its zero value is a project with none.
@@ -46,12 +47,11 @@ type Requirement struct {
 const space = `[\s\p{Zs}]`
 
 var (
-	// A section's heading may start with a number or an emoji.
-	sectionHeading = regexp.MustCompile(`(?i)^[^\pL]*(phase|milestone)` + space + `+([^\s\p{Zs}:：—–]+)` + space + `*([-:：—–]*)` + space + `*(.*)$`)
+	sectionHeading = lazy.Regexp(`^((?i)phase|milestone)` + space + `+([^\s\p{Zs}:：—–]+)` + space + `*([-:：—–]*)` + space + `*(.*)$`)
 	// The groups are the opening mark, the ID, the separator and the text.
-	requirementStart = regexp.MustCompile("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pN]*(?:[-_.][\\pL\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
+	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pN]*(?:[-_.][\\pL\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
 		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
-	codeLike = regexp.MustCompile(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
+	codeLike = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
 )
 
 // ParseRoadmap reads a roadmap. It returns a problem only if no part of the
@@ -63,7 +63,7 @@ func ParseRoadmap(source string) (Roadmap, *Problem) {
 	}
 	r := roadmapReader{Roadmap: Roadmap{doc: doc}, phaseLines: map[string]int{}, requirementLines: map[string]int{}}
 	r.problems = unclosed(RoadmapFile, doc, func(text string) bool {
-		return sectionHeading.MatchString(text) || strings.HasPrefix(text, "- ")
+		return sectionHeading().MatchString(fromFirstLetter(text)) || strings.HasPrefix(text, "- ")
 	})
 	headings := doc.Headings
 	for _, item := range doc.Items {
@@ -118,8 +118,13 @@ func (r *roadmapReader) readHeading(heading markdown.Heading) {
 	}
 }
 
+// fromFirstLetter drops the number or the emoji that a heading may start with.
+func fromFirstLetter(heading string) string {
+	return strings.TrimLeftFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
 func parseSection(heading string) (kind, id, title string) {
-	m := sectionHeading.FindStringSubmatch(heading)
+	m := sectionHeading().FindStringSubmatch(fromFirstLetter(heading))
 	if m == nil {
 		return "", "", ""
 	}
@@ -140,7 +145,7 @@ func (r *roadmapReader) readItem(item markdown.Item) {
 		return
 	}
 	if r.level == 0 {
-		if labelled && (codeLike.MatchString(requirement.ID) || requirement.ID == strings.ToUpper(requirement.ID)) {
+		if labelled && (codeLike().MatchString(requirement.ID) || requirement.ID == strings.ToUpper(requirement.ID)) {
 			r.strays = append(r.strays, requirement)
 		}
 		return
@@ -162,13 +167,13 @@ func (r *roadmapReader) readItem(item markdown.Item) {
 // parseRequirement also reports whether the ID is labelled: set off from the
 // text by emphasis or punctuation.
 func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok bool) {
-	m := requirementStart.FindStringSubmatch(item.Text)
+	m := requirementStart().FindStringSubmatch(item.Text)
 	if m == nil || !validID(m[2]) {
 		return Requirement{}, false, false
 	}
 	id := m[2]
 	labelled = m[1] != "" && m[1] != "`" || strings.TrimSpace(m[3]) != ""
-	isCode := codeLike.MatchString(id)
+	isCode := codeLike().MatchString(id)
 	if ok = labelled && (isCode || hasDigit(id)) || isCode && hasDigit(id); !ok {
 		return Requirement{}, false, false
 	}

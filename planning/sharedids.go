@@ -84,7 +84,7 @@ func idOf(task *Task) string {
 func unusedID(like string, used map[string]bool) string {
 	prefix, last := strings.TrimRight(like, "0123456789"), 0
 	for id := range used {
-		if digits, ok := strings.CutPrefix(id, prefix); ok && smallNumber.MatchString(digits) {
+		if digits, ok := strings.CutPrefix(id, prefix); ok && isSmallNumber(digits) {
 			number, _ := strconv.Atoi(digits) // the pattern allows only numbers
 			last = max(last, number)
 		}

@@ -2,9 +2,10 @@ package planning
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"kelix/markdown/lazy"
 )
 
 // State is the content of STATE.md: a view of the receipts for the next agent.
@@ -40,7 +41,7 @@ func (s State) String() string {
 	return out.String()
 }
 
-var stateCounts = regexp.MustCompile(`(?m)^- (done|total):.*\n|\r`)
+var stateCounts = lazy.Regexp(`(?m)^- (done|total):.*\n|\r`)
 
 // Outdates reports whether a written STATE.md is wrong in more than its
 // counts, which change with every task that the owner jots down.
@@ -48,7 +49,7 @@ func (s State) Outdates(written string) bool {
 	if written == "" {
 		return len(s.Blockers) > 0 || s.LastTask != ""
 	}
-	return stateCounts.ReplaceAllString(s.String(), "") != stateCounts.ReplaceAllString(written, "")
+	return stateCounts().ReplaceAllString(s.String(), "") != stateCounts().ReplaceAllString(written, "")
 }
 
 // OutdatesShared is Outdates for a file that several clones write. Each has

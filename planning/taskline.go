@@ -32,31 +32,29 @@ func (s segment) field() (key string, value segment) {
 // startsFields tells a field, even a mistyped one, from a bar in the title.
 func (s segment) startsFields() bool {
 	if key, _ := s.field(); key != "" {
-		return key == "verify" || len(key) > 2 && nearest(key, fieldNames) != "" || fields[key] != nil
+		return key == "verify" || fields[key] != nil || len(key) > 2 && nearest(key, fieldNames) != ""
 	}
 	words := strings.FieldsFunc(strings.ToLower(s.text), func(r rune) bool { return unicode.IsSpace(r) || r == '=' })
 	return len(words) > 1 && fields[words[0]] != nil && (hasDigit(words[1]) || slices.Contains(statuses, words[1]))
 }
 
 func cutColon(text string) (before, after string, ok bool) {
-	at := strings.IndexAny(text, ":：")
-	if at < 0 {
-		return text, "", false
+	const wide = "："
+	before, after, ok = strings.Cut(text, ":")
+	if at := strings.Index(before, wide); at >= 0 {
+		return text[:at], text[at+len(wide):], true
 	}
-	if text[at] == ':' {
-		return text[:at], text[at+1:], true
-	}
-	return text[:at], text[at+len("："):], true
+	return before, after, ok
 }
 
 func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
 
 func splitSegments(text string, at int) []segment {
 	mask := markdown.Masked(text)
-	var segments []segment
+	segments := make([]segment, 0, strings.Count(mask, "|")+1)
 	for start := 0; start <= len(mask); {
 		end, next := len(mask), len(mask)+1
-		if n := strings.IndexAny(mask[start:], "|｜"); n >= 0 {
+		if n := strings.IndexFunc(mask[start:], func(r rune) bool { return r == '|' || r == '｜' }); n >= 0 {
 			end, next = start+n, start+n+len("｜")
 			if mask[end] == '|' {
 				next = end + 1

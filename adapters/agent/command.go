@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"kelix/loop/config"
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
@@ -84,13 +84,13 @@ func (c command) capsBelow(flag string, amount float64) bool {
 	return err == nil && given <= amount
 }
 
-var variable = regexp.MustCompile(`\$\{(\w+)\}`)
+var variable = lazy.Regexp(`\$\{(\w+)\}`)
 
 // expandVariables knows only ${NAME}, so that any other dollar stays one.
 func expandVariables(args []string) []string {
 	expanded := make([]string, len(args))
 	for i, arg := range args {
-		expanded[i] = variable.ReplaceAllStringFunc(strings.ReplaceAll(arg, "${PWD}", "{worktree}"), func(name string) string {
+		expanded[i] = variable().ReplaceAllStringFunc(strings.ReplaceAll(arg, "${PWD}", "{worktree}"), func(name string) string {
 			return os.Getenv(strings.Trim(name, "${}"))
 		})
 	}
@@ -109,7 +109,7 @@ func (c command) hasPromptSlot() bool {
 }
 
 var (
-	wholePromptSlot = regexp.MustCompile(`^(--?[\w-]+=)?\{prompt\}$`)
+	wholePromptSlot = lazy.Regexp(`^(--?[\w-]+=)?\{prompt\}$`)
 	quotedFileSlot  = strings.NewReplacer(`"`+promptFileSlot+`"`, `"$KELIX_PROMPT_FILE"`, `'`+promptFileSlot+`'`, `"$KELIX_PROMPT_FILE"`, promptFileSlot, `"$KELIX_PROMPT_FILE"`, modelSlot, `"$KELIX_MODEL"`)
 	errPastedPrompt = &settingError{
 		"command", promptSlot + " must be a whole argument of a plain command, since plan text is never pasted into a shell",
@@ -133,7 +133,7 @@ func parseCommand(line string) (command, error) {
 	}
 	for i, arg := range parsed.args {
 		isScript := i > 0 && strings.HasSuffix(parsed.args[0], "sh") && parsed.args[i-1] == "-c"
-		if strings.Contains(arg, promptSlot) && (i == 0 || isScript || !wholePromptSlot.MatchString(arg)) {
+		if strings.Contains(arg, promptSlot) && (i == 0 || isScript || !wholePromptSlot().MatchString(arg)) {
 			return command{}, errPastedPrompt
 		}
 	}

@@ -2,12 +2,11 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
-	"sync"
 	"time"
 
 	"kelix/adapters/agent/stream"
 	"kelix/loop/site"
+	"kelix/markdown/lazy"
 )
 
 // judge says how an agent ended, from its stream's error events and its exit.
@@ -62,17 +61,11 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *site.Re
 	}
 }
 
-// lazyPattern keeps a pattern that only a failed agent needs out of every
-// command's start-up.
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // badStart is how command-line parsers and sandboxes refuse their arguments.
-var badStart = lazyPattern(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
+var badStart = lazy.Regexp(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
 
 // noLogin is how agents without a stream ask for one before they begin.
-var noLogin = lazyPattern(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
+var noLogin = lazy.Regexp(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
 // judgeText is for an agent that exited non-zero with no stream to read.
 func judgeText(p preset, l *listener, result *site.Result) {

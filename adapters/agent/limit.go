@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"kelix/markdown/lazy"
 )
 
 const tailSize = 32 << 10
@@ -27,7 +29,7 @@ func (l *lastLines) last() string {
 
 // limitPhrases are how agents and their services say it. The words "rate
 // limit" alone are not among them: a task may well be about one.
-var limitPhrases = lazyPattern(`(?i)` + strings.Join([]string{
+var limitPhrases = lazy.Regexp(`(?i)` + strings.Join([]string{
 	`you(?:['’]ve| have) (?:hit|reached) your (?:[\w-]+ ){0,3}limit`,
 	`usage limit (?:reached|exceeded|has been reached)`,
 	`(?:hour|daily|weekly|monthly|session) limit reached`,
@@ -40,7 +42,7 @@ var limitPhrases = lazyPattern(`(?i)` + strings.Join([]string{
 	`out of (?:extra )?usage`,
 }, "|"))
 
-var testOutput = lazyPattern(`\bFAIL|(?i:\b(?:expect|assert|want))`)
+var testOutput = lazy.Regexp(`\bFAIL|(?i:\b(?:expect|assert|want))`)
 
 // usageLimit returns the words by which the last lines report a usage limit,
 // or "". Lines that repeat the prompt are the owner's words, not the agent's.

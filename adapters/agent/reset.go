@@ -6,14 +6,16 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // a small container has no zones of its own
+
+	"kelix/markdown/lazy"
 )
 
 var (
-	resetEpoch = lazyPattern(`limit reached\|(\d{10})`)
-	resetWait  = lazyPattern(`(?i)(?:again|resets?|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+(?:,? and |,? ?))+)`)
-	waitPart   = lazyPattern(`(?i)([\d.]+) ?(ms|milli|d|h|m|s)[a-z]*`)
+	resetEpoch = lazy.Regexp(`limit reached\|(\d{10})`)
+	resetWait  = lazy.Regexp(`(?i)(?:again|resets?|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+(?:,? and |,? ?))+)`)
+	waitPart   = lazy.Regexp(`(?i)([\d.]+) ?(ms|milli|d|h|m|s)[a-z]*`)
 	// The groups are the month, day, year, hour, minute, half of the day and zone.
-	resetClock = lazyPattern(`(?i)(?:resets?(?: at| on)?|again (?:at|after)) (?:([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?\b(?:,? (\d{4}))?(?:,| at)? ?)?(?:(\d\d?)(?::(\d\d))?\pZ?([ap]m)?)?(?: ?\(([\w/+-]+)\))?`)
+	resetClock = lazy.Regexp(`(?i)(?:resets?(?: at| on)?|again (?:at|after)) (?:([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?\b(?:,? (\d{4}))?(?:,| at)? ?)?(?:(\d\d?)(?::(\d\d))?\pZ?([ap]m)?)?(?: ?\(([\w/+-]+)\))?`)
 )
 
 var waitUnits = map[string]time.Duration{

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -16,14 +15,15 @@ import (
 	"kelix/adapters/proc"
 	"kelix/loop/fault"
 	"kelix/loop/site"
+	"kelix/markdown/lazy"
 )
 
 // namesWorker matches a line that ends in kelix worker, by any path to kelix
 // and before any closing quotes or redirections.
-var namesWorker = regexp.MustCompile(`(?i)kelix[^\s/]*\s+worker(['");\s]|\d?>+\s*\S+)*$`)
+var namesWorker = lazy.Regexp(`(?i)kelix[^\s/]*\s+worker(['");\s]|\d?>+\s*\S+)*$`)
 
 func commandLine(launcher string) string {
-	if launcher = strings.TrimSpace(launcher); namesWorker.MatchString(launcher) {
+	if launcher = strings.TrimSpace(launcher); namesWorker().MatchString(launcher) {
 		return launcher
 	}
 	return launcher + " kelix worker"

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"kelix/loop/branch"
 	"kelix/loop/fault"
+	"kelix/markdown/lazy"
 )
 
 // Advance fast-forwards a branch, and the checkout that is on it, if it is
@@ -89,11 +89,11 @@ func (r *Repo) keepDeletions(dir, from, to string) error {
 	return err
 }
 
-var inTheWay = regexp.MustCompile(`(?m)^\t(.+)$|^error: Entry '(.+)' (?:not uptodate|would be overwritten)|working tree file '(.+)' would be`)
+var inTheWay = lazy.Regexp(`(?m)^\t(.+)$|^error: Entry '(.+)' (?:not uptodate|would be overwritten)|working tree file '(.+)' would be`)
 
 func explainRefusal(exit *exitError) error {
 	var overlap branch.OverlapError
-	for _, m := range inTheWay.FindAllStringSubmatch(exit.Stderr, -1) {
+	for _, m := range inTheWay().FindAllStringSubmatch(exit.Stderr, -1) {
 		overlap.Paths = append(overlap.Paths, m[1]+m[2]+m[3])
 	}
 	switch {
@@ -146,7 +146,7 @@ func (r *Repo) write(c call) error {
 	})
 }
 
-var lockFile = regexp.MustCompile(`Unable to create '(.+\.lock)': File exists`)
+var lockFile = lazy.Regexp(`Unable to create '(.+\.lock)': File exists`)
 
 // whileLocked tries again while the owner's git, or their editor's, holds a
 // lock. kelix never removes one: it cannot know that nobody is using it.
@@ -155,10 +155,10 @@ func whileLocked(try func() error) error {
 	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
 		exit, ok := errors.AsType[*exitError](err)
-		if !ok || !lockFile.MatchString(exit.Stderr) {
+		if !ok || !lockFile().MatchString(exit.Stderr) {
 			return err
 		}
-		lock := lockFile.FindStringSubmatch(exit.Stderr)[1]
+		lock := lockFile().FindStringSubmatch(exit.Stderr)[1]
 		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > staleAfter {
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
 		}

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"kelix/adapters/proc"
+	"kelix/markdown/lazy"
 )
 
-var fullHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var fullHash = lazy.Regexp(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 func (r *Repo) bundleSignature() string {
 	return "# v3 git bundle\n@object-format=" + r.objectFormat + "\n"
@@ -48,7 +48,7 @@ func (r *Repo) Bundle(to *os.File, tips, held []string) error {
 
 // kinds returns the type of each of the objects that the repository has.
 func (r *Repo) kinds(hashes []string) (map[string]string, error) {
-	hashes = slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return !fullHash.MatchString(hash) })
+	hashes = slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return !fullHash().MatchString(hash) })
 	if len(hashes) == 0 {
 		return nil, nil
 	}

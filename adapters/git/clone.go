@@ -5,17 +5,17 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
 // inherited matches the owner's settings that decide how files read.
-var inherited = regexp.MustCompile(`^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)|filter\..+)$`)
+var inherited = lazy.Regexp(`^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)|filter\..+)$`)
 
 // CloneFiles returns the files of a .git folder like that of git clone
 // --shared: on the branch at a commit, borrowing the owner's objects, with
@@ -66,7 +66,7 @@ func (r *Repo) cloneConfig() (string, error) {
 		config.SetOption("core", "", "repositoryformatversion", "1").SetOption("extensions", "", "objectformat", r.objectFormat)
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.settings)) {
-		if inherited.MatchString(key) {
+		if inherited().MatchString(key) {
 			first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
 			config.SetOption(key[:first], strings.TrimPrefix(key[first:last], "."), key[last+1:], r.settings[key])
 		}

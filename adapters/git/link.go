@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/loop/remote"
+	"kelix/markdown/lazy"
 )
 
 // link reaches one remote. It has a handle of its own, which only runs git, so
@@ -50,7 +50,7 @@ func (l link) Fetch(prefixes ...string) (map[string]remote.Ref, error) {
 		fetch.args, list = append(fetch.args, "+"+prefix+"*:"+local+"*"), append(list, local)
 	}
 	err := l.repo.write(fetch)
-	if exit, ok := errors.AsType[*exitError](err); ok && vanished.MatchString(exit.Stderr) {
+	if exit, ok := errors.AsType[*exitError](err); ok && vanished().MatchString(exit.Stderr) {
 		err = l.repo.write(fetch)
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
@@ -70,12 +70,12 @@ func (l link) Fetch(prefixes ...string) (map[string]remote.Ref, error) {
 
 var (
 	// A claim can be replaced between the remote's naming it and its sending it.
-	vanished = regexp.MustCompile(`not our ref|unadvertised object|cannot lock ref`)
-	raced    = regexp.MustCompile(`\((stale info|fetch first|non-fast-forward|reference already exists|incorrect old value provided)\)|cannot lock ref|failed to lock`)
-	refused  = regexp.MustCompile(`\[(remote )?rejected\]|does not support --atomic`)
-	denied   = regexp.MustCompile(`Authentication failed|Permission denied|Permission to .* denied|could not read (Username|Password)|Host key verification failed|returned error: 40[13]`)
-	cutOff   = regexp.MustCompile(`\[remote failure\]|hung up|unexpected disconnect`)
-	userinfo = regexp.MustCompile(`://[^/\s]*@`)
+	vanished = lazy.Regexp(`not our ref|unadvertised object|cannot lock ref`)
+	raced    = lazy.Regexp(`\((stale info|fetch first|non-fast-forward|reference already exists|incorrect old value provided)\)|cannot lock ref|failed to lock`)
+	refused  = lazy.Regexp(`\[(remote )?rejected\]|does not support --atomic`)
+	denied   = lazy.Regexp(`Authentication failed|Permission denied|Permission to .* denied|could not read (Username|Password)|Host key verification failed|returned error: 40[13]`)
+	cutOff   = lazy.Regexp(`\[remote failure\]|hung up|unexpected disconnect`)
+	userinfo = lazy.Regexp(`://[^/\s]*@`)
 )
 
 // Push runs the owner's pre-push hook for a branch, since that is how Git LFS
@@ -101,22 +101,22 @@ func (l link) Push(updates ...remote.Update) error {
 		return err
 	}
 	switch output := printed(exit); {
-	case raced.MatchString(output):
+	case raced().MatchString(output):
 		return remote.ErrRaced
-	case refused.MatchString(output), exit.Code == 1 && !cutOff.MatchString(output): // the latter is a pre-push hook
+	case refused().MatchString(output), exit.Code == 1 && !cutOff().MatchString(output): // the latter is a pre-push hook
 		return &remote.RefusedError{Output: output}
 	}
 	return l.failure(exit)
 }
 
 func printed(exit *exitError) string {
-	return userinfo.ReplaceAllString(strings.TrimSpace(exit.Stderr+exit.Stdout), "://")
+	return userinfo().ReplaceAllString(strings.TrimSpace(exit.Stderr+exit.Stdout), "://")
 }
 
 // failure tells a remote that will not have us, which no waiting mends, from
 // one that does not answer.
 func (l link) failure(exit *exitError) error {
-	if denied.MatchString(exit.Stderr) {
+	if denied().MatchString(exit.Stderr) {
 		return fault.New(fault.Owner, "the remote "+l.name+" denies access", "give git a key or a credential helper that needs no prompt; verified work is kept").With(printed(exit))
 	}
 	return fault.New(fault.Later, "cannot reach the remote "+l.name, "verified work is kept, and the next run goes on").With(printed(exit))

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"kelix/loop/fault"
+	"kelix/markdown/lazy"
 )
 
 const (
@@ -62,21 +62,21 @@ func (r Run) line() string {
 }
 
 var (
-	plain = regexp.MustCompile(`^[\w/.:,@+-]+$`)
+	plain = lazy.Regexp(`^[\w/.:,@+-]+$`)
 	// A piece ends after a backslash, since some crons halve two in a row.
-	pieces = regexp.MustCompile(`[%'#]|[^%'#\\]*\\|[^%'#\\]+`)
+	pieces = lazy.Regexp(`[%'#]|[^%'#\\]*\\|[^%'#\\]+`)
 )
 
 // quote makes one shell word that survives cron. Vixie cron turns \% into %
 // and busybox crond leaves it to the shell, so the two agree only outside quotes.
 func quote(word string) string {
-	return pieces.ReplaceAllStringFunc(word, func(piece string) string {
+	return pieces().ReplaceAllStringFunc(word, func(piece string) string {
 		switch {
 		case piece == "%" || piece == "'":
 			return `\` + piece
 		case piece == "#":
 			return hash
-		case plain.MatchString(piece):
+		case plain().MatchString(piece):
 			return piece
 		}
 		return "'" + piece + "'"
@@ -86,12 +86,12 @@ func quote(word string) string {
 // entry is what one of kelix's lines says.
 type entry struct{ root, branch, path string }
 
-var marked = regexp.MustCompile(`^\s*(?:@\w+|[\d*~]\S*(?:\s+\S+){4})\s+(.*)` + mark + `\s*$`)
+var marked = lazy.Regexp(`^\s*(?:@\w+|[\d*~]\S*(?:\s+\S+){4})\s+(.*)` + mark + `\s*$`)
 
 // parseLine recognises a line of kelix's, also after the owner has changed its
 // times or sent its output elsewhere.
 func parseLine(line string) (found entry, ok bool) {
-	match := marked.FindStringSubmatch(line)
+	match := marked().FindStringSubmatch(line)
 	if match == nil {
 		return entry{}, false
 	}

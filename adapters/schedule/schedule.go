@@ -7,13 +7,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"kelix/loop/fault"
+	"kelix/markdown/lazy"
 )
 
 // Run is a `kelix loop` that a scheduler repeats.
@@ -61,12 +61,12 @@ func (r Run) check() error {
 	return nil
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+var notInName = lazy.Regexp(`[^A-Za-z0-9_]+`)
 
 // Name is the run's name for systemd and launchd. Each branch of each
 // repository has its own.
 func (r Run) Name() string {
 	sum := sha256.Sum256([]byte(r.Root + "\x00" + r.Branch))
-	words := strings.Trim(notInName.ReplaceAllString("kelix-"+filepath.Base(r.Root)+"-"+r.Branch, "-"), "-")
+	words := strings.Trim(notInName().ReplaceAllString("kelix-"+filepath.Base(r.Root)+"-"+r.Branch, "-"), "-")
 	return fmt.Sprintf("%.60s-%x", words, sum[:3])
 }

@@ -51,7 +51,7 @@ func (r Run) Systemd() (string, error) {
 }
 
 func unitWord(word string) string {
-	if plain.MatchString(word) {
+	if plain().MatchString(word) {
 		return word
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(word) + `"`

@@ -2,21 +2,21 @@ package config
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
-var plainKey = regexp.MustCompile(`^[\w-]+(\.[\w-]+)*$`)
+var plainKey = lazy.Regexp(`^[\w-]+(\.[\w-]+)*$`)
 
 // Set returns the config's text with one key set and every comment kept. The
 // value is TOML, or else plain text, or else the one item of a list.
 func (c Config) Set(key, value string) (string, *planning.Problem) {
-	if !plainKey.MatchString(key) {
+	if !plainKey().MatchString(key) {
 		return "", &planning.Problem{File: c.File, Cause: "that is not a key", Hint: "write it as in agent.model"}
 	}
 	if _, err := toml.Decode(c.Source, &struct{}{}); err != nil {

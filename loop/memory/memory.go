@@ -3,12 +3,11 @@
 package memory
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
@@ -25,13 +24,9 @@ const (
 
 var (
 	// An ID holds a digit or is in capitals, which tells it from a last word in parentheses.
-	taskSuffix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\s\((?:\pL[\pL\d_.-]*\d[\pL\d_.-]*|\d+(?:\.\d+)*|[A-Z][A-Z_-]*)\)\.?$`)
-	})
+	taskSuffix = lazy.Regexp(`\s\((?:\pL[\pL\d_.-]*\d[\pL\d_.-]*|\d+(?:\.\d+)*|[A-Z][A-Z_-]*)\)\.?$`)
 	// At the start of a bullet, these would make it more than plain text.
-	blockMarks = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^(?:(?:[-*+]+|#+|\\d+[.)])(?: |$)|>|(?:[-*+]|\\d+[.)])?\\[ ?[xX]? ?\\]|```+|~~~+| )+")
-	})
+	blockMarks = lazy.Regexp("^(?:(?:[-*+]+|#+|\\d+[.)])(?: |$)|>|(?:[-*+]|\\d+[.)])?\\[ ?[xX]? ?\\]|```+|~~~+| )+")
 )
 
 // With returns the file's text with a task's new lessons appended.

@@ -3,12 +3,12 @@ package prompt
 
 import (
 	"embed"
-	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"kelix/loop/ledger"
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
@@ -115,14 +115,14 @@ func readable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
 
-var templateError = regexp.MustCompile(`^template: \w+:(\d+)(?::\d+)?: (.*)`)
+var templateError = lazy.Regexp(`^template: \w+:(\d+)(?::\d+)?: (.*)`)
 
 func templateProblem(name Name, err error) *planning.Problem {
 	problem := &planning.Problem{
 		File: planning.Path(name.File()), Cause: err.Error(),
 		Hint: "a template may use {{.State}}, {{.Context}}, {{.Task.ID}}, {{.Task.Title}}, {{.Task.Notes}}, {{.Requirements}}, {{.Checks}}, {{.Goal}}, {{.Phases}}, {{.Research}} and {{.Failure}}",
 	}
-	if m := templateError.FindStringSubmatch(err.Error()); m != nil {
+	if m := templateError().FindStringSubmatch(err.Error()); m != nil {
 		problem.Line, _ = strconv.Atoi(m[1]) // the pattern allows only digits
 		problem.Cause = m[2]
 	}

@@ -3,7 +3,8 @@ package risk
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"kelix/markdown/lazy"
 )
 
 // pattern is a regular expression that is compiled on first use, since most
@@ -11,7 +12,7 @@ import (
 type pattern func() *regexp.Regexp
 
 func anyOf(expressions ...string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(expressions, "|")) })
+	return lazy.Regexp(strings.Join(expressions, "|"))
 }
 
 // starting is anyOf for the start of the text.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"kelix/markdown/lazy"
 )
 
 const (
@@ -27,11 +29,11 @@ type Secret struct{ Name, Value string }
 type Set struct{ secrets []Secret }
 
 var (
-	secretName = regexp.MustCompile(`(?i)(^|_)(\w*KEYS?|\w*TOKEN|\w*SECRETS?|\w*PASSW(OR)?D|\w*PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|\d*$)`)
+	secretName = lazy.Regexp(`(?i)(^|_)(\w*KEYS?|\w*TOKEN|\w*SECRETS?|\w*PASSW(OR)?D|\w*PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|\d*$)`)
 	// These say where a secret is, or something about it.
-	aboutSecret = regexp.MustCompile(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|BYPASS|ASKPASS|(AUTH|TOKEN|KEY)\w*_(URL|URI|ENDPOINT|ISSUER)$|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
-	urlPassword = regexp.MustCompile(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@|(?i:;\s*(?:password|pwd)=([^;]+))`)
-	filePath    = regexp.MustCompile(`^~?(/[\w.-]+)+\.\w{2,5}$`)
+	aboutSecret = lazy.Regexp(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|BYPASS|ASKPASS|(AUTH|TOKEN|KEY)\w*_(URL|URI|ENDPOINT|ISSUER)$|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
+	urlPassword = lazy.Regexp(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@|(?i:;\s*(?:password|pwd)=([^;]+))`)
+	filePath    = lazy.Regexp(`^~?(/[\w.-]+)+\.\w{2,5}$`)
 )
 
 // From finds the secrets among NAME=value entries.
@@ -39,9 +41,9 @@ func From(environment []string) Set {
 	var set Set
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
-		if m := urlPassword.FindStringSubmatch(value); m != nil {
+		if m := urlPassword().FindStringSubmatch(value); m != nil {
 			value = m[1] + m[2]
-		} else if !secretName.MatchString(name) || aboutSecret.MatchString(name) || filePath.MatchString(value) {
+		} else if !secretName().MatchString(name) || aboutSecret().MatchString(name) || filePath().MatchString(value) {
 			continue
 		}
 		// Output is scrubbed by the line, so a key of several counts line by line.

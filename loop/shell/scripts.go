@@ -4,21 +4,22 @@ package shell
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"kelix/markdown/lazy"
 )
 
 var (
 	wrappers = []string{"env", "exec", "command", "time", "timeout", "nice", "nohup", "xvfb-run", "npx"}
 	// Each of these starts the command after "run" or "exec".
 	launchers   = []string{"uv", "poetry", "pipenv", "pdm", "bundle", "pnpm", "yarn"}
-	shells      = regexp.MustCompile(`^(ba|da|z|k|a)?sh$`)
-	interpreter = regexp.MustCompile(`^(\.|source|python[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|Rscript|pwsh|fish)$`)
+	shells      = lazy.Regexp(`^(ba|da|z|k|a)?sh$`)
+	interpreter = lazy.Regexp(`^(\.|source|python[\d.]*|node|tsx|ts-node|ruby|perl|php|lua|Rscript|pwsh|fish)$`)
 	// A wrapper's own arguments are flags, assignments and numbers.
-	wrapperArgument = regexp.MustCompile(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
+	wrapperArgument = lazy.Regexp(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
 )
 
 // Call is one program that a command starts.
@@ -109,7 +110,7 @@ func unwrap(call Call) Call {
 	default:
 		return call
 	}
-	for len(words) > 0 && wrapperArgument.MatchString(words[0]) {
+	for len(words) > 0 && wrapperArgument().MatchString(words[0]) {
 		words = words[1:]
 	}
 	return unwrap(Call{Dir: call.Dir, Wrappers: append(call.Wrappers, call.Words[0]), Words: words})
@@ -122,8 +123,8 @@ func operand(words []string) (script, command string) {
 		return "", ""
 	}
 	program := path.Base(words[0])
-	isShell := shells.MatchString(program)
-	if !isShell && !interpreter.MatchString(program) {
+	isShell := shells().MatchString(program)
+	if !isShell && !interpreter().MatchString(program) {
 		return "", ""
 	}
 	for i := 1; i < len(words); i++ {

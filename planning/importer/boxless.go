@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	leadingMarks = pattern(`^(?:[^\pL\pN\[*` + "`" + `~]|\[[ xX~/✓✔-]\]|\*\s)+`)
-	tickMark     = pattern(`^[^\pL\pN]*(?:\[[xX]\]|[✓✔✅☑])|\s(?:\[[xX]\]|[✓✔✅☑]\x{FE0F}?(?:\s*(?i:done|completed?))?|[(\[](?i:done|completed?)[)\]]|[—–-] (?i:done|completed?))[*\s]*$`)
+	leadingMarks = lazy.Regexp(`^(?:[^\pL\pN\[*` + "`" + `~]|\[[ xX~/✓✔-]\]|\*\s)+`)
+	tickMark     = lazy.Regexp(`^[^\pL\pN]*(?:\[[xX]\]|[✓✔✅☑])|\s(?:\[[xX]\]|[✓✔✅☑]\x{FE0F}?(?:\s*(?i:done|completed?))?|[(\[](?i:done|completed?)[)\]]|[—–-] (?i:done|completed?))[*\s]*$`)
 	// mention knows a line that starts with an ID only to speak of that task.
-	mention     = pattern(`^\S+?[*` + "`" + `]*(?:\s*[,&/+→–-]\s*\**T-?\d|\s*(?:→|-+>)|(?:\s+\([^)]*\))?:?\s+(?:and|blocks?|before|after|depends?|requires?|must|can|is|was|has|should|through|to)\s)`)
-	namedTask   = pattern(`(?i)^\**task[\s-]*(\d+[a-z]?(?:\.\d+[a-z]?)*)\b\**[:.]?\**\s*`)
-	reviewTitle = pattern(`(?i)^[^\pL]*(?:(?:\pL+ ){0,2}(?:validation|completeness|quality|review) (?:checklist|gates?)|acceptance criteria|success criteria|definition of done)[^\pL]*$`)
-	orderTitle  = pattern(`(?i)^[^\pL]*(?:(?:task|phase|user story|key) )?(?:dependenc|critical path|execution order)`)
+	mention     = lazy.Regexp(`^\S+?[*` + "`" + `]*(?:\s*[,&/+→–-]\s*\**T-?\d|\s*(?:→|-+>)|(?:\s+\([^)]*\))?:?\s+(?:and|blocks?|before|after|depends?|requires?|must|can|is|was|has|should|through|to)\s)`)
+	namedTask   = lazy.Regexp(`(?i)^\**task[\s-]*(\d+[a-z]?(?:\.\d+[a-z]?)*)\b\**[:.]?\**\s*`)
+	reviewTitle = lazy.Regexp(`(?i)^[^\pL]*(?:(?:\pL+ ){0,2}(?:validation|completeness|quality|review) (?:checklist|gates?)|acceptance criteria|success criteria|definition of done)[^\pL]*$`)
+	orderTitle  = lazy.Regexp(`(?i)^[^\pL]*(?:(?:task|phase|user story|key) )?(?:dependenc|critical path|execution order)`)
 )
 
 // boxless is a task that is written with no checkbox of its own.

@@ -3,18 +3,20 @@ package importer
 import (
 	"cmp"
 	"slices"
+
+	"kelix/markdown/lazy"
 )
 
 const calledOff = `(?:cancell?ed|removed|skipped|deferred|dropped|descoped|abandoned|postponed|superseded|obsolete|out[ -]of[ -]scope|won'?t[ _-]?(?:do|fix))`
 
 var (
-	cancelledStatus = pattern(`(?i)^[^\pL]*` + calledOff + `(?:$|[^\pL ]| +(?:[^f]|f[^r]))`)
+	cancelledStatus = lazy.Regexp(`(?i)^[^\pL]*` + calledOff + `(?:$|[^\pL ]| +(?:[^f]|f[^r]))`)
 	// verdict wants the word set apart, since "Deferred loading" and "(deferred
 	// from phase 2)" are work to be done.
-	verdict = pattern(`(?i)(?:^|[(\[—–\p{So}\x{FE0F}]|\s--?\s|\*\*|~~)[\s*_]*` + calledOff +
+	verdict = lazy.Regexp(`(?i)(?:^|[(\[—–\p{So}\x{FE0F}]|\s--?\s|\*\*|~~)[\s*_]*` + calledOff +
 		`(?:[*_\s]*(?:$|[)\]:;,.(—–]|-\s)|\s+(?:to|until|by|per|because|in favou?r|for now|from scope|indefinitely|permanently|\d{4}-))`)
 	// struck leaves out "~~old words~~ new words".
-	struck = pattern(`^[*\s]*~~[^~]+~~[*\s]*(?:$|[(\[:—–\p{So}-]|(?i:` + calledOff + `))`)
+	struck = lazy.Regexp(`^[*\s]*~~[^~]+~~[*\s]*(?:$|[(\[:—–\p{So}-]|(?i:` + calledOff + `))`)
 )
 
 // leaveOutCancelled removes the tasks that the source has called off. Some

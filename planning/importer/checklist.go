@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 func checklist() kind {
@@ -28,7 +29,7 @@ func isAboutProject(file string) bool {
 
 // The groups are the opening mark, the ID, and the closing mark on either side
 // of the separator.
-var leadingID = pattern("^(\\*\\*|`|\\[)?([A-Z][A-Za-z]{0,9}-?\\d+(?:[.-]\\d+)*[a-z]?)(\\*\\*|`|\\])?(?:\\s*[:：—–]|\\s-)(\\*\\*)?\\s+")
+var leadingID = lazy.Regexp("^(\\*\\*|`|\\[)?([A-Z][A-Za-z]{0,9}-?\\d+(?:[.-]\\d+)*[a-z]?)(\\*\\*|`|\\])?(?:\\s*[:：—–]|\\s-)(\\*\\*)?\\s+")
 
 func readChecklist(t *tree, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))

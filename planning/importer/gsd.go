@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	gsdMilestone = pattern(`(?i)^[^\pL]*(?:\pL+\s+)?(?:milestone:?\s*)?\b(v\d+(?:\.\d+)*)\b`)
-	gsdFinished  = pattern(`(?i)\s*(?:[✓✔✅]\x{FE0F}?\s*(?:complete\w*|done)?|[(\[](?:completed?|done|shipped)\b[^)\]]*[)\]]|[—–-]\s+(?:completed?|done|shipped)(?:\s+[\d-]+)?$)`)
-	gsdComplete  = pattern(`(?i)^[^\pL]*(?:completed?|done|shipped)\b|^[✓✔✅]`)
-	gsdRow       = pattern(`(?i)^\|[\s*~]*(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?)(?:\.?\s|[:*|])`)
+	gsdMilestone = lazy.Regexp(`(?i)^[^\pL]*(?:\pL+\s+)?(?:milestone:?\s*)?\b(v\d+(?:\.\d+)*)\b`)
+	gsdFinished  = lazy.Regexp(`(?i)\s*(?:[✓✔✅]\x{FE0F}?\s*(?:complete\w*|done)?|[(\[](?:completed?|done|shipped)\b[^)\]]*[)\]]|[—–-]\s+(?:completed?|done|shipped)(?:\s+[\d-]+)?$)`)
+	gsdComplete  = lazy.Regexp(`(?i)^[^\pL]*(?:completed?|done|shipped)\b|^[✓✔✅]`)
+	gsdRow       = lazy.Regexp(`(?i)^\|[\s*~]*(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?)(?:\.?\s|[:*|])`)
 )
 
 func gsd() kind {
@@ -110,7 +111,7 @@ func (g *gsdReader) readPhases() {
 	g.remarkOnBoxes(g.boxes, func(b box) bool { return inAny(found, b) || phaseHeading().MatchString(b.text) })
 }
 
-var gsdBookkeeping = pattern(`(?i)^\**(?:goal|plans|requirements|depends on|wave \d+)\**(?:[:：]|\s*\*|$)`)
+var gsdBookkeeping = lazy.Regexp(`(?i)^\**(?:goal|plans|requirements|depends on|wave \d+)\**(?:[:：]|\s*\*|$)`)
 
 // gsdDetails returns what a phase says beyond its goal and its links.
 func gsdDetails(doc markdown.Document, part section, plans map[int]box) string {

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	givenUp     = pattern(`(?i)out[ -]of[ -]scope|not delivered|\bcancell?ed\b|\babandoned\b|\bdescoped\b`)
-	parkedTitle = pattern(`(?i)^[^\pL]*` + calledOff + `(?:\s+phases?)?\s*(?:$|\(|to\s)`)
+	givenUp     = lazy.Regexp(`(?i)out[ -]of[ -]scope|not delivered|\bcancell?ed\b|\babandoned\b|\bdescoped\b`)
+	parkedTitle = lazy.Regexp(`(?i)^[^\pL]*` + calledOff + `(?:\s+phases?)?\s*(?:$|\(|to\s)`)
 )
 
 // callsOff reads the line of a phase or a plan, given also the words after its

@@ -8,16 +8,17 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	planLine    = pattern("(?i)^[*~`\\[]*(?:plan\\s+)?(\\d+(?:\\.\\d+)*[a-z]?-\\d+[a-z]?(?:\\.\\d+)?)(?:(?:-[\\w-]+)?-PLAN(?:\\.md)?)?[*`]*(?:\\]\\([^)]*\\))?(?::\\*\\*)?(.*)$")
-	planFile    = pattern(`^(?:(\d+(?:\.\d+)*[a-z]?)-)?(?:(\d+[a-z]?(?:\.\d+)?)-)?(?:[\w-]+-)?PLAN\.md$`)
-	phaseFolder = pattern(`^(?:phase-)?(\d+(?:\.\d+)*[a-z]?)(?:-|$)`)
-	planNumber  = pattern(`(\d+(?:\.\d+)*[a-z]?)(?:-[a-z][a-z0-9-]*?)?-(\d+[a-z]?)\b|^\d+$`)
-	objective   = pattern(`(?s)<objective>(.*?)</objective>`)
-	gsdIncludes = pattern(`(?s)<(?:execution_context|output)>.*?</(?:execution_context|output)>`)
-	placeholder = pattern(`(?i)^[\[(]?(?:TBD\b|to be planned|$)`)
+	planLine    = lazy.Regexp("(?i)^[*~`\\[]*(?:plan\\s+)?(\\d+(?:\\.\\d+)*[a-z]?-\\d+[a-z]?(?:\\.\\d+)?)(?:(?:-[\\w-]+)?-PLAN(?:\\.md)?)?[*`]*(?:\\]\\([^)]*\\))?(?::\\*\\*)?(.*)$")
+	planFile    = lazy.Regexp(`^(?:(\d+(?:\.\d+)*[a-z]?)-)?(?:(\d+[a-z]?(?:\.\d+)?)-)?(?:[\w-]+-)?PLAN\.md$`)
+	phaseFolder = lazy.Regexp(`^(?:phase-)?(\d+(?:\.\d+)*[a-z]?)(?:-|$)`)
+	planNumber  = lazy.Regexp(`(\d+(?:\.\d+)*[a-z]?)(?:-[a-z][a-z0-9-]*?)?-(\d+[a-z]?)\b|^\d+$`)
+	objective   = lazy.Regexp(`(?s)<objective>(.*?)</objective>`)
+	gsdIncludes = lazy.Regexp(`(?s)<(?:execution_context|output)>.*?</(?:execution_context|output)>`)
+	placeholder = lazy.Regexp(`(?i)^[\[(]?(?:TBD\b|to be planned|$)`)
 )
 
 // plansIn returns the checkboxes of a phase that are plans: those with a plan's

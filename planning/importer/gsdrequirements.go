@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	tracedPhase = pattern(`(?i)phase\s+(\d+(?:\.\d+)*[a-z]?)|\|\s*(\d+(?:\.\d+)*)\s*\|`)
-	deferred    = pattern(`\b(?:DEFERRED|DROPPED|DESCOPED|CANCELL?ED)\b|(?i:[(|]\s*(?:deferred|dropped|descoped)\b)|^~~`)
+	tracedPhase = lazy.Regexp(`(?i)phase\s+(\d+(?:\.\d+)*[a-z]?)|\|\s*(\d+(?:\.\d+)*)\s*\|`)
+	deferred    = lazy.Regexp(`\b(?:DEFERRED|DROPPED|DESCOPED|CANCELL?ED)\b|(?i:[(|]\s*(?:deferred|dropped|descoped)\b)|^~~`)
 )
 
 // readRequirements takes the requirements that have a checkbox or that a phase

@@ -6,11 +6,12 @@ import (
 	"strconv"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	waveLabel = pattern(`(?i)^[^\pL\pN]*wave\s+(\d{1,4})\b`)
-	waveTag   = pattern(`(?i)[(\[]wave:?\s*(\d{1,4})\b`)
+	waveLabel = lazy.Regexp(`(?i)^[^\pL\pN]*wave\s+(\d{1,4})\b`)
+	waveTag   = lazy.Regexp(`(?i)[(\[]wave:?\s*(\d{1,4})\b`)
 )
 
 // waveOf returns the wave that a plan's line names or stands under, or "".

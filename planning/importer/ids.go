@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"kelix/markdown/lazy"
 )
 
 var (
-	plainID     = pattern(`^[\pL\pN]+(?:[._-][\pL\pN]+)*$`)
-	numberFirst = pattern(`^\d+-`)
+	plainID     = lazy.Regexp(`^[\pL\pN]+(?:[._-][\pL\pN]+)*$`)
+	numberFirst = lazy.Regexp(`^\d+-`)
 )
 
 // slug makes a valid ID of any words, or returns "".

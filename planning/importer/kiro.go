@@ -8,17 +8,18 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	kiroTask        = pattern(`^(\\?\*\s+)?(?:\*\*)?(?:Task\s+)?(\d+[a-zA-Z]?(?:\.(?:\d+[a-zA-Z]?|[a-z]))*)(?:\\?[.:)])?(?:\*\*)?(\\?\*)?\s+(.*)$`)
-	kiroRequirement = pattern(`(?i)^[^\pL]*(?:requirement|requisito|需求|要件|요구사항)\s*(\d+(?:\.\d+)*)\b(.*)$`)
-	kiroCitation    = pattern(`(?im)(?:^|[_*(]|validates:?\s)(?:requirements?|requisitos?|需求|要件|요구사항)[*_]*[:：]?[*_]*\s*(\d.*|all(?: requirements)?\s*(?:[_*(.]|$))`)
-	kiroNumbers     = pattern(`\b(\d+)(?:\.(\d+))?(?:` + rangeMark + `(\d+)(?:\.(\d+))?)?`)
-	kiroDeps        = pattern(`(?i)\b(?:dependencies|depends on)[*_]*:?[*_]*\s*((?:(?:tasks?|and|\d+[a-z]?(?:\.\d+[a-z]?)*\b|[,&–-])[ \t]*)+)`)
-	taskNumber      = pattern(`(\d+[a-z]?(?:\.\d+[a-z]?)*)(?:\s*[–-]\s*(\d+[a-z]?(?:\.\d+[a-z]?)*))?`)
-	checkpoint      = pattern(`(?i)^(?:final )?checkpoint\b`)
-	parenthesis     = pattern(`\([^)]*\)`)
+	kiroTask        = lazy.Regexp(`^(\\?\*\s+)?(?:\*\*)?(?:Task\s+)?(\d+[a-zA-Z]?(?:\.(?:\d+[a-zA-Z]?|[a-z]))*)(?:\\?[.:)])?(?:\*\*)?(\\?\*)?\s+(.*)$`)
+	kiroRequirement = lazy.Regexp(`(?i)^[^\pL]*(?:requirement|requisito|需求|要件|요구사항)\s*(\d+(?:\.\d+)*)\b(.*)$`)
+	kiroCitation    = lazy.Regexp(`(?im)(?:^|[_*(]|validates:?\s)(?:requirements?|requisitos?|需求|要件|요구사항)[*_]*[:：]?[*_]*\s*(\d.*|all(?: requirements)?\s*(?:[_*(.]|$))`)
+	kiroNumbers     = lazy.Regexp(`\b(\d+)(?:\.(\d+))?(?:` + rangeMark + `(\d+)(?:\.(\d+))?)?`)
+	kiroDeps        = lazy.Regexp(`(?i)\b(?:dependencies|depends on)[*_]*:?[*_]*\s*((?:(?:tasks?|and|\d+[a-z]?(?:\.\d+[a-z]?)*\b|[,&–-])[ \t]*)+)`)
+	taskNumber      = lazy.Regexp(`(\d+[a-z]?(?:\.\d+[a-z]?)*)(?:\s*[–-]\s*(\d+[a-z]?(?:\.\d+[a-z]?)*))?`)
+	checkpoint      = lazy.Regexp(`(?i)^(?:final )?checkpoint\b`)
+	parenthesis     = lazy.Regexp(`\([^)]*\)`)
 )
 
 func kiro() kind {

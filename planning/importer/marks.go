@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
@@ -23,7 +24,7 @@ type mark struct {
 	print  string // of the title in the source
 }
 
-var markLine = pattern(`^source: (.+)#(\S*) \(([0-9a-f]{6})\)$`)
+var markLine = lazy.Regexp(`^source: (.+)#(\S*) \(([0-9a-f]{6})\)$`)
 
 func newMark(origin, key, title string) mark {
 	const digits, longestKey = 6, 80

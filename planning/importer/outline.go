@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	phaseHeading = pattern(`(?i)^[^\pL\pN]*(?:phase\s+|fase\s+|阶段\s*)(\d+(?:\.\d+)*[a-z]?|[A-Z])(?:$|[\s.:：—–-]+(.*)$)`)
-	oddBox       = pattern(`^\[([-~/>!?.✓✔√✅])\](?:\s+|$)`)
+	phaseHeading = lazy.Regexp(`(?i)^[^\pL\pN]*(?:phase\s+|fase\s+|阶段\s*)(\d+(?:\.\d+)*[a-z]?|[A-Z])(?:$|[\s.:：—–-]+(.*)$)`)
+	oddBox       = lazy.Regexp(`^\[([-~/>!?.✓✔√✅])\](?:\s+|$)`)
 )
 
 // section is a heading with all that stands under it, deeper headings included.
@@ -89,7 +90,7 @@ func boxes(doc markdown.Document) []box {
 	return found
 }
 
-var labelled = pattern(`^[*_]*\pL[\pL -]{0,24}[*_]*[:：]|^[>|]`)
+var labelled = lazy.Regexp(`^[*_]*\pL[\pL -]{0,24}[*_]*[:：]|^[>|]`)
 
 // wrapped returns the indented lines that continue an item's sentence.
 func wrapped(item markdown.Item) []string {
@@ -143,7 +144,7 @@ func (s *Source) remarkOnBoxes(all []box, isTaken func(box) bool) {
 	s.remarks.addOn(left, "left out, as open checkboxes outside any task")
 }
 
-var fieldLine = pattern(`^(?:[-*]\s+)?[*_]*(\pL[\pL ]*?)[*_]*\s*[:：][*_]*\s*(.*)$`)
+var fieldLine = lazy.Regexp(`^(?:[-*]\s+)?[*_]*(\pL[\pL ]*?)[*_]*\s*[:：][*_]*\s*(.*)$`)
 
 // field returns the value of the first line such as "**Goal:** text" that has
 // one of the labels, with the lines or the list that continue it.

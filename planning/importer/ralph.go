@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"kelix/markdown/lazy"
 )
 
-var firstNumber = pattern(`-?\d+(?:\.\d+)?`)
+var firstNumber = lazy.Regexp(`-?\d+(?:\.\d+)?`)
 
 func ralph() kind {
 	return kind{

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	ralphexTask = pattern(`^(?:Task|Iteration)\s+(\d[\w.]*)\s*[:：]\s*(.*)$`)
-	datePrefix  = pattern(`^\d{4}-?\d\d-?\d\d[-_]?`)
+	ralphexTask = lazy.Regexp(`^(?:Task|Iteration)\s+(\d[\w.]*)\s*[:：]\s*(.*)$`)
+	datePrefix  = lazy.Regexp(`^\d{4}-?\d\d-?\d\d[-_]?`)
 )
 
 func ralphex() kind {

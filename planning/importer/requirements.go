@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 // The groups are the opening mark, the ID and the closing mark.
-var definition = pattern("^(\\*\\*|__|`|\\[)?([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-\\d+(?:\\.\\d+)*[a-z]?)\\b:?(\\*\\*|__|`|\\])?")
+var definition = lazy.Regexp("^(\\*\\*|__|`|\\[)?([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-\\d+(?:\\.\\d+)*[a-z]?)\\b:?(\\*\\*|__|`|\\])?")
 
 // definedRequirements reads the bullets, paragraphs, headings and table rows
 // that start with a requirement's ID. Only a bullet comes with an item.

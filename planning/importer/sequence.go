@@ -1,8 +1,12 @@
 package importer
 
-import "slices"
+import (
+	"slices"
 
-var independent = pattern(`(?im)^[\s*_-]*(?:depends(?: on)?|dependencies|blocked by)[*_]*:[*_\s]*(?:none|n/a|[—–-])[\s*_.]*$`)
+	"kelix/markdown/lazy"
+)
+
+var independent = lazy.Regexp(`(?im)^[\s*_-]*(?:depends(?: on)?|dependencies|blocked by)[*_]*:[*_\s]*(?:none|n/a|[—–-])[\s*_.]*$`)
 
 // pace is how a task stands to its neighbours in a tool that runs them in order.
 type pace int

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	specKitTask = pattern("^(?:\\[\\w+\\]\\s*)*(\\*\\*|`|\\[)?(?:Task )?(T-?\\d+(?:[.-]\\d+)*[A-Za-z]?\\d?|TXXX)\\b(\\*\\*|`|\\])?[:.]?(\\*\\*)?\\s*")
-	specKitTag  = pattern("^`?\\[(P|US\\d+\\w*(?:[,/+] ?US\\d+)*)\\]`?\\s*")
-	finalPhase  = pattern(`(?i)^[^\pL\pN]*(?:final phase|phase final)\b(.*)$`)
+	specKitTask = lazy.Regexp("^(?:\\[\\w+\\]\\s*)*(\\*\\*|`|\\[)?(?:Task )?(T-?\\d+(?:[.-]\\d+)*[A-Za-z]?\\d?|TXXX)\\b(\\*\\*|`|\\])?[:.]?(\\*\\*)?\\s*")
+	specKitTag  = lazy.Regexp("^`?\\[(P|US\\d+\\w*(?:[,/+] ?US\\d+)*)\\]`?\\s*")
+	finalPhase  = lazy.Regexp(`(?i)^[^\pL\pN]*(?:final phase|phase final)\b(.*)$`)
 )
 
 func specKit() kind {

@@ -5,16 +5,17 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	arrow = pattern(`[─=-]*(?:→|⟶|➜|⇒|▶|►|[─=-]>)`)
+	arrow = lazy.Regexp(`[─=-]*(?:→|⟶|➜|⇒|▶|►|[─=-]>)`)
 	// The first group is a word after which the later task comes.
-	relation  = pattern(`(?i)\b(?:blocked by|depends? (?:up)?on|requires?|needs?|after|(blocks?|before|precedes?|enables?|unblocks?))\b|←`)
-	clauseEnd = pattern(`;|\.\s`)
-	negation  = pattern(`(?i)\b(?:not|no|never)\b|n't\b`)
-	digress   = pattern(`\([^()]*\p{Ll}{2}[^()]*\)|(?i)\b(?:parallel (?:with|to)|independent|but|while|except)\b.*`)
-	blocks    = pattern(`(?im)^[\s*_-]*blocks[*_]*:(.*)$`)
+	relation  = lazy.Regexp(`(?i)\b(?:blocked by|depends? (?:up)?on|requires?|needs?|after|(blocks?|before|precedes?|enables?|unblocks?))\b|←`)
+	clauseEnd = lazy.Regexp(`;|\.\s`)
+	negation  = lazy.Regexp(`(?i)\b(?:not|no|never)\b|n't\b`)
+	digress   = lazy.Regexp(`\([^()]*\p{Ll}{2}[^()]*\)|(?i)\b(?:parallel (?:with|to)|independent|but|while|except)\b.*`)
+	blocks    = lazy.Regexp(`(?im)^[\s*_-]*blocks[*_]*:(.*)$`)
 )
 
 // step says that some tasks come before others.

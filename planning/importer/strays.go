@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 const strayRemark = "not imported, though they look like the IDs of tasks"
@@ -13,11 +14,11 @@ const lineStart = `^(?:[^\pL\pN]|\[[xX]\]|\d+[.)]\s)*`
 
 // Each pattern's first group that matches is an ID, as one kind spells it.
 var (
-	specKitID   = pattern(`\b(T-?\d{2,}(?:\.\d+)*[a-z]?)\b|` + lineStart + `(?:(T-?\d\b(?:\.\d+)*)|(?i:task)[\s-]*(\d+(?:\.\d+)*[a-z]?)\b)`)
-	kiroID      = pattern(`^(?:[^\pL\pN]|\[[xX]\])*(?:(?i:task)\s+(\d+[a-z]?(?:\.\d+[a-z]?)*)\b|(\d+[a-z]?(?:\.\d+[a-z]?)+)[.:*|\s]+\pL)|^(?:#+|[-*]\s+\[.\])[\s*~]*(\d+[a-z]?)[.)]\D`)
-	gsdID       = pattern(lineStart + `(?:(?i:plan)\s+)?(\d{1,3}(?:\.\d+)*[a-z]?-\d\d[a-z]?)(?:-PLAN|[*\x60~]*\s*[:|—–]|[*\x60~]*\s-)`)
-	ralphexID   = pattern(lineStart + `(?i:task|iteration)\s+(\d+(?:\.\d+)*[a-z]?)\b`)
-	checklistID = pattern(lineStart + `([A-Z][A-Za-z]{0,9}-?\d+(?:[.-]\d+)*[a-z]?)[*\x60\]~]*(?:\s*[:：—–|]|\s-)`)
+	specKitID   = lazy.Regexp(`\b(T-?\d{2,}(?:\.\d+)*[a-z]?)\b|` + lineStart + `(?:(T-?\d\b(?:\.\d+)*)|(?i:task)[\s-]*(\d+(?:\.\d+)*[a-z]?)\b)`)
+	kiroID      = lazy.Regexp(`^(?:[^\pL\pN]|\[[xX]\])*(?:(?i:task)\s+(\d+[a-z]?(?:\.\d+[a-z]?)*)\b|(\d+[a-z]?(?:\.\d+[a-z]?)+)[.:*|\s]+\pL)|^(?:#+|[-*]\s+\[.\])[\s*~]*(\d+[a-z]?)[.)]\D`)
+	gsdID       = lazy.Regexp(lineStart + `(?:(?i:plan)\s+)?(\d{1,3}(?:\.\d+)*[a-z]?-\d\d[a-z]?)(?:-PLAN|[*\x60~]*\s*[:|—–]|[*\x60~]*\s-)`)
+	ralphexID   = lazy.Regexp(lineStart + `(?i:task|iteration)\s+(\d+(?:\.\d+)*[a-z]?)\b`)
+	checklistID = lazy.Regexp(lineStart + `([A-Z][A-Za-z]{0,9}-?\d+(?:[.-]\d+)*[a-z]?)[*\x60\]~]*(?:\s*[:：—–|]|\s-)`)
 )
 
 // findStrays keeps what looks like a task's ID in a document, so that the

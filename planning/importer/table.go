@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/markdown/lazy"
 )
 
 var (
-	titleColumn = pattern(`(?i)^\W*(?:task|title|description|name|summary|action)\b|^任务$`)
-	depsColumn  = pattern(`(?i)^[*\s]*(?:depend|deps|blocked by|prerequisite|requires|after|依存|依赖|前置)`)
+	titleColumn = lazy.Regexp(`(?i)^\W*(?:task|title|description|name|summary|action)\b|^任务$`)
+	depsColumn  = lazy.Regexp(`(?i)^[*\s]*(?:depend|deps|blocked by|prerequisite|requires|after|依存|依赖|前置)`)
 )
 
 // row is a task that is written as a row of a table.

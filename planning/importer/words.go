@@ -6,17 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
-// pattern compiles on first use, since most commands import nothing.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var leadingZeros = pattern(`(^|\D)0+(\d)`)
+var leadingZeros = lazy.Regexp(`(^|\D)0+(\d)`)
 
 // looseKey is what two spellings of one key have in common.
 func looseKey(key string) string {
@@ -35,9 +30,9 @@ func isFinished(status string) bool {
 const rangeMark = `\s*(?:-|–|—|~|\.{2,3}|…|through|thru|to)\s*`
 
 var (
-	requirementRange = pattern(`\b([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `([A-Z][A-Z0-9-]*-)?(\d+)\b)?((?:/\d+\b)*)`)
-	itemRange        = pattern(`\b([A-Z]+-?)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `([A-Z]+-?)?(\d+)\b)?((?:/\d+\b)*)`)
-	taskRange        = pattern(`\b(T-?)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `(T-?)?(\d+)\b)?((?:/\d+\b)*)`)
+	requirementRange = lazy.Regexp(`\b([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `([A-Z][A-Z0-9-]*-)?(\d+)\b)?((?:/\d+\b)*)`)
+	itemRange        = lazy.Regexp(`\b([A-Z]+-?)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `([A-Z]+-?)?(\d+)\b)?((?:/\d+\b)*)`)
+	taskRange        = lazy.Regexp(`\b(T-?)(\d+)((?:\.\d+)*[a-z]?)\b(?:` + rangeMark + `(T-?)?(\d+)\b)?((?:/\d+\b)*)`)
 )
 
 // references returns the keys in a text, with ranges such as "UI-01 through
@@ -97,7 +92,7 @@ func trimSeparator(text string) string {
 	return strings.TrimSpace(strings.TrimLeft(text, " \t:：—–-"))
 }
 
-var dependsOn = pattern(`(?i)(?:\b(?:depends(?: on)?|depende de|depend[eê]nc(?:y|ies|ias?)|deps|blocked by|prerequisites?|requires|after)\b|依存(?:関係)?|依赖|前置条件)[*_:：\s]*((?:(?:[A-Z]+-?\d[\w.]*|,|、|&|\+|/|–|-|\band\b|\bthrough\b)[ \t]*)+)`)
+var dependsOn = lazy.Regexp(`(?i)(?:\b(?:depends(?: on)?|depende de|depend[eê]nc(?:y|ies|ias?)|deps|blocked by|prerequisites?|requires|after)\b|依存(?:関係)?|依赖|前置条件)[*_:：\s]*((?:(?:[A-Z]+-?\d[\w.]*|,|、|&|\+|/|–|-|\band\b|\bthrough\b)[ \t]*)+)`)
 
 // statedDeps reads a phrase such as "(depends on T012, T014-T016)".
 func statedDeps(ranges *regexp.Regexp, text string) []string {

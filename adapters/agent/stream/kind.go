@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"kelix/markdown/lazy"
 )
 
 // Kind sorts failures by what should be done about them.
@@ -44,7 +46,7 @@ var rules = sync.OnceValue(func() []rule {
 	}
 })
 
-var statusInText = regexp.MustCompile(`(?i)(?:status|code|API Error)\W{1,3}([45]\d\d)\b`)
+var statusInText = lazy.Regexp(`(?i)(?:status|code|API Error)\W{1,3}([45]\d\d)\b`)
 
 // Classify returns the failure's kind.
 func (f Failure) Classify() Kind {
@@ -52,7 +54,7 @@ func (f Failure) Classify() Kind {
 	if f.Kind != Unknown {
 		return f.Kind
 	}
-	if m := statusInText.FindStringSubmatch(f.Message); m != nil && f.Status == 0 {
+	if m := statusInText().FindStringSubmatch(f.Message); m != nil && f.Status == 0 {
 		f.Status, _ = strconv.Atoi(m[1]) // the pattern allows only digits
 	}
 	for _, rule := range rules() {

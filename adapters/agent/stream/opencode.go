@@ -2,11 +2,11 @@ package stream
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"time"
 
 	"kelix/loop/ledger"
+	"kelix/markdown/lazy"
 )
 
 type opencodeEvent struct {
@@ -70,12 +70,12 @@ func readOpencode(line []byte, r *Report) bool {
 	return true
 }
 
-var opencodeStreamError = regexp.MustCompile(`\bERROR\b.*\bstream error\b.*?\berror(?:\.error)?="?([^"]*)`)
+var opencodeStreamError = lazy.Regexp(`\bERROR\b.*\bstream error\b.*?\berror(?:\.error)?="?([^"]*)`)
 
 // OpencodeLog reads opencode's stderr, which alone shows why it sleeps through
 // a long retry-after.
 func OpencodeLog(line []byte, r *Report) bool {
-	m := opencodeStreamError.FindSubmatch(line)
+	m := opencodeStreamError().FindSubmatch(line)
 	if m != nil && (r.Failure == nil || r.Failure.Status == 0 && r.Failure.Kind == Unknown) && !r.Final {
 		r.Failure = &Failure{Message: string(m[1])}
 	}
