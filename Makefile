@@ -10,7 +10,7 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 TYPESCRIPT_VERSION := 7.1.2
 TYPESCRIPT := bin/typescript/installed-$(TYPESCRIPT_VERSION)
 
-.PHONY: build install demo test test-race test-real lint lint-web bench
+.PHONY: build install dist docs demo test test-race test-real soak fuzz lint lint-web bench
 
 # The tag leaves out a Markdown library that only the man page's test needs.
 build:
@@ -73,8 +73,10 @@ fuzz:
 REAL := bin/real
 NTFY_VERSION := 2.21.0
 NTFY := $(REAL)/ntfy/installed-$(NTFY_VERSION)
+GIT_VERSIONS := git=2.56.0 git-lfs=3.7.1
+NEW_GIT := $(REAL)/git/installed-$(subst =,-,$(subst $() ,-,$(GIT_VERSIONS)))
 
-test-real: $(GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY))
+test-real: $(GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT))
 	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix
 
 # A module of its own keeps ./... out of node_modules.
@@ -111,22 +113,16 @@ $(NTFY): | $(REAL)/go.mod
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge ntfy=$(NTFY_VERSION)
 	touch $@
 
+$(NEW_GIT): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge $(GIT_VERSIONS)
+	touch $@
+
 lint: $(GOLANGCI_LINT)
 	go vet ./...
 	GOOS=darwin go vet ./adapters/proc ./adapters/checkout
 	$(GOLANGCI_LINT) run ./...
 	cd examples/shop && ../../$(GOLANGCI_LINT) run ./...
-
-TYPESCRIPT_VERSION := 7.1.2
-TSC := bin/typescript-$(TYPESCRIPT_VERSION)/node_modules/.bin/tsc
-
-lint-web: $(TSC)
-	$(TSC) --noEmit --allowJs --checkJs --strict --target es2024 --module es2022 adapters/web/assets/*.js
-
-$(TSC):
-	mkdir -p bin/typescript-$(TYPESCRIPT_VERSION)
-	echo 'module typescript' > bin/typescript-$(TYPESCRIPT_VERSION)/go.mod
-	npm install --prefix bin/typescript-$(TYPESCRIPT_VERSION) --ignore-scripts --no-audit --no-fund typescript@$(TYPESCRIPT_VERSION)
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/$(dir $@)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/site"
 	"kelix/planning"
@@ -34,6 +35,8 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 	tree, err := a.workspace.Snapshot()
 	if _, isLost := errors.AsType[*site.LostError](err); isLost {
 		return a.mourn(err)
+	} else if fault.Is(err, fault.Setup) {
+		return err
 	} else if err != nil { // whatever the cause, the agent has been paid
 		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
 		return failed

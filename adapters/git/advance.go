@@ -23,7 +23,7 @@ func (r *Repo) Advance(name, from, to string) error {
 		return err
 	}
 	if dir == "" || from == "" {
-		return r.Move(name, from, to)
+		return r.moveUnseen(name, from, to)
 	}
 	if err := r.keepDeletions(dir, from, to); err != nil {
 		return err
@@ -106,8 +106,10 @@ func explainRefusal(exit *exitError) error {
 }
 
 // Move sets a branch, if it is still at from.
-func (r *Repo) Move(name, from, to string) error {
-	err := r.write(call{args: []string{"update-ref", "-m", "kelix", heads + name, to, from}})
+func (r *Repo) Move(name, from, to string) error { return r.move(name, from, to, "kelix") }
+
+func (r *Repo) move(name, from, to, reason string) error {
+	err := r.write(call{args: []string{"update-ref", "-m", reason, heads + name, to, from}})
 	exit, refused := errors.AsType[*exitError](err)
 	if !refused {
 		return err

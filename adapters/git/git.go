@@ -14,6 +14,7 @@ import (
 
 	"kelix/adapters/proc"
 	"kelix/loop/branch"
+	"kelix/loop/fault"
 )
 
 // Repo is an open repository, for use by one goroutine.
@@ -23,6 +24,7 @@ type Repo struct {
 	objects         *objects
 	settings        map[string]string
 	plans           map[string]branch.Files
+	submodules      map[string]*Repo
 	hooksDir        string
 	tags            *string
 	lastDraft       *object.Commit // the latest commit that git made unsigned
@@ -31,7 +33,7 @@ type Repo struct {
 // Open returns the repository. Commands that write to it get the environment
 // entry that makes a later run wait for them.
 func Open(location Location, uninterruptible string) *Repo {
-	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}}
+	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}}
 }
 
 // Shallow reports whether history is missing.
@@ -87,8 +89,17 @@ func (r *Repo) run(c call) (string, error) {
 	out, err := proc.Capture(tool)
 	if err == nil && out.Code != 0 {
 		err = &exitError{c.args[0], out}
+		if lacksFilter(out.Stderr) {
+			err = fault.New(fault.Setup, "git cannot run a filter that this repository uses, such as Git LFS",
+				"install its program, or put it on the PATH that kelix runs with; cron's is short").With(out.Stderr)
+		}
 	}
 	return out.Stdout, err
+}
+
+func lacksFilter(stderr string) bool {
+	has := func(text string) bool { return strings.Contains(stderr, text) }
+	return has("cannot fork to run") || has("not found") && (has("filter-process") || has("external filter") || has("git-lfs"))
 }
 
 // line runs git for one line of output.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -162,4 +163,16 @@ func (r *Repo) StageFrom(commit string, names []string) error {
 		return nil
 	}
 	return r.write(call{args: []string{"update-index", "-z", "--index-info"}, stdin: strings.Join(updates, "\x00")})
+}
+
+// RequirePlanInSight refuses a sparse checkout that leaves out the committed plan.
+func (r *Repo) RequirePlanInSight() error {
+	if exists(filepath.Join(r.Root, planning.Folder)) || !exists(filepath.Join(r.GitDir, "info", "sparse-checkout")) {
+		return nil
+	}
+	folder := r.fromTop(planning.Folder)
+	if out, _ := r.run(call{args: []string{"ls-files", "-t", "--", ":(literal)" + folder}}); strings.HasPrefix(out, "S ") { // any lasting error meets the next command
+		return fault.New(fault.Setup, "the sparse checkout leaves out "+folder, "run git sparse-checkout add "+folder)
+	}
+	return nil
 }

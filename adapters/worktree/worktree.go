@@ -23,7 +23,9 @@ type Worktree struct {
 	shell site.Shell
 	name  string
 
-	home    string // holds the copy and the runner's records of it; "" until first used
+	home    string               // holds the copy and the runner's records of it; "" until first used
+	at      string               // for a submodule, where it is in the outer worktree
+	inner   map[string]*Worktree // the submodules, by path
 	index   git.Index
 	warming sync.WaitGroup
 	// clean is the tree that the copy is known to hold with nothing else but
@@ -40,7 +42,9 @@ func New(repo *git.Repo, shell site.Shell, name string) *Worktree {
 }
 
 // top is named like the checkout, since some tools take a project's name from there.
-func (w *Worktree) top() string { return filepath.Join(w.home, "tree", filepath.Base(w.repo.Top)) }
+func (w *Worktree) top() string {
+	return cmp.Or(w.at, filepath.Join(w.home, "tree", filepath.Base(w.repo.Top)))
+}
 
 // Dir returns the project's folder in a prepared worktree.
 func (w *Worktree) Dir() string { return filepath.Join(w.top(), w.repo.Prefix) }
@@ -83,7 +87,7 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	}
 	w.tree = state.Tree
 	// Git has no folder for a project of which nothing is committed yet.
-	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state)); err != nil {
+	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state), w.fillSubmodules()); err != nil {
 		return err
 	}
 	return w.furnish(state, w.lastSetup(), setup)
@@ -115,17 +119,23 @@ func (w *Worktree) reset(tree string, keep []string) error {
 		return nil
 	}
 	// It holds nothing of value, so whatever is wrong, starting over mends it.
-	if err := removeAll(w.home); err != nil {
+	if err := cmp.Or(removeAll(w.top()), removeAll(w.home)); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(w.top(), 0o700); err != nil {
+	if err := cmp.Or(os.MkdirAll(w.home, 0o700), os.MkdirAll(w.top(), 0o700)); err != nil {
 		return err
 	}
 	return w.index.Checkout(tree)
 }
 
 // Restore undoes changes to the prepared tree's files.
-func (w *Worktree) Restore() error { return w.index.Checkout(w.tree) }
+func (w *Worktree) Restore() error {
+	err := w.index.Checkout(w.tree)
+	for _, inner := range w.inner {
+		err = cmp.Or(err, inner.Restore())
+	}
+	return err
+}
 
 func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.top(), ".git", "index") }
 
@@ -177,6 +187,8 @@ func (w *Worktree) Snapshot() (tree string, err error) {
 			return "", err
 		}
 	}
-	w.clean, err = w.index.WriteTree(w.tree)
-	return w.clean, err
+	if w.clean, err = w.index.WriteTree(w.tree); err != nil {
+		return "", err
+	}
+	return w.clean, w.refuseSubmoduleWork(w.clean)
 }

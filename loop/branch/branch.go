@@ -53,6 +53,8 @@ type Writer interface {
 	// Advance fast-forwards a branch, and any checkout of it, if it is still
 	// at from; that is "" for a new branch.
 	Advance(branch, from, to string) error
+	// MendCheckout completes a switch to the branch that such a move has overtaken.
+	MendCheckout(branch string)
 	// Move is Advance for a commit whose changes the checkout has staged already.
 	Move(branch, from, to string) error
 	Commit(tree, message string, parents ...string) (string, error)

@@ -115,6 +115,7 @@ func (p *Project) Update(edit func(*View) (branch.Change, error)) (*View, error)
 	}
 	defer unlock()
 	for range tries {
+		p.Repo.MendCheckout(p.Branch.Name)
 		v, err := p.Read()
 		if err != nil {
 			return nil, err
