@@ -22,12 +22,15 @@ func readResult(path string) site.Result {
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, largest)) // what was read may still say something
-	var written site.Written
-	err = json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(&written)
+	return site.Result{Written: parseResult(data)}
+}
+
+func parseResult(data []byte) (written site.Written) {
+	err := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(&written)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped { // a field of the wrong type leaves the others
 		written = doubts(string(data))
 	}
-	return site.Result{Written: written}
+	return written
 }
 
 // doubts finds in a result that is not JSON what would hold the work back, and

@@ -9,13 +9,13 @@ import (
 )
 
 type claudeUsage struct {
-	Input      int `json:"input_tokens"`
-	CacheWrite int `json:"cache_creation_input_tokens"`
-	CacheRead  int `json:"cache_read_input_tokens"`
-	Output     int `json:"output_tokens"`
+	Input      count `json:"input_tokens"`
+	CacheWrite count `json:"cache_creation_input_tokens"`
+	CacheRead  count `json:"cache_read_input_tokens"`
+	Output     count `json:"output_tokens"`
 }
 
-func (u claudeUsage) total() int { return u.Input + u.CacheWrite + u.CacheRead + u.Output }
+func (u claudeUsage) total() int { return int(u.Input + u.CacheWrite + u.CacheRead + u.Output) }
 
 type claudeEvent struct {
 	Type, Subtype, Error, Result string
@@ -39,7 +39,7 @@ type claudeEvent struct {
 	Reason      string   `json:"terminal_reason"`
 	Cost        *float64 `json:"total_cost_usd"`
 	Usage       claudeUsage
-	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int }
+	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens count }
 }
 
 var claudeKinds = map[string]Kind{
@@ -81,7 +81,7 @@ func (c *claude) read(line []byte, r *Report) bool {
 }
 
 func (c *claude) assistant(e claudeEvent, r *Report) {
-	r.Usage.Tokens += e.Message.Usage.total() - c.messages[e.Message.ID]
+	r.Usage.Tokens = max(r.Usage.Tokens+e.Message.Usage.total()-c.messages[e.Message.ID], 0)
 	c.messages[e.Message.ID] = e.Message.Usage.total()
 	if e.Parent == "" { // a subagent has a context of its own
 		r.Context = cmp.Or(e.Message.Usage.total(), r.Context)
@@ -103,7 +103,7 @@ func (c *claude) assistant(e claudeEvent, r *Report) {
 func (c *claude) result(e claudeEvent, r *Report) {
 	tokens := 0
 	for _, m := range e.ModelUsage {
-		tokens += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
+		tokens += int(m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens)
 	}
 	r.Usage = ledger.Usage{Tokens: cmp.Or(tokens, e.Usage.total(), r.Usage.Tokens)}
 	if e.Cost != nil {

@@ -8,8 +8,8 @@ type codexEvent struct {
 		Changes                          []struct{ Path string }
 	}
 	Usage struct {
-		Input  int `json:"input_tokens"` // the cached ones are among these
-		Output int `json:"output_tokens"`
+		Input  count `json:"input_tokens"` // the cached ones are among these
+		Output count `json:"output_tokens"`
 	}
 }
 
@@ -42,7 +42,7 @@ func readCodex(line []byte, r *Report) bool {
 			r.Text = e.Item.Text
 		}
 	case "turn.completed":
-		r.Usage.Tokens += e.Usage.Input + e.Usage.Output
+		r.Usage.Tokens += int(e.Usage.Input + e.Usage.Output)
 		r.Final, r.Failure = true, nil
 	case "turn.failed":
 		r.Final, r.Failure = true, &Failure{Message: e.Error.Message}

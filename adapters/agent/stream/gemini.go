@@ -8,9 +8,9 @@ type geminiEvent struct {
 	Parameters                                     toolInput
 	Error                                          struct{ Message string }
 	Stats                                          struct {
-		Total  int `json:"total_tokens"`
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
+		Total  count `json:"total_tokens"`
+		Input  count `json:"input_tokens"`
+		Output count `json:"output_tokens"`
 	}
 }
 
@@ -38,7 +38,7 @@ func readGemini(line []byte, r *Report) bool {
 			r.Failure = &Failure{Message: e.Message}
 		}
 	case "result":
-		r.Final, r.Usage.Tokens = true, cmp.Or(e.Stats.Total, e.Stats.Input+e.Stats.Output)
+		r.Final, r.Usage.Tokens = true, int(cmp.Or(e.Stats.Total, e.Stats.Input+e.Stats.Output))
 		if e.Status == "success" {
 			r.Failure = nil
 		} else if e.Error.Message != "" || r.Failure == nil {

@@ -17,8 +17,8 @@ type opencodeEvent struct {
 		State              struct{ Input toolInput }
 		Cost               float64
 		Tokens             struct {
-			Input, Output, Reasoning int
-			Cache                    struct{ Read, Write int }
+			Input, Output, Reasoning count
+			Cache                    struct{ Read, Write count }
 		}
 	}
 	Error struct {
@@ -54,7 +54,7 @@ func readOpencode(line []byte, r *Report) bool {
 		r.use(part.Tool, part.State.Input)
 	case "step_finish":
 		t := part.Tokens
-		r.Context = t.Input + t.Output + t.Reasoning + t.Cache.Read + t.Cache.Write
+		r.Context = int(t.Input + t.Output + t.Reasoning + t.Cache.Read + t.Cache.Write)
 		// A model that it has no price for costs 0.
 		r.Usage = r.Usage.Plus(ledger.Usage{Tokens: r.Context, USD: max(part.Cost, 0), Priced: part.Cost > 0})
 		r.Final, r.Failure = part.Reason == "stop", nil

@@ -45,6 +45,10 @@ func decode[T any](line []byte) (event T, ok bool) {
 	return event, err == nil || mistyped
 }
 
+// count is a number of tokens. A negative one, which would give budget back,
+// is of the wrong type and so reads as 0.
+type count = uint32
+
 // toolInput holds the arguments that say what a tool works on.
 type toolInput struct {
 	FilePath      string `json:"file_path"`
