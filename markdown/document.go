@@ -8,7 +8,6 @@ package markdown
 import (
 	"bytes"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -112,9 +111,9 @@ func splitLines(source string) []Line {
 				next++
 			}
 		}
-		text := strings.TrimLeftFunc(source[start:end], unicode.IsSpace)
+		text := TrimLeft(source[start:end])
 		line := Line{Number: len(lines) + 1, Span: Span{start, next}, At: end - len(text)}
-		line.Text = strings.TrimRightFunc(text, unicode.IsSpace)
+		line.Text = strings.TrimRightFunc(text, IsSpace)
 		line.Indent = columns(source[start:line.At])
 		if line.Text != "" {
 			line.Kind = Prose
@@ -127,7 +126,7 @@ func splitLines(source string) []Line {
 
 func columns(margin string) int {
 	width := 0
-	for _, r := range margin {
+	for _, r := range Visible(margin) {
 		switch r {
 		case '\t':
 			width += tabWidth - width%tabWidth

@@ -41,7 +41,7 @@ func findHeadings(lines []Line) []Heading {
 }
 
 func headingAt(lines []Line, i int) (level int, text string) {
-	text = lines[i].Text
+	text = Visible(lines[i].Text)
 	switch text[0] {
 	case '#':
 		// "#12 is related" is prose, and "##Title" is a heading typed in haste.

@@ -1,8 +1,9 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // Item is a list item at any depth.
@@ -58,15 +59,16 @@ func parseItem(line Line) (Item, bool) {
 		return Item{}, false
 	}
 	end := line.At + len(line.Text)
-	item := Item{Marker: marker, Text: trimLeft(line.Text[len(marker):])}
+	item := Item{Marker: marker, Text: TrimLeft(line.Text[len(marker):])}
 	spaced := len(marker)+len(item.Text) < len(line.Text)
 	if inside, rest, ok := cutBox(item.Text); ok {
-		open := end - len(item.Text) + 1
-		item.Box = &Box{Ticked: strings.TrimSpace(inside) != "", Inside: Span{open, open + len(inside)}}
-		item.Text = trimLeft(rest)
+		_, bracket := utf8.DecodeRuneInString(item.Text)
+		open := end - len(item.Text) + bracket
+		item.Box = &Box{Ticked: Trim(inside) != "", Inside: Span{open, open + len(inside)}}
+		item.Text = TrimLeft(rest)
 	}
 	item.At = end - len(item.Text)
-	return item, spaced || item.Box != nil
+	return item, spaced && marker[0] < utf8.RuneSelf || item.Box != nil
 }
 
 func listMarker(text string) string {
@@ -80,20 +82,27 @@ func listMarker(text string) string {
 	case digits > 0 && digits <= longestNumber && digits < len(text) && (text[digits] == '.' || text[digits] == ')'):
 		return text[:digits+1]
 	}
+	// Word processors and input methods type these for a hyphen. They start an
+	// item only before a box, since prose has them too.
+	if r, size := utf8.DecodeRuneInString(text); r >= utf8.RuneSelf && strings.ContainsRune("•–—－＊", r) {
+		return text[:size]
+	}
 	return ""
 }
 
 func cutBox(text string) (inside, rest string, ok bool) {
-	if !strings.HasPrefix(text, "[") {
-		return "", "", false
+	for _, brackets := range [][2]string{{"[", "]"}, {"［", "］"}, {"【", "】"}} {
+		if opened, opens := strings.CutPrefix(text, brackets[0]); opens {
+			inside, rest, ok = strings.Cut(opened, brackets[1])
+			isLink := strings.HasPrefix(rest, "(")
+			return inside, rest, ok && !isLink && slices.Contains(boxMarks, Trim(inside))
+		}
 	}
-	inside, rest, ok = strings.Cut(text[1:], "]")
-	mark := strings.TrimSpace(inside)
-	isLink := strings.HasPrefix(rest, "(")
-	return inside, rest, ok && !isLink && (mark == "" || mark == "x" || mark == "X")
+	return "", "", false
 }
 
-func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
+// boxMarks has the x of Latin, full-width and Cyrillic keyboards.
+var boxMarks = []string{"", "x", "X", "ｘ", "Ｘ", "х", "Х"}
 
 // attachBodies gives each item the lines that are indented below it.
 func attachBodies(items []Item, lines []Line) {

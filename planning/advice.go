@@ -38,7 +38,7 @@ const checkHint = `say what is true when it is done, in a "details:" note, and a
 
 // Advice returns warnings of what will stop no task, but may waste an agent's work.
 func (p *Plan) Advice() []Problem {
-	var advice []Problem
+	advice := slices.Concat(Garbled(Path(BacklogFile), p.Source()), Garbled(Path(RoadmapFile), p.roadmap.doc.Source))
 	warn := func(file string, line int, cause, hint string) {
 		advice = append(advice, Problem{File: Path(file), Line: line, Cause: cause, Hint: hint, Warning: true})
 	}

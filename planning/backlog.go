@@ -77,14 +77,14 @@ func hasOddBox(text string) bool {
 	inside, opens := strings.CutPrefix(text, "[")
 	mark, size := utf8.DecodeRuneInString(inside)
 	rest, closes := strings.CutPrefix(inside[size:], "]")
-	return opens && closes && !unicode.In(mark, unicode.Letter, unicode.Number) && (rest == "" || trimLeft(rest) != rest)
+	return opens && closes && !unicode.In(mark, unicode.Letter, unicode.Number) && (rest == "" || markdown.TrimLeft(rest) != rest)
 }
 
 // ParseBacklog reads a backlog. It returns a problem only if no part of the
 // file can be trusted; lesser ones come out of Assess.
 func ParseBacklog(source string) (Backlog, *Problem) {
-	doc := markdown.Parse(source)
-	if problem := unreadable(BacklogFile, doc); problem != nil {
+	doc, problem := parseFile(BacklogFile, source)
+	if problem != nil {
 		return Backlog{}, problem
 	}
 	backlog := Backlog{

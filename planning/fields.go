@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // fields holds the reader of each field that a task's line may have.
@@ -57,7 +59,7 @@ func (t *Task) choose(field, value string, choices ...string) string {
 }
 
 func (t *Task) number(field, value string, fallback int) int {
-	n, err := strconv.Atoi(value)
+	n, err := strconv.Atoi(norm.NFKC.String(value))
 	if err != nil {
 		t.reject(fmt.Sprintf("%s %s is not a whole number", field, quote(value)), fmt.Sprintf("write it as in %q", fmt.Sprint(field, ": ", fallback)))
 		return fallback
@@ -75,7 +77,7 @@ func splitList(value string) []string {
 		case '}':
 			depth--
 		}
-		return depth <= 0 && strings.ContainsRune(",，、", r)
+		return depth <= 0 && strings.ContainsRune(",，、،", r)
 	})
 	var list []string
 	for _, part := range parts {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const longestID = 64
@@ -12,7 +14,7 @@ const longestID = 64
 // a word is one harmless element of a path, and plain text to a shell.
 func validID(word string) bool {
 	for i, r := range word {
-		isMark := r == '#' || i > 0 && strings.ContainsRune("._-", r)
+		isMark := r == '#' || i > 0 && (strings.ContainsRune("._-", r) || unicode.IsMark(r))
 		if !isMark && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			return false
 		}
@@ -24,7 +26,7 @@ func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDi
 
 // looseID is what two spellings of one ID have in common.
 func looseID(id string) string {
-	id = strings.ToLower(id)
+	id = strings.ToLower(norm.NFKC.String(id))
 	if !strings.Contains(id, "0") {
 		return id
 	}
@@ -39,7 +41,7 @@ func looseID(id string) string {
 	return string(loose)
 }
 
-// SameID reports whether two IDs differ at most in case and leading zeros.
+// SameID reports whether two IDs differ at most in case, width and leading zeros.
 func SameID(a, b string) bool { return looseID(a) == looseID(b) }
 
 // index finds things by a reference to their ID.

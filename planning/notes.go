@@ -2,7 +2,6 @@ package planning
 
 import (
 	"strings"
-	"unicode"
 
 	"kelix/markdown"
 )
@@ -23,12 +22,12 @@ func cutNote(text string) (key, rest string) {
 	if !ok || before == "" {
 		return "", text
 	}
-	endsWord := func(rest string) bool { return rest == "" || trimLeft(rest) != rest }
+	endsWord := func(rest string) bool { return rest == "" || markdown.TrimLeft(rest) != rest }
 	isSetOff := text[len(before)] != ':' || endsWord(strings.TrimPrefix(after, bold))
 	if strings.Contains("-*+", before[:1]) && endsWord(before[1:]) {
-		before = trimLeft(before[1:])
+		before = markdown.TrimLeft(before[1:])
 	}
-	label := strings.TrimRightFunc(before, unicode.IsSpace)
+	label := strings.TrimRightFunc(before, markdown.IsSpace)
 	key = strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(label, bold), bold))
 	if key != "verify" && (!isSetOff || label != before || !isKey(key)) {
 		return "", text
@@ -36,7 +35,7 @@ func cutNote(text string) (key, rest string) {
 	if plain, closes := strings.CutPrefix(after, bold); closes && endsWord(plain) {
 		after = plain
 	}
-	return key, trimLeft(after)
+	return key, markdown.TrimLeft(after)
 }
 
 func isKey(word string) bool {

@@ -96,21 +96,6 @@ func OneLine(text string, limit int) string {
 // quote shows the owner's own text inside a message.
 func quote(text string) string { return `"` + OneLine(text, 60) + `"` }
 
-// unreadable returns the problem, if any, that makes a whole plan file unsafe
-// to act on.
-func unreadable(file string, doc markdown.Document) *Problem {
-	if strings.Contains(doc.Source, "\x00") {
-		return &Problem{File: Path(file), Line: 1, Cause: "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", Hint: "save it as UTF-8"}
-	}
-	for _, line := range doc.Lines {
-		isMarker := strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>")
-		if isMarker && line.Indent == 0 && line.Kind != markdown.Code {
-			return &Problem{File: Path(file), Line: line.Number, Cause: "the file holds merge-conflict markers", Hint: "resolve the conflict and remove the markers"}
-		}
-	}
-	return nil
-}
-
 // unclosed reports a code fence or comment that swallows the rest of a file,
 // if that hides a line which would otherwise count.
 func unclosed(file string, doc markdown.Document, counts func(text string) bool) []Problem {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"kelix/markdown"
 	"kelix/markdown/lazy"
 )
 
@@ -36,9 +39,9 @@ const (
 var trailerLine = lazy.Regexp(`^Kelix-(Task|Req|Phase|Review|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+(?: \w+){0,2}))?$`)
 
 // Fingerprint identifies a title or a requirement's text, whatever its case,
-// spacing and final full stop.
+// spacing, Unicode form and final full stop.
 func Fingerprint(text string) string {
-	text = strings.Join(strings.Fields(strings.ToLower(text)), "")
+	text = strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFC.String(text)), markdown.IsSpace), "")
 	return digest(strings.TrimSuffix(strings.TrimSuffix(text, "."), "。"), 6)
 }
 

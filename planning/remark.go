@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"kelix/markdown"
 )
@@ -91,7 +92,7 @@ func (b Backlog) addNote(task *TaskStatus, lines ...string) markdown.Edit {
 	if last := len(item.Body) - 1; last >= 0 && (item.Body[last].Kind == markdown.Code || item.Body[last].Kind == markdown.Comment) {
 		at = item.Line.Span.End // the notes may end inside a block that they never close
 	}
-	margin := strings.TrimPrefix(b.doc.Margin(item.Line), "\ufeff") + strings.Repeat(" ", len(item.Marker)+1)
+	margin := markdown.Visible(b.doc.Margin(item.Line)) + strings.Repeat(" ", utf8.RuneCountInString(item.Marker)+1)
 	for i := range lines {
 		lines[i] = margin + lines[i]
 	}

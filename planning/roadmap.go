@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"kelix/markdown"
 	"kelix/markdown/lazy"
 )
@@ -49,7 +51,7 @@ const space = `[\s\p{Zs}]`
 var (
 	sectionHeading = lazy.Regexp(`^((?i)phase|milestone)` + space + `+([^\s\p{Zs}:：—–]+)` + space + `*([-:：—–]*)` + space + `*(.*)$`)
 	// The groups are the opening mark, the ID, the separator and the text.
-	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pN]*(?:[-_.][\\pL\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
+	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pM\\pN]*(?:[-_.][\\pL\\pM\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
 		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
 	codeLike = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
 )
@@ -57,8 +59,8 @@ var (
 // ParseRoadmap reads a roadmap. It returns a problem only if no part of the
 // file can be trusted; lesser ones come out of Assess.
 func ParseRoadmap(source string) (Roadmap, *Problem) {
-	doc := markdown.Parse(source)
-	if problem := unreadable(RoadmapFile, doc); problem != nil {
+	doc, problem := parseFile(RoadmapFile, source)
+	if problem != nil {
 		return Roadmap{}, problem
 	}
 	r := roadmapReader{Roadmap: Roadmap{doc: doc}, phaseLines: map[string]int{}, requirementLines: map[string]int{}}
@@ -167,7 +169,7 @@ func (r *roadmapReader) readItem(item markdown.Item) {
 // parseRequirement also reports whether the ID is labelled: set off from the
 // text by emphasis or punctuation.
 func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok bool) {
-	m := requirementStart().FindStringSubmatch(item.Text)
+	m := requirementStart().FindStringSubmatch(norm.NFC.String(markdown.Visible(item.Text)))
 	if m == nil || !validID(m[2]) {
 		return Requirement{}, false, false
 	}

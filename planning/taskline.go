@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"kelix/markdown"
 )
 
@@ -21,11 +23,11 @@ func (s segment) end() int { return s.at + len(s.text) }
 // field splits "key: value". The key is empty if the segment has another form.
 func (s segment) field() (key string, value segment) {
 	before, after, ok := cutColon(s.text)
-	key = strings.ToLower(strings.TrimSpace(before))
+	key = strings.ToLower(markdown.Trim(before))
 	if !ok || strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' }) {
 		return "", segment{}
 	}
-	after = trimLeft(after)
+	after = markdown.TrimLeft(after)
 	return key, segment{after, s.end() - len(after)}
 }
 
@@ -47,8 +49,6 @@ func cutColon(text string) (before, after string, ok bool) {
 	return before, after, ok
 }
 
-func trimLeft(text string) string { return strings.TrimLeftFunc(text, unicode.IsSpace) }
-
 func splitSegments(text string, at int) []segment {
 	mask := markdown.Masked(text)
 	segments := make([]segment, 0, strings.Count(mask, "|")+1)
@@ -60,8 +60,8 @@ func splitSegments(text string, at int) []segment {
 				next = end + 1
 			}
 		}
-		from := end - len(trimLeft(mask[start:end]))
-		to := from + len(strings.TrimSpace(mask[start:end]))
+		from := end - len(markdown.TrimLeft(mask[start:end]))
+		to := from + len(markdown.Trim(mask[start:end]))
 		segments = append(segments, segment{text[from:to], at + from})
 		start = next
 	}
@@ -120,12 +120,15 @@ func (t *Task) parseHead(head segment, hasFields bool) {
 	if t.Title == "" {
 		t.reject("this task has no title", `say what is to be done, as in "T1: show the total"`)
 	}
+	if mostlyGarbled(t.Title) {
+		t.reject("this title is not UTF-8, so an agent could not read it", "save the file as UTF-8")
+	}
 }
 
 // cutID splits "T1: title", also with the ID in bold or backticks.
 func cutID(text string) (id, title string, ok bool) {
 	before, after, ok := cutColon(text)
-	id = strings.TrimSpace(before)
+	id = norm.NFC.String(markdown.Trim(markdown.Visible(before)))
 	for _, mark := range []string{"**", "__", "`"} {
 		if inner, marked := strings.CutPrefix(id, mark); marked {
 			if id, marked = strings.CutSuffix(inner, mark); !marked {
@@ -135,7 +138,7 @@ func cutID(text string) (id, title string, ok bool) {
 	}
 	// These colons belong to "http://", "std::sort" and "12:30".
 	isInWord := strings.IndexAny(after, "/:") == 0 || strings.IndexAny(after, "0123456789") == 0 && strings.Trim(id, "0123456789") == ""
-	return id, trimLeft(after), ok && !isInWord && validID(id)
+	return id, markdown.TrimLeft(after), ok && !isInWord && validID(id)
 }
 
 func (t *Task) parseFields(segments []segment) {
@@ -158,7 +161,7 @@ func (t *Task) parseFields(segments []segment) {
 				t.source.status = markdown.Span{Start: value.at, End: value.end()}
 			}
 			if value.text != "" {
-				fields[key](t, value.text)
+				fields[key](t, markdown.Visible(value.text))
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,13 +12,22 @@ import (
 	"kelix/planning"
 )
 
-const isolatedBranch = "kelix/work"
+const (
+	isolatedBranch = "kelix/work"
+	largestFile    = 256 << 10
+	// Placing a problem reads the whole file again.
+	mostProblems = 50
+)
 
 // Parse reads a config. Whatever is wrong in it is among its Problems, and
 // keeps its default.
 func Parse(file, source string) Config {
 	c := defaults()
 	c.File, c.Source = file, source
+	if len(source) > largestFile {
+		c.Problems = append(c.Problems, planning.Problem{File: file, Cause: fmt.Sprintf("the file is over %d KB", largestFile>>10), Hint: "move long commands into scripts"})
+		return c
+	}
 	var tables map[string]toml.Primitive
 	meta, err := toml.Decode(source, &tables)
 	if err != nil {
@@ -41,17 +49,6 @@ func Parse(file, source string) Config {
 	return c
 }
 
-func (c Config) syntaxProblem(err error) planning.Problem {
-	problem := planning.Problem{File: c.File, Cause: err.Error(), Hint: `write TOML: text in straight quotes, lists in brackets, as in commands = ["make test"]`}
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		problem.Line, problem.Cause = syntax.Position.Line, syntax.Message
-	}
-	if strings.Contains(c.Source, "\x00") {
-		problem.Cause, problem.Hint = "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", "save it as UTF-8"
-	}
-	return problem
-}
-
 type reader struct {
 	*Config
 	known       []setting
@@ -63,6 +60,9 @@ func (r *reader) readTable(name []string, table map[string]toml.Primitive) {
 		r.profiles = append(r.profiles, name[1])
 	}
 	for _, field := range slices.Sorted(maps.Keys(table)) {
+		if len(r.Problems) >= mostProblems {
+			return
+		}
 		path := append(slices.Clone(name), field)
 		var inner map[string]toml.Primitive
 		if kind := r.meta.Type(path...); (kind == "Hash" || kind == "") && r.meta.PrimitiveDecode(table[field], &inner) == nil {

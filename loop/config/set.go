@@ -19,7 +19,7 @@ func (c Config) Set(key, value string) (string, *planning.Problem) {
 	if !plainKey().MatchString(key) {
 		return "", &planning.Problem{File: c.File, Cause: "that is not a key", Hint: "write it as in agent.model"}
 	}
-	if _, err := toml.Decode(c.Source, &struct{}{}); err != nil {
+	if _, err := toml.Decode(c.Source, &struct{}{}); err != nil || len(c.Source) > largestFile {
 		return "", &c.Problems[0]
 	}
 	forms := []string{literal(value), literal([]string{value})}

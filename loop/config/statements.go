@@ -38,8 +38,10 @@ func statements(source string) []statement {
 		case isKey && !strings.HasPrefix(text, "#"):
 			s.key = strings.TrimPrefix(table+"."+plainName.Replace(name), ".")
 			s.valueStart = len(source) - len(strings.TrimLeft(source[start+len(name)+1:], " \t"))
-			for s.end < len(source) && !isValue(source[s.valueStart:s.end]) {
-				s.end = lineEnd(s.end)
+			for last := start; s.end < len(source); last, s.end = s.end, lineEnd(s.end) {
+				if (last == start || mayClose(source[last:s.end])) && isValue(source[s.valueStart:s.end]) {
+					break
+				}
 			}
 			s.findComments(source)
 			all = append(all, s)
@@ -47,6 +49,11 @@ func statements(source string) []statement {
 		start, line = s.end, line+strings.Count(source[start:s.end], "\n")
 	}
 	return all
+}
+
+// mayClose reports whether a value of several lines could end on this one.
+func mayClose(line string) bool {
+	return strings.ContainsAny(line, "]}") || strings.Contains(line, `"""`) || strings.Contains(line, "'''")
 }
 
 // findComments tells a comment from a # in quotes by asking whether the value

@@ -80,6 +80,13 @@ func (p *Project) Assess(v *View, files branch.Files) (*planning.Plan, error) {
 	if problem != nil {
 		return nil, fault.From(fault.Owner, *problem)
 	}
+	for _, phase := range plan.Phases {
+		name := planning.ContextFile(phase.Phase)
+		if problem := planning.Unreadable(planning.Path(name), files[name].Text); problem != nil {
+			return nil, fault.From(fault.Owner, *problem)
+		}
+		plan.Problems = append(plan.Problems, planning.Garbled(planning.Path(name), files[name].Text)...)
+	}
 	return plan, nil
 }
 

@@ -1,13 +1,14 @@
 package importer
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"kelix/planning"
 )
@@ -57,28 +58,27 @@ func (t *tree) text(file string) string {
 	if err != nil {
 		t.failToOpen(file, err)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(decode(data), "\ufeff"))
+	text := decode(data)
+	if problem := planning.Unreadable(file, strings.ReplaceAll(text, "\x00", "")); problem != nil {
+		t.fail(file, 0, problem.Cause, "split it, or take out what is finished")
+		return ""
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 // decode knows UTF-16 by its byte order mark, or by the NUL in a first
 // character that is ASCII.
 func decode(data []byte) string {
-	var order binary.ByteOrder
+	plain := unicode.UTF8
 	switch {
 	case len(data) < 2:
-		return strings.ToValidUTF8(string(data), "\ufffd")
-	case data[0] == 0xff && data[1] == 0xfe, data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0:
-		order = binary.BigEndian
-	default:
-		return strings.ToValidUTF8(string(data), "\ufffd")
+	case data[1] == 0:
+		plain = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case data[0] == 0:
+		plain = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(plain.NewDecoder()), data) // they replace what they cannot read
+	return strings.ToValidUTF8(string(text), "\ufffd")
 }
 
 // glob matches patterns from a folder, whose own name is not a pattern.

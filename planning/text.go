@@ -1,0 +1,84 @@
+package planning
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"kelix/markdown"
+)
+
+// Beyond these, reading a plan would take gigabytes.
+const (
+	mostLines = 1_000_000
+	mostItems = 200_000
+)
+
+const (
+	saveHint   = "save it as UTF-8"
+	shrinkHint = "move finished tasks and long notes elsewhere"
+)
+
+// Unreadable returns the problem, if any, that keeps a file from being read as
+// lines of text. The file is named as it is to be shown.
+func Unreadable(file, text string) *Problem {
+	switch {
+	case strings.Contains(text, "\x00") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+		return &Problem{File: file, Line: 1, Cause: "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", Hint: saveHint}
+	case lineAt(text, len(text)) > mostLines:
+		return &Problem{File: file, Line: mostLines, Cause: fmt.Sprintf("the file has %d lines or more", mostLines), Hint: shrinkHint}
+	}
+	return nil
+}
+
+// Garbled warns of the first byte that is not UTF-8. Nothing in a file says
+// which older encoding it is in, so such bytes are kept but not understood.
+func Garbled(file, text string) []Problem {
+	if utf8.ValidString(text) {
+		return nil
+	}
+	at := 0
+	for at = range text {
+		if r, size := utf8.DecodeRuneInString(text[at:]); r == utf8.RuneError && size == 1 {
+			break
+		}
+	}
+	return []Problem{{File: file, Line: lineAt(text, at), Cause: "this line is not UTF-8, so some of its characters cannot be read", Hint: saveHint, Warning: true}}
+}
+
+// mostlyGarbled reports whether too little of a text is readable to act on.
+func mostlyGarbled(text string) bool {
+	if utf8.ValidString(text) {
+		return false
+	}
+	foreign := 0
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			foreign++
+		}
+	}
+	return foreign > len(text)/2
+}
+
+func lineAt(text string, at int) int {
+	text = text[:at]
+	return 1 + strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+}
+
+// parseFile returns a problem if the whole of a plan file is unsafe to act on.
+func parseFile(file, source string) (markdown.Document, *Problem) {
+	if problem := Unreadable(Path(file), source); problem != nil {
+		return markdown.Document{}, problem
+	}
+	doc := markdown.Parse(source)
+	if len(doc.Items) > mostItems {
+		return doc, &Problem{File: Path(file), Line: doc.Items[mostItems].Line.Number, Cause: fmt.Sprintf("the file has over %d list items", mostItems), Hint: shrinkHint}
+	}
+	for _, line := range doc.Lines {
+		isMarker := strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>")
+		if isMarker && line.Indent == 0 && line.Kind != markdown.Code {
+			return doc, &Problem{File: Path(file), Line: line.Number, Cause: "the file holds merge-conflict markers", Hint: "resolve the conflict and remove the markers"}
+		}
+	}
+	return doc, nil
+}
