@@ -71,9 +71,9 @@ func (s scratch) run(code int, args ...string) string {
 	return string(out)
 }
 
-func (s scratch) status() (status overview.Status) {
+func (s scratch) status(flags ...string) (status overview.Status) {
 	s.tb.Helper()
-	must(s.tb, json.Unmarshal([]byte(s.run(0, "kelix", "status", "--json")), &status))
+	must(s.tb, json.Unmarshal([]byte(s.run(0, append([]string{"kelix", "status", "--json"}, flags...)...)), &status))
 	return status
 }
 

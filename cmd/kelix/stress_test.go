@@ -3,54 +3,13 @@ package main
 import (
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 )
-
-func TestKilledAtAnyMoment(t *testing.T) {
-	for name, flags := range map[string][]string{"on the base": nil, "on a review branch": {"--branch", "nightly"}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			const tasks = 15
-			s := newScratch(t)
-			s.write(".kelix/roadmap.md", "## Phase P1\n- REQ-1: all is written\n")
-			s.write(".kelix/backlog.md", strings.ReplaceAll(backlog(1, tasks), "\n", " | phase: P1 | req: REQ-1\n")+"- [ ] the last\n")
-			s.start(`echo "$KELIX_TASK" >> landed`)
-			loop := append([]string{"kelix", "loop"}, flags...)
-			random := rand.New(rand.NewPCG(1, 2))
-			for range 30 {
-				cmd := s.command(loop...)
-				must(t, cmd.Start())
-				time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
-				_ = cmd.Process.Kill() // it may have finished
-				_ = cmd.Wait()
-			}
-			s.run(0, loop...)
-			s.run(0, append([]string{"kelix", "gate", "P1"}, flags...)...)
-			s.requireClean()
-			s.run(0, "git", "fsck")
-
-			branch, last := "main", "T16"
-			if flags != nil {
-				branch, last = "nightly", "K1"
-			}
-			var want []string
-			for i := range tasks {
-				want = append(want, fmt.Sprint("T", i+1))
-			}
-			if diff := cmp.Diff(append(want, last), strings.Fields(s.run(0, "git", "show", branch+":landed"))); diff != "" {
-				t.Errorf("each task must land once (-want +got):\n%s", diff)
-			}
-		})
-	}
-}
 
 func TestNoSaveIsLost(t *testing.T) {
 	t.Parallel()

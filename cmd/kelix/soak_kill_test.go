@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// tally counts kills by how they were made, and by the stage that they hit.
+type tally struct {
+	kills        int
+	ways, stages map[string]int
+}
+
+// harass starts and kills runs while the owner is at work.
+func (r *round) harass(total *tally) {
+	defer r.owner.start()()
+	for most, ended := total.kills+15, 0; total.kills < most && ended < 3; {
+		if !r.runOnce(total) {
+			ended++
+		}
+	}
+}
+
+type killing struct {
+	name   string
+	signal syscall.Signal
+	group  bool
+}
+
+var killings = []killing{
+	{"KILL", syscall.SIGKILL, false}, {"KILL", syscall.SIGKILL, false}, {"KILL of the group", syscall.SIGKILL, true},
+	{"KILL of the group", syscall.SIGKILL, true}, {"TERM", syscall.SIGTERM, false}, {"INT of the group", syscall.SIGINT, true},
+}
+
+// runOnce starts a run, and kills it unless it ends first. The moment is
+// counted in events, so that a slow machine reaches the same stages.
+func (r *round) runOnce(total *tally) (wasKilled bool) {
+	way, events, delay := killings[r.random.IntN(len(killings))], r.random.IntN(30), time.Duration(r.random.IntN(20_000))*time.Microsecond
+	os.Remove(r.livePath())
+	fmt.Fprintf(&r.log, "== a run, to end by %s after %d events and %s\n", way.name, events, delay)
+	cmd := r.command(r.loop...)
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &r.log, &r.log, &syscall.SysProcAttr{Setpgid: true}
+	must(r.tb, cmd.Start())
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // its state is read below
+		close(ended)
+	}()
+	hit := r.kill(cmd, way, events, delay, ended)
+	<-ended
+	code := cmd.ProcessState.ExitCode()
+	fmt.Fprintf(&r.log, "== %s, at %s\n", cmd.ProcessState, hit)
+	switch status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); {
+	case hit == stuck:
+		r.tb.Fatal("a run made no progress")
+	case status.Signaled() && status.Signal() == way.signal || code == 128+int(way.signal):
+		total.kills++
+		total.ways[way.name]++
+		total.stages[hit]++
+		return true
+	case !slices.Contains([]silent{0, exitNeedsOwner, exitLater}, silent(code)):
+		r.tb.Fatalf("a run ended with %s", cmd.ProcessState)
+	}
+	return false
+}
+
+const stuck = "no progress"
+
+// kill returns the stage that the run was at.
+func (r *round) kill(cmd *exec.Cmd, way killing, events int, delay time.Duration, ended <-chan struct{}) (stage string) {
+	isOver := func() bool {
+		select {
+		case <-ended:
+			return true
+		default:
+			return false
+		}
+	}
+	inTime := eventually(func() bool {
+		seen, _ := r.progress()
+		return seen >= events || isOver()
+	})
+	time.Sleep(delay)
+	if _, stage = r.progress(); !inTime {
+		stage, way = stuck, killing{signal: syscall.SIGQUIT} // for its stacks
+	}
+	if !way.group {
+		_ = cmd.Process.Signal(way.signal) // it may have finished
+	} else if !isOver() {
+		_ = syscall.Kill(-cmd.Process.Pid, way.signal)
+	}
+	return stage
+}
+
+func (r *round) livePath() string { return filepath.Join(r.dir, ".git/kelix/live.jsonl") }
+
+// progress returns how many events the run has had, and what the last was.
+func (r *round) progress() (events int, stage string) {
+	data, _ := os.ReadFile(r.livePath()) // there is none before the first event
+	lines := bytes.Split(data, []byte("\n"))
+	var last struct {
+		Event string
+		Data  struct{ Step string }
+	}
+	if events = len(lines) - 1; events == 0 || json.Unmarshal(lines[events-1], &last) != nil {
+		return events, "start"
+	}
+	return events, strings.TrimSuffix(last.Event+":"+last.Data.Step, ":")
+}
