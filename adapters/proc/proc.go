@@ -80,6 +80,14 @@ type Output struct {
 
 // Capture runs a tool to its end. An exit status is no error.
 func Capture(tool Tool) (Output, error) {
+	out, state, err := capture(tool)
+	if caughtOurSignal(state) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
+		out, _, err = capture(tool)
+	}
+	return out, err
+}
+
+func capture(tool Tool) (Output, *os.ProcessState, error) {
 	ctx := context.Background()
 	if tool.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -102,7 +110,7 @@ func Capture(tool Tool) (Output, error) {
 	}
 	wait, err := start(cmd)
 	if err != nil {
-		return Output{}, err
+		return Output{}, nil, err
 	}
 	err = wait()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
@@ -111,5 +119,5 @@ func Capture(tool Tool) (Output, error) {
 	if ctx.Err() != nil {
 		stderr.WriteString("\ntimed out after " + tool.Timeout.String())
 	}
-	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}, err
+	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}, cmd.ProcessState, err
 }
