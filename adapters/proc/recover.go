@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -15,9 +16,7 @@ const recordFormat = "%s %s %10d %20d\n"
 // Recover ends the processes of a run that died, and starts this run's record.
 // The caller holds the run lock.
 func (s *Supervisor) Recover() (ended int, release func(), err error) {
-	if data, err := os.ReadFile(s.recordPath); err == nil {
-		ended = endRecorded(string(data))
-	}
+	ended = endRecorded(s.readRecord())
 	record, err := os.Create(s.recordPath)
 	if err != nil {
 		return ended, nil, fmt.Errorf("recording the run: %w", err)
@@ -34,7 +33,28 @@ func (s *Supervisor) Recover() (ended int, release func(), err error) {
 func (s *Supervisor) setRecord(record *os.File) {
 	s.recording.Lock()
 	defer s.recording.Unlock()
-	s.record = record
+	s.record, s.origin = record, originOf(s.recordPath)
+}
+
+// originOf tells a record from its copy, which comes with a copy of the
+// repository and names the processes of the original's run.
+func originOf(path string) string {
+	var stat syscall.Stat_t
+	_ = syscall.Stat(path, &stat) // a record that is not there has no lines
+	return fmt.Sprintf("%d:%d ", stat.Dev, stat.Ino)
+}
+
+// readRecord returns the lines that were written to this very file.
+func (s *Supervisor) readRecord() string {
+	data, _ := os.ReadFile(s.recordPath) // without a record there are none
+	origin := originOf(s.recordPath)
+	var own strings.Builder
+	for line := range strings.Lines(string(data)) {
+		if rest, ok := strings.CutPrefix(line, origin); ok {
+			own.WriteString(rest)
+		}
+	}
+	return own.String()
 }
 
 // note records a job's leader, which may have cleared its environment. Once
@@ -48,7 +68,7 @@ func (s *Supervisor) note(leader identity) (free func()) {
 	}
 	s.taken[at] = true
 	if s.record != nil {
-		line := fmt.Appendf(nil, recordFormat, s.token, bootID(), leader.PID, leader.Start)
+		line := fmt.Appendf([]byte(s.origin), recordFormat, s.token, bootID(), leader.PID, leader.Start)
 		_, _ = s.record.WriteAt(line, int64(at*len(line))) // without the record, the next run still lands nothing twice
 	}
 	return func() {
@@ -60,8 +80,7 @@ func (s *Supervisor) note(leader identity) (free func()) {
 
 // Leftovers counts a dead run's processes. The caller holds the run lock.
 func (s *Supervisor) Leftovers() int {
-	data, _ := os.ReadFile(s.recordPath) // without a record there are none
-	dead, _, ok := recorded(string(data))
+	dead, _, ok := recorded(s.readRecord())
 	if !ok {
 		return 0
 	}

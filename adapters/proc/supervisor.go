@@ -21,6 +21,7 @@ type Supervisor struct {
 
 	recording sync.Mutex
 	record    *os.File // open while this process holds the run lock
+	origin    string   // what the record's lines start with
 	taken     []bool   // the record's lines that running jobs have
 }
 
@@ -58,6 +59,12 @@ func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os
 	defer j.leave()
 	defer s.note(j.family.leader)()
 	exit := j.watch(ctx)
+	if exit.Expired == 0 && j.hasExited() && caughtOurSignal(j.cmd.ProcessState) {
+		select { // kelix may not have seen its own yet
+		case <-ctx.Done():
+		case <-time.After(tick):
+		}
+	}
 	if ctx.Err() != nil { // a process that is asked to stop may well exit 0
 		return exit, context.Cause(ctx)
 	}
