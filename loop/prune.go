@@ -10,7 +10,7 @@ import (
 // prune keeps a year of cron from filling the disk. An idle run does it once a day.
 func (r *runner) prune() {
 	const day = 24 * time.Hour
-	if r.summary.Spent.Calls == 0 && time.Since(r.Store.LastPruned()) < day {
+	if r.summary.Spent.Calls == 0 && time.Since(r.Store.LastPruned()).Abs() < day {
 		return
 	}
 	c, err := r.Config()

@@ -161,7 +161,7 @@ func whileLocked(try func() error) error {
 			return err
 		}
 		lock := lockFile().FindStringSubmatch(exit.Stderr)[1]
-		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > staleAfter {
+		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()).Abs() > staleAfter {
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
 		}
 		if time.Since(began) > patience {

@@ -64,7 +64,7 @@ func (m Machine) Leftovers() []project.Leftover {
 		names, _ := doublestar.Glob(os.DirFS(dir), "{"+strings.Join(globs, ",")+"}") // the patterns are valid
 		for _, name := range names {
 			path := filepath.Join(dir, name)
-			if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > staleAfter {
+			if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()).Abs() > staleAfter {
 				found = append(found, project.Leftover{What: path + " has been there for over an hour", Clear: func() error { return os.Remove(path) }})
 			}
 		}

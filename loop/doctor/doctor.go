@@ -142,7 +142,7 @@ func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agen
 			warn(fmt.Sprintf("cron will not have %s; log %s in, or set it in the crontab", key, agent.Adapter))
 		}
 	}
-	if limit := v.Account.Limits[agent.Identity()]; limit.Until.After(time.Now()) {
+	if limit := v.Account.Limits[agent.Identity()]; limit.Holds(time.Now()) {
 		warn(fmt.Sprintf("%s; it is not called before %s, unless you run kelix resume", limit.Reason, limit.Until.Local().Format(event.TimeFormat)))
 	}
 }

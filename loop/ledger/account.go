@@ -56,6 +56,13 @@ type Limit struct {
 	Until  time.Time `json:"until"`
 	Reason string    `json:"reason"`
 	InARow int       `json:"in_a_row"`
+	Met    time.Time `json:"met,omitzero"`
+}
+
+// Holds reports whether the limit is still to be waited out. One that was met
+// in the future is from a clock that was wrong, and might hold for years.
+func (l Limit) Holds(now time.Time) bool {
+	return l.Until.After(now) && l.Met.Sub(now) < time.Hour
 }
 
 // Today returns what was used on the local calendar day.
@@ -108,8 +115,8 @@ func (a *Account) Spend(now time.Time, task *planning.TaskStatus, used Usage) {
 // known, or is past, the wait doubles with each limit in a row.
 func (a *Account) Limit(agent, reason string, now, until time.Time) Limit {
 	const firstWait, longestWait, longestBelieved = 5 * time.Minute, 4 * time.Hour, 35 * 24 * time.Hour
-	limit := Limit{Until: until, Reason: reason, InARow: a.Limits[agent].InARow}
-	if !a.Limits[agent].Until.After(now) { // workers that meet one limit together meet it once
+	limit := Limit{Until: until, Reason: reason, InARow: a.Limits[agent].InARow, Met: now.UTC()}
+	if !a.Limits[agent].Holds(now) { // workers that meet one limit together meet it once
 		limit.InARow++
 	}
 	if !until.After(now) || until.Sub(now) > longestBelieved {

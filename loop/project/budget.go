@@ -32,7 +32,7 @@ func (p *Project) Available(v *View, role config.Role, now time.Time, spent map[
 		limit := v.Account.Limits[agent.Identity()]
 		switch {
 		case i > 0 && p.FindAgent(v.Config, agent) != nil: // doctor names it
-		case !limit.Until.After(now) && !spent[agent.Identity()]:
+		case !limit.Holds(now) && !spent[agent.Identity()]:
 			return agent, nil
 		case soonest == nil || limit.Until.Before(soonest.Until):
 			soonest = &limit

@@ -16,8 +16,10 @@ const keptLease = 7 * 24 * time.Hour
 
 func (r *Remote) owns(key Key) bool { return r.claims[key].Clone.ID == r.Clone.ID }
 
+// isOthers believes no claim that outlasts the longest lease: its clone's clock was wrong.
 func (r *Remote) isOthers(key Key) bool {
-	return !r.owns(key) && r.claims[key].Until.After(time.Now())
+	left := time.Until(r.claims[key].Until)
+	return !r.owns(key) && left > 0 && left < max(r.Lease, keptLease)+24*time.Hour
 }
 
 func (r *Remote) forget(keys ...Key) {
