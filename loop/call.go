@@ -62,6 +62,9 @@ func (c *call) subject() string { return cmp.Or(c.taskID(), c.phase, string(c.ro
 // is killed has still paid. What it returns is free of secrets.
 func (c *call) run(ctx context.Context, prompt string) (result site.Result, output *failure, err error) {
 	defer c.hangUp()
+	if err := c.Machine.Room(); err != nil {
+		return site.Result{}, nil, err
+	}
 	c.isPaid, c.unpaid = true, c.unpaid-1
 	if err := c.spend(ledger.Usage{Calls: 1}); err != nil {
 		return site.Result{}, nil, err

@@ -121,6 +121,9 @@ func (r *runner) runCommand(ctx context.Context, at site.Site, worktree site.Wor
 	if exit.OK() {
 		return output, nil
 	}
+	if err := r.Machine.Room(); err != nil {
+		return output, err
+	}
 	reason := fmt.Sprintf("the %s `%s` %s", step, r.shown(command), exit)
 	return output, &failure{reason: reason, output: output, transcript: path, step: step, command: command, exit: exit}
 }

@@ -39,6 +39,9 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 		return err
 	} else if err != nil { // whatever the cause, the agent has been paid
 		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
+		if noRoom := fault.OfDisk(err); noRoom != nil && failed.fault == nil {
+			failed.fault = noRoom
+		}
 		return failed
 	}
 	a.candidate = ledger.Candidate{
@@ -71,8 +74,6 @@ func (a *attempt) mourn(err error) error {
 // waive makes an ending free of charge if the agent was cut off through no
 // fault of its own.
 func (a *attempt) waive(c *call, result site.Result, failed *failure) {
-	// A task that no budget is ever enough for must not run for ever.
-	const mostCutOffs = 3
 	switch result.Ending {
 	case site.Limited:
 		failed.free = true

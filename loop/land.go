@@ -109,6 +109,9 @@ func (s *shift) advance(base, commit string, claims ...remote.Key) error {
 }
 
 func (s *shift) advanceHere(base, commit string) error {
+	if err := s.Machine.Room(); err != nil {
+		return err // git would leave the owner's files half written
+	}
 	unlock, err := s.Store.LockPlan()
 	if err != nil {
 		return err

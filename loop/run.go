@@ -72,7 +72,7 @@ type Summary struct {
 func Run(ctx context.Context, p *project.Project, options Options, report func(event.Event)) (Summary, error) {
 	r, release, err := begin(ctx, p, options.Workers, report)
 	if err != nil {
-		return Summary{}, err
+		return Summary{}, explain(ctx, p.Machine, err)
 	}
 	defer release()
 	r.options = options
@@ -80,7 +80,7 @@ func Run(ctx context.Context, p *project.Project, options Options, report func(e
 		r.summary.Ending = Stopped
 		return r.summary, nil
 	}
-	err = r.run(ctx)
+	err = explain(ctx, p.Machine, r.run(ctx))
 	return r.summary, cmp.Or(err, r.noteEnding(ctx, err))
 }
 

@@ -46,6 +46,7 @@ func (f *failure) asFault() error {
 // settle records how an attempt ended, and returns an error if the run cannot
 // go on.
 func (a *attempt) settle(outcome error) error {
+	outcome = a.acquit(outcome)
 	if failed, ok := errors.AsType[*failure](outcome); ok {
 		if failed.free {
 			return a.excuse(failed)

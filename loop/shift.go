@@ -168,10 +168,13 @@ func (r *runner) bear(err error) error {
 	}
 	r.report(event.Notice{Text: "a worker is lost, at no cost in attempts: " + r.Secrets.Scrub(lost.Cause)})
 	r.leave()
-	r.launchers = slices.Concat(r.launchers[1:], r.launchers[:1])
+	hint := "keep whatever clears the state folder away from it"
+	if len(r.launchers) > 0 {
+		r.launchers, hint = slices.Concat(r.launchers[1:], r.launchers[:1]), "try [workers] launcher by hand"
+	}
 	r.arrive()
 	if r.losses++; r.losses > 2*(len(r.workers)+len(r.launchers)) {
-		return fault.New(fault.Later, "the workers keep getting lost: "+r.Secrets.Scrub(lost.Cause), "try [workers] launcher by hand; no attempt was charged").With(r.Secrets.Scrub(lost.Output))
+		return fault.New(fault.Later, "the workers keep getting lost: "+r.Secrets.Scrub(lost.Cause), hint+"; no attempt was charged").With(r.Secrets.Scrub(lost.Output))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -37,12 +38,25 @@ func (s *Site) Worktree(name string) site.Worktree {
 
 // RunAgent runs one fresh agent process to its end.
 func (s *Site) RunAgent(ctx context.Context, job site.Job) (site.Result, error) {
-	return agent.Agent{Shell: s.shell}.Run(ctx, job)
+	result, err := agent.Agent{Shell: s.shell}.Run(ctx, job)
+	return result, cmp.Or(s.lost(job.Dir), err)
 }
 
 // Run runs one of the owner's commands.
 func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error) {
-	return s.shell.Run(ctx, command)
+	exit, err := s.shell.Run(ctx, command)
+	return exit, cmp.Or(s.lost(command.Dir), err)
+}
+
+// lost is an error if the worktree was deleted under a process, whose outcome
+// then says nothing of the work.
+func (s *Site) lost(dir string) error {
+	for _, w := range s.worktrees {
+		if w.Dir() == dir {
+			return w.Lost()
+		}
+	}
+	return nil
 }
 
 // Close waits for what the worktrees do in the background.

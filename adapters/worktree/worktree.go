@@ -134,7 +134,19 @@ func (w *Worktree) Restore() error {
 	for _, inner := range w.inner {
 		err = cmp.Or(err, inner.Restore())
 	}
-	return err
+	if err != nil {
+		return cmp.Or(w.Lost(), err)
+	}
+	return nil
+}
+
+// Lost is an error if a prepared worktree has been deleted with the runner's
+// records, which is more than an agent does to its own folder.
+func (w *Worktree) Lost() error {
+	if isFile(w.indexFile()) {
+		return nil
+	}
+	return &site.LostError{Cause: "the worktree " + w.Dir() + " was deleted"}
 }
 
 func (w *Worktree) cloneIndexFile() string { return filepath.Join(w.top(), ".git", "index") }
@@ -176,6 +188,9 @@ func (w *Worktree) staged() bool {
 
 // Snapshot returns the tree of all that is in the worktree.
 func (w *Worktree) Snapshot() (tree string, err error) {
+	if err := w.Lost(); err != nil {
+		return "", err
+	}
 	if info, err := os.Lstat(w.top()); err != nil || !info.IsDir() {
 		return "", errors.New("the working directory is gone")
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func asFault(err error) *fault.Error {
 	if _, ok := errors.AsType[cli.ExitCoder](err); ok { // help for no such command
 		return fault.New(fault.Setup, err.Error(), "see kelix help")
 	}
-	return &fault.Error{Cause: err.Error()}
+	return cmp.Or(fault.OfDisk(err), &fault.Error{Cause: err.Error()})
 }
 
 // interruptible returns a context that a signal cancels, with that as its cause.

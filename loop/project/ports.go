@@ -96,6 +96,8 @@ type Machine interface {
 	Git() (string, error)
 	// Space says how much is free where kelix writes, and is a fault if that is little.
 	Space() (string, error)
+	// Room is a fault if a place where a run writes is full or read-only.
+	Room() error
 	Leftovers() []Leftover
 	// Outdated describes the running servers that an upgrade has passed by.
 	Outdated() []string
