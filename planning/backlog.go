@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -90,7 +91,7 @@ func ParseBacklog(source string) (Backlog, *Problem) {
 	backlog := Backlog{
 		Tasks:    make([]Task, 0, len(doc.Items)),
 		doc:      doc,
-		problems: unclosed(BacklogFile, doc, markdown.IsCheckbox),
+		problems: slices.Concat(unclosed(BacklogFile, doc, markdown.IsCheckbox), coloured(doc)),
 	}
 	notesEnd := 0
 	for i := range doc.Items {

@@ -60,6 +60,17 @@ func mostlyGarbled(text string) bool {
 	return foreign > len(text)/2
 }
 
+// coloured reports the tasks that came from a terminal with its colour codes,
+// which keep them from being list items.
+func coloured(doc markdown.Document) (problems []Problem) {
+	for _, line := range doc.Lines {
+		if line.Kind == markdown.Prose && line.Indent == 0 && line.Text[0] == '\x1b' && strings.Contains(line.Text, "[ ]") {
+			problems = append(problems, Problem{File: Path(BacklogFile), Line: line.Number, Cause: "this line starts with a terminal's colour code, so it is not a task", Hint: "remove the codes"})
+		}
+	}
+	return problems
+}
+
 func lineAt(text string, at int) int {
 	text = text[:at]
 	return 1 + strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")

@@ -51,6 +51,11 @@ func TestOlderEncodings(t *testing.T) {
 	equal(t, "warning", ".kelix/backlog.md:2: warning: this line is not UTF-8, so some of its characters cannot be read", plan.Advice()[0].String())
 }
 
+func TestColourCodesHideNoTask(t *testing.T) {
+	problems := assess(t, "\x1b[32m- [ ] a\x1b[0m\n", "", nil).Problems
+	equal(t, "problems", "[.kelix/backlog.md:1: this line starts with a terminal's colour code, so it is not a task]", fmt.Sprint(problems))
+}
+
 func TestRefusedFiles(t *testing.T) {
 	for source, want := range map[string]string{
 		"\xff\xfe-\x00 \x00":                 "UTF-16",
