@@ -19,7 +19,7 @@ func (r *Receipts) Abridgement() string {
 		}
 	}
 	slices.SortFunc(records, func(a, b *commitRecord) int { return cmp.Compare(a.order, b.order) })
-	text := fmt.Appendln(nil, r.length)
+	text := fmt.Appendln(nil, r.length, r.format)
 	for _, record := range records {
 		for _, e := range record.entries {
 			text = fmt.Appendln(text, record.hash, record.order, int(e.standing), e.wholesale, e.kind, e.id, e.fingerprint, e.remark)
@@ -33,9 +33,8 @@ func (r *Receipts) Abridgement() string {
 // they are Doubtful. They cannot say what is LastTaken or RevertedElsewhere.
 func FromAbridgement(text string) *Receipts {
 	r := newReceipts()
-	length, text, _ := strings.Cut(text, "\n")
-	var err error
-	if r.length, err = strconv.Atoi(length); err != nil {
+	header, text, _ := strings.Cut(text, "\n")
+	if _, err := fmt.Sscan(header, &r.length, &r.format); err != nil {
 		return nil
 	}
 	for line := range strings.Lines(text) {

@@ -53,6 +53,7 @@ type Receipts struct {
 	entries  map[receiptKey][]*entry  // oldest first
 	tasks    []*entry                 // oldest first
 	length   int
+	format   int
 	// abridged is set if the start of the history was read from an abridgement,
 	// and doubtful once a later commit has needed what that leaves out.
 	abridged, doubtful bool
@@ -87,6 +88,7 @@ func (r *Receipts) read(record *commitRecord, message string) {
 	for line := range strings.Lines(message) {
 		line = bare(line)
 		lines = append(lines, line)
+		r.format = max(r.format, formatOf(line))
 		switch found, ok := parseReceipt(line); {
 		case ok && found.kind == kindReopen:
 			reopens = append(reopens, found)

@@ -33,6 +33,10 @@ const accountFile = "account.jsonl"
 
 // Ledger returns a branch's ledger.
 func (s Store) Ledger(branch string) (ledger.Ledger, error) {
+	// A run or a dashboard may outlive the upgrade that marks the clone.
+	if err := s.CheckFormat(); err != nil {
+		return ledger.Ledger{}, err
+	}
 	latest, _, err := readLatest[ledger.Ledger](s.ledgerPath(branch))
 	return latest, err
 }
@@ -73,6 +77,9 @@ func readLatest[T ledgers](path string) (latest T, size int, err error) {
 
 func updateLatest[T ledgers](s Store, path string, update func(*T)) error {
 	const compactAt, leastLines = 32 << 10, 4
+	if err := s.CheckFormat(); err != nil {
+		return err
+	}
 	unlock, err := s.lockBriefly("ledger.lock")
 	if err != nil {
 		return err

@@ -31,3 +31,15 @@ func TestLedgerSurvivesTornLinesAndStaysSmall(t *testing.T) {
 		t.Errorf("a newer format gave %v", err)
 	}
 }
+
+func TestAnOpenStoreNoticesAnUpgrade(t *testing.T) {
+	s := Store{Dir: t.TempDir()}
+	if err := replace(s.path("format"), []byte("2\n")); err != nil {
+		t.Fatal(err)
+	}
+	_, readErr := s.Ledger("main")
+	writeErr := s.UpdateLedger("main", (*ledger.Ledger).Resume)
+	if files, _ := os.ReadDir(s.Dir); !fault.Is(readErr, fault.Setup) || !fault.Is(writeErr, fault.Setup) || len(files) != 1 {
+		t.Errorf("got %v and %v, and the files %v", readErr, writeErr, files)
+	}
+}

@@ -40,6 +40,9 @@ func (p *Project) Read() (*View, error) {
 	if v.Snapshot, err = p.Branch.Read(); err != nil {
 		return nil, err
 	}
+	if format := v.Receipts.Format(); format > config.Format {
+		return nil, fault.Newer("the history of "+p.Branch.Name, format, config.Format)
+	}
 	if v.Ledger, err = p.Store.Ledger(p.Branch.Name); err != nil {
 		return nil, err
 	}

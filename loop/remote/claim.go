@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/config"
+	"kelix/loop/fault"
 )
 
 // Key names a piece of work that only one clone should pay for.
@@ -49,6 +51,17 @@ func (c Claim) subject() string {
 		state = kept
 	}
 	return fmt.Sprint(subjectStart, " ", c.Clone.ID, " ", c.Until.UTC().Format(time.RFC3339Nano), " ", state, " ", c.Clone.Host)
+}
+
+// refuseNewer looks for the subject "kelix-claim/N", by which a later format N
+// keeps its claims from being taken over.
+func refuseNewer(name string, ref Ref) error {
+	var format int
+	_, _ = fmt.Sscanf(ref.Subject, subjectStart+"/%d", &format) // format 1 has no number
+	if format > config.Format {
+		return fault.Newer("the claim "+name, format, config.Format)
+	}
+	return nil
 }
 
 // parseClaim takes a ref that it cannot read for a claim that has run out.

@@ -94,6 +94,9 @@ func (r *Remote) fetch() error {
 	clear(r.claims)
 	for name, ref := range refs {
 		if key, ok := strings.CutPrefix(name, r.ref("")); ok {
+			if err := refuseNewer(name, ref); err != nil {
+				return err
+			}
 			r.claims[Key(key)] = parseClaim(Key(key), ref)
 		}
 	}
