@@ -61,8 +61,8 @@ func (m Machine) Outdated() (found []string) {
 		case err != nil || json.Unmarshal(data, &s) != nil:
 		case isFree:
 			os.Remove(record.Path())
-		case s.isReplaced() || release.Compare(s.Version, m.Version) < 0:
-			found = append(found, fmt.Sprintf("kelix %s (process %d, version %s) is older than the binary on disk; restart it", s.Command, s.PID, s.Version))
+		case s.isReplaced() || release.IsReleased(s.Version) && release.Compare(s.Version, m.Version) < 0:
+			found = append(found, fmt.Sprintf("kelix %s (process %d, version %s) is older than the binary on disk; restart it: through its service, or by kill %[2]d and the same command again", s.Command, s.PID, s.Version))
 		}
 	}
 	return found

@@ -53,3 +53,14 @@ func TestCheck(t *testing.T) {
 		})
 	}
 }
+
+func TestIsReleased(t *testing.T) {
+	for version, want := range map[string]bool{
+		"1.9.0": true, "v1.10.0-rc.1": true, "0.0.0-dev": false, "0.0.0-dev+abc1234": false, "nightly": false,
+		"1.0.0-3-gabc1234": false, "1.0.0-dirty": false, "v0.0.0-20260101000000-abcdef123456": false,
+	} {
+		if got := IsReleased(version); got != want {
+			t.Errorf("%s: got %v", version, got)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func runStatus(c *cli.Context, p *project.Project) error {
 	return nil
 }
 
-func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals](value T) error {
+func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals | versionReport](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

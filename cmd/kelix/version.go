@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/release"
+	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/planning"
@@ -17,42 +19,88 @@ import (
 // These are set by the build.
 var version, releaseFeed string
 
+// standing is how this build compares with the latest release.
+type standing string
+
+const (
+	unchecked   standing = ""
+	noFeed      standing = "no_feed"
+	noRelease   standing = "no_release"
+	development standing = "development"
+	outdated    standing = "outdated"
+	upToDate    standing = "current"
+)
+
+type versionReport struct {
+	Kelix  string     `json:"kelix"`
+	Format int        `json:"format"`
+	Check  standing   `json:"check"`
+	Latest string     `json:"latest"`
+	URL    string     `json:"url"`
+	Asked  *time.Time `json:"asked"`
+}
+
 func versionCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "version",
-		Usage:       "print the version, or look for a newer one",
-		Description: describe("With --check it asks the release feed that this build names, at most once a day. No\nother command asks.", "kelix version --check"),
-		Flags:       []cli.Flag{boolFlag("check", "say whether there is a newer release")},
-		Before:      noArguments,
-		Action:      runVersion,
+		Name:  "version",
+		Usage: "print the version, or look for a newer one",
+		Description: describe("Only --check uses the network. It asks the release feed at most once a day, and exits 75\nif that cannot be reached or refuses.",
+			"kelix version --check"),
+		Flags:  []cli.Flag{boolFlag("check", "say whether there is a newer release"), boolFlag("json", "print JSON")},
+		Before: noArguments,
+		Action: runVersion,
 	}
 }
 
 func runVersion(c *cli.Context) error {
-	cli.ShowVersion(c)
-	if !c.Bool("check") {
-		return nil
+	report := versionReport{Kelix: versionText(), Format: config.Format}
+	if c.Bool("check") {
+		if err := report.check(); err != nil {
+			return err
+		}
 	}
-	if releaseFeed == "" {
+	if c.Bool("json") {
+		return printJSON(report)
+	}
+	stdout.Say("kelix version %s", report.Kelix)
+	latest := planning.OneLine(strings.TrimSpace(report.Latest+" "+report.URL), 300)
+	switch report.Check {
+	case noFeed:
 		stdout.Say("This build has no release feed to ask. Build with RELEASE_FEED=URL to give it one.")
+	case noRelease:
+		stdout.Say("The feed had no release at %s.", report.Asked.Local().Format(event.TimeFormat))
+	case development:
+		stdout.Say("This is a development build. The latest release is %s", latest)
+	case outdated:
+		stdout.Say("There is a newer release: %s", latest)
+	case upToDate:
+		stdout.Say("There was no newer release at %s.", report.Asked.Local().Format(event.TimeFormat))
+	case unchecked:
+	}
+	return nil
+}
+
+func (r *versionReport) check() error {
+	if releaseFeed == "" {
+		r.Check = noFeed
 		return nil
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return fault.New(fault.Setup, "there is no folder to keep the feed's answer in", "set HOME or XDG_CACHE_HOME")
+		return fault.New(fault.Setup, "there is no folder to keep the feed's answer in: "+err.Error(), "set HOME or XDG_CACHE_HOME")
 	}
 	answer, err := release.Check(interruptible(), releaseFeed, filepath.Join(cache, "kelix", "release.json"))
-	switch asked := answer.Asked.Local().Format(event.TimeFormat); {
-	case err != nil:
-		return err
-	case answer.Latest.Tag == "":
-		stdout.Say("The feed had no release at %s.", asked)
-	case release.Compare(answer.Latest.Tag, versionText()) > 0:
-		stdout.Say("There is a newer release: %s", planning.OneLine(answer.Latest.Tag+" "+answer.Latest.Page, 300))
+	switch r.Latest, r.URL, r.Asked = answer.Latest.Tag, answer.Latest.Page, &answer.Asked; {
+	case r.Latest == "":
+		r.Check = noRelease
+	case !release.IsReleased(r.Kelix):
+		r.Check = development
+	case release.Compare(r.Latest, r.Kelix) > 0:
+		r.Check = outdated
 	default:
-		stdout.Say("There was no newer release at %s.", asked)
+		r.Check = upToDate
 	}
-	return nil
+	return err
 }
 
 func versionText() string {
