@@ -19,7 +19,7 @@ func completionCommand() *cli.Command {
 	}
 }
 
-// Both scripts find the command among the words so far, and offer its flags and
+// The scripts find the command among the words so far, and offer its flags and
 // verbs. Anything else may be a path.
 const (
 	bashCompletion = `_kelix() {
@@ -57,6 +57,15 @@ _kelix() {
 }
 if [[ $funcstack[1] == _kelix ]]; then _kelix "$@"; else compdef _kelix kelix; fi
 `
+	fishCompletion = `function __kelix_at
+    set -l words (commandline -opc)[2..]
+    while contains -- "$words[1]" -C --path
+        set words $words[3..]
+    end
+    set words (string match -v -- '-*' $words)
+    contains -- "$words[1]" $argv
+end
+`
 )
 
 func runCompletion(c *cli.Context) error {
@@ -66,9 +75,7 @@ func runCompletion(c *cli.Context) error {
 	case "zsh":
 		fmt.Printf(zshCompletion, completionCases(c.App, "offered"))
 	case "fish":
-		script, err := c.App.ToFishCompletion()
-		fmt.Print(script)
-		return err
+		fmt.Print(fishCompletion, fishRules(c.App))
 	default:
 		return misuse(c, "completion takes "+c.Command.ArgsUsage)
 	}
@@ -87,10 +94,47 @@ func completionCases(app *cli.App, variable string) string {
 	}
 	var names []string
 	for _, command := range app.VisibleCommands() {
-		verbs := slices.DeleteFunc(strings.FieldsFunc(command.ArgsUsage, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool { return word != strings.ToLower(word) })
-		arm(strings.Join(command.Names(), " | "), verbs, command.VisibleFlags())
+		arm(strings.Join(command.Names(), " | "), verbs(command), command.VisibleFlags())
 		names = append(names, command.Name)
 	}
 	arm("''", names, app.VisibleFlags())
 	return cases.String()
+}
+
+// verbs returns a command's subcommands, which are the lower-case words of its usage.
+func verbs(command *cli.Command) []string {
+	return slices.DeleteFunc(strings.FieldsFunc(command.ArgsUsage, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool { return word != strings.ToLower(word) })
+}
+
+// fishRules stands in for the library's script, which knows nothing of verbs.
+func fishRules(app *cli.App) string {
+	var rules strings.Builder
+	quote := func(text string) string {
+		return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "`", "").Replace(text) + "'"
+	}
+	rule := func(names, options string) {
+		fmt.Fprintf(&rules, "complete -c kelix -n \"__kelix_at %s\" %s\n", names, options)
+	}
+	flagRules := func(names string, flags []cli.Flag) {
+		for _, flag := range flags {
+			if described, ok := flag.(cli.DocGenerationFlag); ok {
+				options := "-l " + flag.Names()[0] + " -d " + quote(described.GetUsage())
+				if described.TakesValue() {
+					options += " -r"
+				}
+				rule(names, options)
+			}
+		}
+	}
+	rule("''", "-s C -r")
+	flagRules("''", app.VisibleFlags())
+	for _, command := range app.VisibleCommands() {
+		names := strings.Join(command.Names(), " ")
+		rule("''", "-f -a "+command.Name+" -d "+quote(command.Usage))
+		if words := verbs(command); len(words) > 0 {
+			rule(names, "-f -a "+quote(strings.Join(words, " ")))
+		}
+		flagRules(names, command.VisibleFlags())
+	}
+	return rules.String()
 }

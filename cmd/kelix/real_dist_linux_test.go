@@ -29,15 +29,22 @@ func TestRealPackages(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	name := "kelix_1.2.3_linux_" + runtime.GOARCH
-	for kind, c := range map[string]struct{ tool, unpack, program, manual, completion string }{
-		"archive": {"tar", "tar xzf " + dist + "/" + name + ".tar.gz", name + "/kelix", name + "/man/kelix.1", name + "/completions/kelix.bash"},
-		"deb":     {"dpkg-deb", "dpkg-deb -x " + dist + "/" + name + ".deb .", "usr/bin/kelix", "usr/share/man/man1/kelix.1", "usr/share/bash-completion/completions/kelix"},
+	for kind, c := range map[string]struct {
+		tool, unpack, program, manual string
+		completions                   map[string]string
+	}{
+		"archive": {"tar", "tar xzf " + dist + "/" + name + ".tar.gz", name + "/kelix", name + "/man/kelix.1", map[string]string{
+			"bash": name + "/completions/kelix.bash", "zsh": name + "/completions/kelix.zsh", "fish": name + "/completions/kelix.fish",
+		}},
+		"deb": {"dpkg-deb", "dpkg-deb -x " + dist + "/" + name + ".deb .", "usr/bin/kelix", "usr/share/man/man1/kelix.1", map[string]string{
+			"bash": "usr/share/bash-completion/completions/kelix", "zsh": "usr/share/zsh/vendor-completions/_kelix", "fish": "usr/share/fish/vendor_completions.d/kelix.fish",
+		}},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			if _, err := exec.LookPath(c.tool); err != nil {
 				t.Skip(err)
 			}
-			s := newScratch(t, "tar", "gzip", "dpkg-deb", "sha256sum", "bash")
+			s := newScratch(t, "tar", "gzip", "dpkg-deb", "sha256sum")
 			s.write("../agent.sh", work)
 			s.write("Makefile", "test:\n\ttrue\n")
 			requireText(t, s.run(0, "sh", "-ec", `cd "$1"; sha256sum -c checksums.txt; cd "$OUT"; `+c.unpack, "sh", dist), name+".tar.gz: OK", name+".deb: OK")
@@ -64,9 +71,8 @@ func TestRealPackages(t *testing.T) {
 				t.Errorf("the feed was asked %d times", asked.Load()-before)
 			}
 			requireText(t, s.read("../"+c.manual), ".TH kelix 1", "--max-iterations")
-			complete := `. "$1"; shift; COMP_WORDS=(kelix "$@") COMP_CWORD=$#; _kelix kelix "${!#}"; echo "${COMPREPLY[*]}."`
-			for want, typed := range map[string][]string{"status stop start statusline.": {"st"}, "--workers --wait.": {"-C", "x", "run", "--w"}, "new audit complete.": {"milestone", ""}} {
-				requireText(t, s.run(0, append([]string{"bash", "-c", complete, "bash", filepath.Join(s.out, c.completion)}, typed...)...), want)
+			for shell, script := range c.completions {
+				t.Run(shell, func(t *testing.T) { tryCompletion(t, shell, filepath.Join(s.out, script)) })
 			}
 		})
 	}
