@@ -42,6 +42,7 @@ nfpms:
       - {src: bin/completions/kelix.fish, dst: /usr/share/fish/vendor_completions.d/kelix.fish}
       - {src: LICENSE, dst: /usr/share/doc/kelix/copyright}
       - {src: docs/*.md, dst: /usr/share/doc/kelix/}
+      - {src: docs/*.png, dst: /usr/share/doc/kelix/}
 
 checksum:
   name_template: checksums.txt

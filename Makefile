@@ -4,6 +4,12 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || ec
 RELEASE_FEED ?=
 MAINTAINER ?= The kelix authors
 
+# Every target compiles as a release does, so that they share one build cache:
+# with other settings the Lark SDK is compiled again, which takes minutes.
+HAS_CGO := $(filter 1,$(shell go env CGO_ENABLED))
+export CGO_ENABLED := 0
+export GOFLAGS := $(strip $(shell go env GOFLAGS) -trimpath)
+
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
@@ -14,7 +20,7 @@ TYPESCRIPT := bin/typescript/installed-$(TYPESCRIPT_VERSION)
 
 # The tag leaves out a Markdown library that only the man page's test needs.
 build:
-	CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs -ldflags '-X main.version=$(VERSION) -X main.releaseFeed=$(RELEASE_FEED)' -o bin/kelix ./cmd/kelix
+	go build -tags urfave_cli_no_docs -ldflags '-X main.version=$(VERSION) -X main.releaseFeed=$(RELEASE_FEED)' -o bin/kelix ./cmd/kelix
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
@@ -22,11 +28,13 @@ install: build
 
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= bin/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+# Any other is the user's, and may be a name on PATH.
+OWN_GORELEASER := $(filter bin/goreleaser-%,$(GORELEASER))
 DIST ?= dist
 TARGETS ?= linux_amd64, linux_arm64, darwin_amd64, darwin_arm64
 
 # Goreleaser takes neither its targets nor its folder from outside its config.
-dist: build $(GORELEASER)
+dist: build $(OWN_GORELEASER)
 	mkdir -p bin/completions
 	for shell in bash zsh fish; do bin/kelix completion $$shell > bin/completions/kelix.$$shell || exit; done
 	{ sed 's/targets: .*/targets: [$(TARGETS)]/' .goreleaser.yaml; echo 'dist: $(DIST)'; } > bin/goreleaser.yaml
@@ -46,17 +54,17 @@ demo: build
 # The race detector needs a C compiler, so it is used where there is one. It has
 # the Lark SDK compiled again, which takes minutes, so what imports that is left
 # to test-race.
-RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+RACE = $(if $(HAS_CGO),-race)
 
 test test-race: export RAPID_SEED = 1
 test test-race: export RAPID_CHECKS = 500
 test test-race: export RAPID_NOFAILFILE = true
 test:
 	go test ./markdown/... ./planning/... ./loop/... ./adapters/chat/... ./cmd/...
-	go test $(RACE) $$(go list ./adapters/... | grep -v /adapters/chat)
+	CGO_ENABLED=$(or $(HAS_CGO),0) go test $(RACE) $$(go list ./adapters/... | grep -v /adapters/chat)
 
 test-race:
-	go test -race -timeout 20m ./adapters/... ./cmd/...
+	CGO_ENABLED=1 go test -race -timeout 20m ./adapters/... ./cmd/...
 
 KILLS ?= 1000
 SEED ?= $(shell date +%s)
@@ -76,7 +84,7 @@ NTFY := $(REAL)/ntfy/installed-$(NTFY_VERSION)
 GIT_VERSIONS := git=2.56.0 git-lfs=3.7.1
 NEW_GIT := $(REAL)/git/installed-$(subst =,-,$(subst $() ,-,$(GIT_VERSIONS)))
 
-test-real: $(GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT))
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT))
 	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix
 
 # A module of its own keeps ./... out of node_modules.
