@@ -24,7 +24,7 @@ func cutNote(text string) (key, rest string) {
 	}
 	endsWord := func(rest string) bool { return rest == "" || markdown.TrimLeft(rest) != rest }
 	isSetOff := text[len(before)] != ':' || endsWord(strings.TrimPrefix(after, bold))
-	if strings.Contains("-*+", before[:1]) && endsWord(before[1:]) {
+	if strings.ContainsAny(before[:1], "-*+") && endsWord(before[1:]) {
 		before = markdown.TrimLeft(before[1:])
 	}
 	label := strings.TrimRightFunc(before, markdown.IsSpace)
