@@ -45,10 +45,6 @@ func (s scratch) useBinary() {
 	binary := filepath.Join(s.out, "bin", "kelix")
 	must(s.tb, os.Remove(binary))
 	build := exec.Command("go", "build", "-o", binary, ".")
-	// Other flags compile everything anew, which only a measurement is worth.
-	if _, measures := s.tb.(*testing.B); measures {
-		build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath")
-	}
 	if out, err := build.CombinedOutput(); err != nil {
 		s.tb.Fatalf("%v\n%s", err, out)
 	}

@@ -22,8 +22,8 @@ func (e *OverlapError) Error() string {
 	return "uncommitted changes to " + planning.List(e.Paths) + " are in the way"
 }
 
-// History reads branches and commits.
-type History interface {
+// reader reads branches and commits.
+type reader interface {
 	// Tip returns "" for a branch that does not exist.
 	Tip(branch string) (string, error)
 	// CheckedOut returns "" while the checkout is on no branch.
@@ -48,8 +48,8 @@ type History interface {
 	BaseOf(branch string) (string, error)
 }
 
-// Writer makes commits and moves branches.
-type Writer interface {
+// writer makes commits and moves branches.
+type writer interface {
 	// Advance fast-forwards a branch, and any checkout of it, if it is still
 	// at from; that is "" for a new branch.
 	Advance(branch, from, to string) error
@@ -75,9 +75,9 @@ type Writer interface {
 
 // Repository is the owner's git repository.
 type Repository interface {
-	History
-	Cache
-	Writer
+	reader
+	receiptCache
+	writer
 }
 
 // Folder is the plan's folder in the owner's checkout.

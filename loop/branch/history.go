@@ -7,9 +7,9 @@ import (
 	"kelix/planning"
 )
 
-// Cache keeps abridged receipts from one command to the next. A key names
+// receiptCache keeps abridged receipts from one command to the next. A key names
 // commits, whose histories never change, so nothing in it can be out of date.
-type Cache interface {
+type receiptCache interface {
 	// Cached returns "" for a key that it has nothing for.
 	Cached(key string) string
 	// CachedKeys lists what it has.
