@@ -37,6 +37,9 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 		return a.mourn(err)
 	} else if fault.Is(err, fault.Setup) {
 		return err
+	} else if unfit, ok := errors.AsType[*site.UnfitError](err); ok {
+		failed.reason = unfit.Reason
+		return failed
 	} else if err != nil { // whatever the cause, the agent has been paid
 		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
 		if noRoom := fault.OfDisk(err); noRoom != nil && failed.fault == nil {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,6 +57,9 @@ func (w *Worktree) furnish(state site.WorktreeState, last setupRecord, setup fun
 	if err != nil {
 		return err
 	}
+	for _, path := range slices.Sorted(maps.Keys(w.inner)) {
+		locks += w.inner[path].tree
+	}
 	inputs := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", state.Setup, copied, locks)))
 	isGone := func(name string) bool {
 		if slices.Contains(last.Folders, name) && strings.HasSuffix(name, "/") {
@@ -101,6 +105,13 @@ func (w *Worktree) runSetup(record setupRecord, setup func() error) error {
 	if w.extra = record.Extra; setupErr != nil {
 		return setupErr
 	}
+	if err := w.keepSetupInSubmodules(); err != nil {
+		return err
+	}
+	return w.saveSetup(record)
+}
+
+func (w *Worktree) saveSetup(record setupRecord) error {
 	data, err := json.Marshal(record)
 	if err != nil {
 		return err

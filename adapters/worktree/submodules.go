@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,6 +21,9 @@ func (w *Worktree) fillSubmodules() error {
 	w.inner = map[string]*Worktree{}
 	for _, s := range submodules {
 		if s.Repo == nil {
+			if err := w.empty(s.Path); err != nil {
+				return err
+			}
 			continue
 		}
 		tree, err := s.Repo.Tree(s.Commit)
@@ -31,7 +35,32 @@ func (w *Worktree) fillSubmodules() error {
 		if err := inner.Prepare(site.WorktreeState{Branch: "pinned", Head: s.Commit, Tree: tree}, nil); err != nil {
 			return err
 		}
+		inner.extra = inner.lastSetup().Extra
 		w.inner[s.Path] = inner
+	}
+	return nil
+}
+
+// empty clears a submodule that the owner does not have. If a set-up fetched it,
+// its history went with the last .git, so the set-up has to run again.
+func (w *Worktree) empty(path string) error {
+	dir := filepath.Join(w.top(), path)
+	if files, _ := os.ReadDir(dir); len(files) == 0 { // it may be gone
+		return nil
+	}
+	return cmp.Or(removeAll(dir), os.MkdirAll(dir, 0o777), os.RemoveAll(w.setupFile()))
+}
+
+// keepSetupInSubmodules notes what a set-up has made in them and git does not
+// ignore, which is neither an agent's work nor to be cleaned away.
+func (w *Worktree) keepSetupInSubmodules() (err error) {
+	for _, inner := range w.inner {
+		if inner.extra, _, err = inner.index.Unignored(); err != nil {
+			return err
+		}
+		if err := cmp.Or(inner.saveSetup(setupRecord{Extra: inner.extra}), inner.keepSetupInSubmodules()); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -43,7 +72,10 @@ func (w *Worktree) refuseSubmoduleWork(tree string) error {
 	for _, s := range submodules {
 		dir, isSame := filepath.Join(w.top(), s.Path), false
 		if inner := w.inner[s.Path]; inner != nil {
-			want, _ := s.Repo.Tree(s.Commit) // none for a commit that the agent has made
+			want, err := s.Repo.Tree(s.Commit)
+			if err != nil {
+				return &site.UnfitError{Reason: fmt.Sprintf("the agent moved the submodule %s to %.10s, a commit that the owner's copy of it lacks", s.Path, s.Commit)}
+			}
 			got, err := inner.Snapshot()
 			isSame = err == nil && got == want
 		} else {
@@ -52,7 +84,7 @@ func (w *Worktree) refuseSubmoduleWork(tree string) error {
 			isSame = len(files) == 0 || err == nil // a set-up may clone it
 		}
 		if !isSame {
-			return fmt.Errorf("there are changes inside the submodule %s; it is another repository, and they cannot land in this one", s.Path)
+			return &site.UnfitError{Reason: "there are changes inside the submodule " + s.Path + "; it is another repository, and they cannot land in this one"}
 		}
 	}
 	return err

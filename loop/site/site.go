@@ -18,3 +18,8 @@ type Site interface {
 type LostError struct{ Cause, Output string }
 
 func (e *LostError) Error() string { return e.Cause }
+
+// UnfitError is a Snapshot's refusal of work that no commit could hold.
+type UnfitError struct{ Reason string }
+
+func (e *UnfitError) Error() string { return e.Reason }
