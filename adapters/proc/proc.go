@@ -24,11 +24,9 @@ var gitLocation = []string{
 }
 
 func environment(dir string, added []string) []string {
-	// A commit hook is also told who wrote that commit, and when.
-	_, inHook := os.LookupEnv("GIT_INDEX_FILE")
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "OLDPWD" || slices.Contains(gitLocation, name) || inHook && strings.HasPrefix(name, "GIT_AUTHOR_")
+		return name == "OLDPWD" || slices.Contains(gitLocation, name)
 	})
 	// Some agents work in $PWD, wherever they were started.
 	return append(append(env, "PWD="+dir), added...)

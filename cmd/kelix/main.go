@@ -4,6 +4,8 @@ package main
 
 import (
 	"os"
+
+	"kelix/adapters/proc"
 )
 
 func main() {
@@ -11,5 +13,6 @@ func main() {
 	if os.Getenv("PATH") == "" {
 		_ = os.Setenv("PATH", "/usr/local/bin:/usr/bin:/bin") // it fails only for an invalid name
 	}
+	proc.LeaveHook()
 	os.Exit(exitCode(newApp().run(os.Args)))
 }
