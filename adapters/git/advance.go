@@ -25,6 +25,11 @@ func (r *Repo) Advance(name, from, to string) error {
 	if dir == "" || from == "" {
 		return r.moveUnseen(name, from, to)
 	}
+	release, err := r.awaitTurn()
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := r.keepDeletions(dir, from, to); err != nil {
 		return err
 	}
@@ -148,7 +153,7 @@ func (r *Repo) write(c call) error {
 	})
 }
 
-var lockFile = lazy.Regexp(`Unable to create '(.+\.lock)': File exists`)
+var lockFile = lazy.Regexp(`(?:Unable to create '(.+)\.lock'|could not lock config file (.+)): File exists`)
 
 // whileLocked tries again while the owner's git, or their editor's, holds a
 // lock. kelix never removes one: it cannot know that nobody is using it.
@@ -160,7 +165,7 @@ func whileLocked(try func() error) error {
 		if !ok || !lockFile().MatchString(exit.Stderr) {
 			return err
 		}
-		lock := lockFile().FindStringSubmatch(exit.Stderr)[1]
+		lock := strings.Join(lockFile().FindStringSubmatch(exit.Stderr)[1:], "") + ".lock"
 		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()).Abs() > staleAfter {
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
 		}

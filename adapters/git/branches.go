@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -134,7 +135,7 @@ func baseKey(branch string) string { return "branch." + branch + ".kelixbase" }
 // with the branch.
 func (r *Repo) BaseOf(branch string) (string, error) {
 	settings, err := r.config()
-	return settings[baseKey(branch)], err
+	return settings[baseKey(branch)], cmp.Or(err, r.requireOwn(branch, settings))
 }
 
 // SetBase makes a review branch remember its base.
@@ -142,6 +143,11 @@ func (r *Repo) SetBase(branch, base string) error {
 	if old, err := r.BaseOf(branch); err != nil || old == base {
 		return err
 	}
-	r.settings[baseKey(branch)] = base
+	r.settings[baseKey(branch)], r.settings[projectKey(branch)] = base, r.Prefix
+	if r.Prefix != "" {
+		if err := r.write(call{args: []string{"config", projectKey(branch), r.Prefix}}); err != nil {
+			return err
+		}
+	}
 	return r.write(call{args: []string{"config", baseKey(branch), base}})
 }

@@ -67,7 +67,10 @@ func exitedWith(err error, code int) bool {
 }
 
 // Hooks are run by the worktree adapter, for task commits only.
-var baseConfig = []string{"core.hooksPath=/dev/null", "core.quotePath=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"}
+var baseConfig = []string{
+	"core.hooksPath=/dev/null", "core.quotePath=false", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false",
+	"core.safecrlf=false", // agents and the runner write LF, whatever a checkout would have
+}
 
 func (r *Repo) run(c call) (string, error) {
 	tool := proc.Tool{

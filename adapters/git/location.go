@@ -29,7 +29,10 @@ type Location struct {
 // folder, or else the whole repository.
 func Locate(dir string) (Location, error) {
 	l, err := LocateHere(dir)
-	for l.Prefix != "" && !exists(filepath.Join(l.Root, planning.Folder)) {
+	for err == nil {
+		if err = (&Repo{Location: l}).RequirePlanInSight(); l.Prefix == "" || exists(filepath.Join(l.Root, planning.Folder)) {
+			break
+		}
 		l.Prefix, _ = path.Split(strings.TrimSuffix(l.Prefix, "/"))
 		l.Root = filepath.Join(l.Top, l.Prefix)
 	}
@@ -66,7 +69,7 @@ func (l Location) LocalDir() string {
 	if l.Prefix == "" {
 		return l.SharedDir()
 	}
-	return filepath.Join(l.SharedDir(), "projects", branch.Escape(path.Clean(l.Prefix)))
+	return filepath.Join(l.SharedDir(), projects, branch.Escape(path.Clean(l.Prefix)))
 }
 
 // Objects returns the folder of the repository's objects.

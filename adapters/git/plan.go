@@ -27,6 +27,9 @@ func (r *Repo) PlanFiles(treeish string) (branch.Files, error) {
 	if err := r.readPlan(folder.subtree(), "", files); err != nil {
 		return nil, err
 	}
+	if err := r.smudge(folder.hash, files); err != nil {
+		return nil, err
+	}
 	const most = 4 // a review branch reads three at a time
 	if len(r.plans) >= most {
 		clear(r.plans)
@@ -167,7 +170,7 @@ func (r *Repo) StageFrom(commit string, names []string) error {
 
 // RequirePlanInSight refuses a sparse checkout that leaves out the committed plan.
 func (r *Repo) RequirePlanInSight() error {
-	if exists(filepath.Join(r.Root, planning.Folder)) || !exists(filepath.Join(r.GitDir, "info", "sparse-checkout")) {
+	if exists(filepath.Join(r.Root, planning.Folder)) || !r.mayBeSparse() {
 		return nil
 	}
 	folder := r.fromTop(planning.Folder)

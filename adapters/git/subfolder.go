@@ -13,6 +13,9 @@ import (
 // A project in a subfolder is told apart here, and nowhere above this package:
 // the loop sees paths from the project's root, and only its own receipts and refs.
 
+// projects holds their local files and their refs.
+const projects = "projects"
+
 // fromTop returns the path that git knows a file of the project by.
 func (l Location) fromTop(file string) string { return path.Join(l.Prefix, file) }
 
@@ -35,8 +38,14 @@ func (l Location) mark() string {
 	return " @" + strings.ReplaceAll(branch.Escape(path.Clean(l.Prefix)), branch.Escape("/"), "/")
 }
 
-// marked returns a message with its receipts made this project's.
+// marked returns a message with its receipts made this project's. A task's
+// subject names the folder too: after a rebase, a revert is known by that alone.
 func (l Location) marked(message string) string {
+	if l.Prefix != "" && strings.Contains(message, "\nKelix-Task: ") && !strings.HasPrefix(message, planning.PlanCommitPrefix) {
+		subject, rest, _ := strings.Cut(message, "\n")
+		folder := " (" + path.Clean(l.Prefix) + ")"
+		message = strings.TrimSuffix(subject, folder) + folder + "\n" + rest
+	}
 	return l.withReceipts(message, func(line string) string { return line + l.mark() })
 }
 
@@ -69,7 +78,7 @@ func (l Location) ownRef(name string) string {
 	if l.Prefix == "" || !isKelix || strings.HasPrefix(name, attemptRefs) {
 		return name
 	}
-	return branch.RefName("projects", path.Clean(l.Prefix)) + "/" + rest
+	return branch.RefName(projects, path.Clean(l.Prefix)) + "/" + rest
 }
 
 // requireTop refuses a setting that only a project of the whole repository can have.

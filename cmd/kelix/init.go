@@ -54,7 +54,13 @@ func scaffoldProject(location git.Location) (wrote bool, err error) {
 	if slices.Contains(created, config.Files[0]) {
 		sayDetected(settings)
 	}
-	return true, git.Open(location, "").Exclude(planning.Path(planning.StopFile))
+	repo := git.Open(location, "")
+	if isSparse, err := repo.KeepPlanInSight(); err != nil {
+		return true, err
+	} else if isSparse {
+		stdout.Say("Added %s to the sparse checkout.", planning.Folder)
+	}
+	return true, repo.Exclude(planning.Path(planning.StopFile))
 }
 
 func sayDetected(settings scaffold.Settings) {

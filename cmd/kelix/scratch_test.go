@@ -76,7 +76,7 @@ func (s scratch) status(flags ...string) (status overview.Status) {
 func (s scratch) requireClean() {
 	s.tb.Helper()
 	if changes := s.run(0, "git", "status", "--porcelain"); changes != "" {
-		s.tb.Errorf("the checkout is not clean:\n%s", changes)
+		s.tb.Errorf("the checkout is not clean:\n%s%s", changes, s.run(0, "git", "diff"))
 	}
 }
 

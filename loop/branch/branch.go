@@ -112,8 +112,10 @@ func Open(repo Repository, folder Folder, base, review string) (*Branch, error) 
 			err = repo.CheckName(name)
 		}
 	}
-	if err == nil && base == "" && review != "" {
-		base, err = repo.BaseOf(review)
+	if err == nil && review != "" {
+		var remembered string
+		remembered, err = repo.BaseOf(review)
+		base = cmp.Or(base, remembered)
 	}
 	if err == nil && base == "" {
 		base, err = checkedOut(repo)

@@ -72,9 +72,9 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 	)
 }
 
-// isOthersPlan is for a project in a subfolder, whose agents see all the repository.
+// isOthersPlan finds the plans of projects above, beside and below this one.
 func isOthersPlan(path string) bool {
-	return strings.HasPrefix(path, "../") && strings.Contains(path, "/"+planning.Folder+"/")
+	return strings.Contains(path, "/"+planning.Folder+"/")
 }
 
 func describe(what string, paths []string) []string {
