@@ -70,7 +70,8 @@ func (w *Worktree) keepSetupInSubmodules() (err error) {
 func (w *Worktree) refuseSubmoduleWork(tree string) error {
 	submodules, err := w.repo.Submodules(tree)
 	for _, s := range submodules {
-		dir, isSame := filepath.Join(w.top(), s.Path), false
+		dir := filepath.Join(w.top(), s.Path)
+		var isSame bool
 		if inner := w.inner[s.Path]; inner != nil {
 			want, err := s.Repo.Tree(s.Commit)
 			if err != nil {
