@@ -33,19 +33,8 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 	}
 	a.checker.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := a.workspace.Snapshot()
-	if _, isLost := errors.AsType[*site.LostError](err); isLost {
-		return a.mourn(err)
-	} else if fault.Is(err, fault.Setup) {
-		return err
-	} else if unfit, ok := errors.AsType[*site.UnfitError](err); ok {
-		failed.reason = unfit.Reason
-		return failed
-	} else if err != nil { // whatever the cause, the agent has been paid
-		failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
-		if noRoom := fault.OfDisk(err); noRoom != nil && failed.fault == nil {
-			failed.fault = noRoom
-		}
-		return failed
+	if err != nil {
+		return a.spoil(failed, err)
 	}
 	a.candidate = ledger.Candidate{
 		Changes: ledger.Changes{Base: a.view.Tip, Tree: tree}, Summary: cmp.Or(result.Summary, result.Text), Trailers: planning.TaskTrailers(a.task), Brief: a.task.Brief(),
@@ -59,6 +48,25 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 	// From here on, a run that dies need not pay for the agent again.
 	a.record.Candidate = &a.candidate
 	return a.NoteTask(a.task, a.record)
+}
+
+// spoil is for work that cannot be stored. Whatever the cause, the agent has been
+// paid, so even a fault of the set-up is free only a few times.
+func (a *attempt) spoil(failed *failure, err error) error {
+	if _, isLost := errors.AsType[*site.LostError](err); isLost {
+		return a.mourn(err)
+	}
+	if unfit, ok := errors.AsType[*site.UnfitError](err); ok {
+		failed.reason = unfit.Reason
+		return failed
+	}
+	failed.reason, failed.output = "git cannot take in what the agent left", err.Error()
+	if fault.Is(err, fault.Setup) {
+		failed.fault = cmp.Or(failed.fault, err)
+	} else if noRoom := fault.OfDisk(err); noRoom != nil {
+		failed.fault = cmp.Or[error](failed.fault, noRoom)
+	}
+	return failed
 }
 
 // mourn notes an agent that went down with its node. That is free, short of a

@@ -18,9 +18,9 @@ func FuzzLink(f *testing.F) {
 	f.Add([]byte{}, "Welcome to the cluster\n")
 	f.Fuzz(func(t *testing.T, data []byte, noise string) {
 		wire, end := io.Pipe()
-		defer wire.Close()
+		defer func() { _ = wire.Close() }()
 		idle, idleEnd := io.Pipe()
-		defer idleEnd.Close()
+		defer func() { _ = idleEnd.Close() }()
 		sending := newLink(t.Context(), bufio.NewReader(idle), end, time.Hour)
 		if err := sending.send(message{Kind: output, Data: data}); err != nil {
 			t.Fatal(err)

@@ -25,11 +25,6 @@ func (r *Repo) Advance(name, from, to string) error {
 	if dir == "" || from == "" {
 		return r.moveUnseen(name, from, to)
 	}
-	release, err := r.awaitTurn()
-	if err != nil {
-		return err
-	}
-	defer release()
 	if err := r.keepDeletions(dir, from, to); err != nil {
 		return err
 	}

@@ -50,23 +50,28 @@ func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
 }
 
 func (r *Repo) cloneConfig() (string, error) {
+	return r.deriveConfig(inherited().MatchString, func(config *gitconfig.Config) {
+		config.SetOption("commit", "", "gpgsign", "false").
+			SetOption("gc", "", "auto", "0").
+			SetOption("lfs", "", "storage", filepath.Join(r.CommonDir, "lfs")).
+			SetOption("core", "", "repositoryformatversion", "0")
+		if r.objectFormat != "sha1" {
+			config.SetOption("core", "", "repositoryformatversion", "1").SetOption("extensions", "", "objectformat", r.objectFormat)
+		}
+	})
+}
+
+// deriveConfig writes the config of a repository that stands in for the owner's:
+// their identity, those of their settings that it inherits, and its own.
+func (r *Repo) deriveConfig(inherits func(key string) bool, own func(*gitconfig.Config)) (string, error) {
 	name, email, err := r.identity()
 	if err != nil {
 		return "", err
 	}
-	config := gitconfig.New().
-		SetOption("user", "", "name", name).
-		SetOption("user", "", "email", email).
-		SetOption("commit", "", "gpgsign", "false").
-		SetOption("gc", "", "auto", "0").
-		SetOption("lfs", "", "storage", filepath.Join(r.CommonDir, "lfs")).
-		SetOption("core", "", "bare", "false").
-		SetOption("core", "", "repositoryformatversion", "0")
-	if r.objectFormat != "sha1" {
-		config.SetOption("core", "", "repositoryformatversion", "1").SetOption("extensions", "", "objectformat", r.objectFormat)
-	}
+	config := gitconfig.New().SetOption("user", "", "name", name).SetOption("user", "", "email", email).SetOption("core", "", "bare", "false")
+	own(config)
 	for _, key := range slices.Sorted(maps.Keys(r.settings)) {
-		if inherited().MatchString(key) {
+		if inherits(key) {
 			first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
 			config.SetOption(key[:first], strings.TrimPrefix(key[first:last], "."), key[last+1:], r.settings[key])
 		}

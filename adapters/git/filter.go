@@ -41,3 +41,8 @@ func (r *Repo) mayFilterPlan() bool {
 	}
 	return strings.Contains(attributes, "filter=")
 }
+
+func lacksFilter(stderr string) bool {
+	has := func(text string) bool { return strings.Contains(stderr, text) }
+	return has("cannot fork to run") || has("not found") && (has("filter-process") || has("external filter") || has("git-lfs"))
+}

@@ -100,11 +100,6 @@ func (r *Repo) run(c call) (string, error) {
 	return out.Stdout, err
 }
 
-func lacksFilter(stderr string) bool {
-	has := func(text string) bool { return strings.Contains(stderr, text) }
-	return has("cannot fork to run") || has("not found") && (has("filter-process") || has("external filter") || has("git-lfs"))
-}
-
 // line runs git for one line of output.
 func (r *Repo) line(c call) (string, error) {
 	out, err := r.run(c)

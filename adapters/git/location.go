@@ -30,7 +30,7 @@ type Location struct {
 func Locate(dir string) (Location, error) {
 	l, err := LocateHere(dir)
 	for err == nil {
-		if err = (&Repo{Location: l}).RequirePlanInSight(); l.Prefix == "" || exists(filepath.Join(l.Root, planning.Folder)) {
+		if err = (&Repo{Location: l}).requirePlanInSight(); l.Prefix == "" || exists(filepath.Join(l.Root, planning.Folder)) {
 			break
 		}
 		l.Prefix, _ = path.Split(strings.TrimSuffix(l.Prefix, "/"))

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"compress/zlib"
 	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -95,38 +93,6 @@ func (o *objects) defers() bool {
 	defers := o.deferred >= bytesPerRun
 	o.deferred = max(0, o.deferred-bytesPerRun)
 	return defers
-}
-
-// recent holds the latest objects of a kind, which each iteration asks for many
-// times. A hash means the same in any repository, so all handles share them.
-type recent[V []entry | commit] struct {
-	sync.Mutex
-	byHash map[string]V
-}
-
-var (
-	trees   = recent[[]entry]{byHash: map[string][]entry{}}
-	commits = recent[commit]{byHash: map[string]commit{}}
-)
-
-func (r *recent[V]) get(hash string) (V, bool) {
-	r.Lock()
-	defer r.Unlock()
-	value, ok := r.byHash[hash]
-	return value, ok
-}
-
-func (r *recent[V]) put(hash string, value V) V {
-	const most = 32
-	r.Lock()
-	defer r.Unlock()
-	if len(r.byHash) >= most {
-		clear(r.byHash)
-	}
-	if plumbing.IsHash(hash) || len(hash) == hex.EncodedLen(sha256.Size) { // a name would mean another object tomorrow
-		r.byHash[hash] = value
-	}
-	return value
 }
 
 // Ref returns the hash that a ref names, or "".

@@ -1,14 +1,11 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
@@ -66,25 +63,10 @@ func textOf(path string) string {
 
 // portableConfig leaves out the settings that describe this machine's disk.
 func (r *Repo) portableConfig() (string, error) {
-	name, email, err := r.identity()
-	if err != nil {
-		return "", err
-	}
-	config := gitconfig.New().
-		SetOption("user", "", "name", name).
-		SetOption("user", "", "email", email).
-		SetOption("core", "", "bare", "false").
-		SetOption("core", "", "autocrlf", cmp.Or(r.settings["core.autocrlf"], "false")).
-		SetOption("core", "", "eol", cmp.Or(r.settings["core.eol"], "native"))
-	for _, key := range slices.Sorted(maps.Keys(r.settings)) {
-		if rest, ok := strings.CutPrefix(key, "filter."); ok && strings.Contains(rest, ".") {
-			last := strings.LastIndex(rest, ".")
-			config.SetOption("filter", rest[:last], rest[last+1:], r.settings[key])
-		}
-	}
-	var text bytes.Buffer
-	err = gitconfig.NewEncoder(&text).Encode(config)
-	return text.String(), err
+	return r.deriveConfig(func(key string) bool { return strings.HasPrefix(key, "filter.") }, func(config *gitconfig.Config) {
+		config.SetOption("core", "", "autocrlf", cmp.Or(r.settings["core.autocrlf"], "false")).
+			SetOption("core", "", "eol", cmp.Or(r.settings["core.eol"], "native"))
+	})
 }
 
 func (r *Repo) refsUnder(prefix string) (map[string]string, error) {

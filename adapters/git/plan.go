@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -166,16 +165,4 @@ func (r *Repo) StageFrom(commit string, names []string) error {
 		return nil
 	}
 	return r.write(call{args: []string{"update-index", "-z", "--index-info"}, stdin: strings.Join(updates, "\x00")})
-}
-
-// RequirePlanInSight refuses a sparse checkout that leaves out the committed plan.
-func (r *Repo) RequirePlanInSight() error {
-	if exists(filepath.Join(r.Root, planning.Folder)) || !r.mayBeSparse() {
-		return nil
-	}
-	folder := r.fromTop(planning.Folder)
-	if out, _ := r.run(call{args: []string{"ls-files", "-t", "--", ":(literal)" + folder}}); strings.HasPrefix(out, "S ") { // any lasting error meets the next command
-		return fault.New(fault.Setup, "the sparse checkout leaves out "+folder, "run git sparse-checkout add "+folder)
-	}
-	return nil
 }

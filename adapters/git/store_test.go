@@ -51,9 +51,7 @@ func TestTreesAreThoseThatGitWrites(t *testing.T) {
 			base := sh(t, r, "git mktree </dev/null")
 			for range 30 {
 				scramble(t, random, agentDir)
-				if err := agent.AddAll(nil); err != nil {
-					t.Fatal(err)
-				}
+				must(0, agent.AddAll(nil))
 				tree := must(agent.WriteTree(base))
 				sh(t, r, `git ls-tree -r "$1"`, tree) // all of it is stored
 				if want := sh(t, r, `cp "$1" "$1.copy"; GIT_INDEX_FILE="$1.copy" git write-tree`, agent.file); tree != want {

@@ -1,6 +1,8 @@
 package git
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -87,4 +89,17 @@ func (l Location) requireTop(setting string) error {
 		return nil
 	}
 	return fault.New(fault.Setup, setting+" does not work for a project in a subfolder, as "+l.Prefix+" is", "remove the setting, or move "+planning.Folder+" to the repository's root")
+}
+
+// projectKey names the subfolder whose review branch it is. The root's have none.
+func projectKey(branch string) string { return "branch." + branch + ".kelixproject" }
+
+// requireOwn refuses another project's review branch, whose work would be
+// reviewed and merged as this one's.
+func (r *Repo) requireOwn(branch string, settings map[string]string) error {
+	owner := settings[projectKey(branch)]
+	if settings[baseKey(branch)] == "" || owner == r.Prefix {
+		return nil
+	}
+	return fault.New(fault.Setup, fmt.Sprintf("%s is the review branch of the project in %s", branch, cmp.Or(owner, "the repository's root")), "name another with --branch or [git] branch")
 }

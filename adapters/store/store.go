@@ -76,7 +76,9 @@ func (s Store) Running() bool {
 	return err == nil && !free
 }
 
-// LockPlan keeps other kelix processes from writing the plan or the branch.
+// LockPlan keeps other kelix processes from writing the plan or the branch. It is
+// one for all the clone's projects: git moves a checkout's files before its branch,
+// so of two landings at once, the loser's would stay behind, staged.
 func (s Store) LockPlan() (unlock func(), err error) {
 	return Store{Dir: cmp.Or(s.Shared, s.Dir)}.lockBriefly("plan.lock")
 }

@@ -52,7 +52,7 @@ func TestRealPackages(t *testing.T) {
 			must(t, os.Symlink(filepath.Join(s.out, c.program), s.out+"/bin/kelix"))
 			program, err := elf.Open(s.out + "/bin/kelix")
 			must(t, err)
-			defer program.Close()
+			defer func() { must(t, program.Close()) }()
 			if program.Section(".interp") != nil {
 				t.Error("the program is not static")
 			}
