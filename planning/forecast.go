@@ -92,8 +92,29 @@ type Waves struct {
 	Chain []*TaskStatus
 }
 
-// Waves works them out, and changes the plan as if they had run.
+// keepStates returns a function that undoes a rehearsal.
+func (p *Plan) keepStates() (restore func()) {
+	active, tasks, phases := p.Active, map[*TaskStatus]TaskState{}, map[*PhaseStatus]PhaseState{}
+	for _, task := range p.Tasks {
+		tasks[task] = task.State
+	}
+	for _, phase := range p.Phases {
+		phases[phase] = phase.State
+	}
+	return func() {
+		p.Active = active
+		for task, state := range tasks {
+			task.State = state
+		}
+		for phase, state := range phases {
+			phase.State = state
+		}
+	}
+}
+
+// Waves works them out.
 func (p *Plan) Waves(only *PhaseStatus) (w Waves) {
+	defer p.keepStates()()
 	for r := p.rehearse(only); len(r.queue) > 0; {
 		var wave []*TaskStatus
 		var files []string

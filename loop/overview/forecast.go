@@ -16,34 +16,23 @@ type Forecast struct {
 
 // ForecastOf runs and changes nothing.
 func ForecastOf(p *project.Project, phase string, maxIterations int) (f Forecast, err error) {
-	v, only, _, err := foresee(p, phase)
+	v, err := p.Read()
 	if err != nil {
 		return f, err
 	}
-	isTurn := (only == nil || only == v.Plan.Active) && v.Breaker == nil
-	if isTurn {
-		f.Waves = v.Plan.Waves(only)
-	}
-	if v, only, f.Blockers, err = foresee(p, phase); err != nil {
+	only, err := v.Scope(phase)
+	if err != nil {
 		return f, err
 	}
-	if isTurn {
+	for _, task := range v.Plan.Tasks {
+		if candidate := v.Held(task); candidate != nil { // it would not run
+			f.Blockers, task.State = append(f.Blockers, project.HoldBlocker(task, candidate)), planning.Held
+		}
+	}
+	if (only == nil || only == v.Plan.Active) && v.Breaker == nil {
+		f.Waves = v.Plan.Waves(only)
 		f.Tasks = v.Plan.Forecast(only, cmp.Or(maxIterations, v.Config.Loop.MaxIterations))
 	}
 	f.Blockers = append(f.Blockers, v.Blockers()...)
 	return f, nil
-}
-
-// foresee reads a plan to play through, in which held tasks do not run.
-func foresee(p *project.Project, phase string) (v *project.View, only *planning.PhaseStatus, held []planning.Blocker, err error) {
-	if v, err = p.Read(); err != nil {
-		return nil, nil, nil, err
-	}
-	for _, task := range v.Plan.Tasks {
-		if candidate := v.Held(task); candidate != nil {
-			held, task.State = append(held, project.HoldBlocker(task, candidate)), planning.Held
-		}
-	}
-	only, err = v.Scope(phase)
-	return v, only, held, err
 }
