@@ -1,8 +1,10 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +18,9 @@ var privateIndex = []string{
 	"core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.untrackedCache=false",
 	"core.ignoreStat=false", "submodule.recurse=false", "checkout.workers=0", "index.version=2",
 }
+
+// AttributesFile decides how the files around it are checked out.
+const AttributesFile = ".gitattributes"
 
 // Index tracks a private folder's files for the runner. It belongs to the
 // owner's repository, not to the folder's own .git, so nothing that an agent
@@ -43,17 +48,44 @@ func (x Index) list(args ...string) ([]string, error) {
 
 // Checkout makes the folder's tracked files those of a tree.
 func (x Index) Checkout(tree string) error {
+	before := x.attributes()
 	_, err := x.run(nil, "read-tree", "--reset", "-u", tree)
-	return err
+	if err != nil || before == nil || slices.Equal(before, x.attributes()) {
+		return err
+	}
+	// Git does not write a file again because its line ends or its filter have changed.
+	if err := os.Remove(x.file); err != nil {
+		return err
+	}
+	return x.Checkout(tree)
+}
+
+// attributes identifies the index's .gitattributes files; it is nil if there is no index.
+func (x Index) attributes() []string {
+	if !exists(x.file) {
+		return nil
+	}
+	found := []string{}
+	files, ok := readIndex(x.file)
+	if !ok || x.repo.objectFormat != "sha1" {
+		listed, _ := x.Fingerprint([]string{AttributesFile}) // the checkout meets any lasting error too
+		return append(found, listed)
+	}
+	for _, file := range files {
+		if bytes.HasSuffix(file.path, []byte(AttributesFile)) {
+			found = append(found, string(file.path)+string(file.hash))
+		}
+	}
+	return found
 }
 
 // Advance takes an unchanged folder from one tree to another, without looking
-// at the files that both have.
+// at the files that both have. The changes must be to no AttributesFile.
 func (x Index) Advance(from, to string, changes []guard.Change) error {
 	const few = 100 // git tries each path on each entry
 	var paths []string
 	for _, change := range changes {
-		if !change.Deleted && path.Base(change.Path) != ".gitattributes" {
+		if !change.Deleted {
 			paths = append(paths, ":(top,literal)"+change.Path)
 		}
 	}
@@ -105,7 +137,7 @@ func (x Index) Unignored() (folders, files []string, err error) {
 func (x Index) Fingerprint(names []string) (string, error) {
 	args := []string{"--stage", "--"}
 	for _, name := range names {
-		args = append(args, ":(glob)**/"+name)
+		args = append(args, ":(glob)**/"+strings.TrimPrefix(path.Clean("/"+name), "/"))
 	}
 	entries, err := x.list(args...)
 	return strings.Join(entries, "\n"), err

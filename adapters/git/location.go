@@ -27,16 +27,29 @@ type Location struct {
 
 // Locate finds the project that a folder is in: the nearest that has a plan's
 // folder, or else the whole repository.
-func Locate(dir string) (Location, error) {
+func Locate(dir string) (Location, error) { return LocateOn(dir, "") }
+
+// LocateOn also takes a folder that has its plan only on a pinned base.
+func LocateOn(dir, base string) (Location, error) {
 	l, err := LocateHere(dir)
 	for err == nil {
-		if err = (&Repo{Location: l}).requirePlanInSight(); l.Prefix == "" || exists(filepath.Join(l.Root, planning.Folder)) {
+		if err = (&Repo{Location: l}).requirePlanInSight(); l.Prefix == "" || exists(filepath.Join(l.Root, planning.Folder)) || l.hasPlanOn(base) {
 			break
 		}
 		l.Prefix, _ = path.Split(strings.TrimSuffix(l.Prefix, "/"))
 		l.Root = filepath.Join(l.Top, l.Prefix)
 	}
 	return l, err
+}
+
+func (l Location) hasPlanOn(base string) bool {
+	r := Open(l, "")
+	if base == "" || r.CheckName(base) != nil {
+		return false
+	}
+	tip, _ := r.Tip(base) // any lasting error meets the first reading of the plan
+	tracked, _ := r.Tracks(tip, planning.Folder)
+	return tracked
 }
 
 // LocateHere takes the folder itself for a project.

@@ -43,7 +43,11 @@ func (r *Repo) MendCheckout(name string) {
 	if headErr != nil || refErr != nil || moved.ModTime().Sub(switched.ModTime()) > before || switched.ModTime().Sub(moved.ModTime()) > after {
 		return
 	}
-	if current, err := r.CheckedOut(); err != nil || current != name {
+	// Whatever was staged after the switch is the owner's doing.
+	if staged, err := os.Stat(filepath.Join(r.GitDir, "index")); err != nil || staged.ModTime().After(switched.ModTime()) {
+		return
+	}
+	if current, err := r.CheckedOut(); err != nil || current != name || r.Operation(name) != "" {
 		return
 	}
 	// Each line is "old new who when", a tab, and the reason.

@@ -3,6 +3,8 @@ package git
 import (
 	"cmp"
 	"fmt"
+	"net/url"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -33,6 +35,19 @@ func (l Location) FromRoot(file string) string {
 // InPlan reports whether a path from the top is in the plan's folder.
 func (l Location) InPlan(file string) bool {
 	return strings.HasPrefix(file+"/", l.fromTop(planning.Folder)+"/")
+}
+
+// planFolders lists, from the top, the plans of this project, the root's, and
+// those of the others that have local files.
+func (l Location) planFolders() []string {
+	folders := []string{planning.Folder, l.fromTop(planning.Folder)}
+	others, _ := os.ReadDir(filepath.Join(l.SharedDir(), projects)) // most clones have none
+	for _, other := range others {
+		if dir, err := url.PathUnescape(other.Name()); err == nil {
+			folders = append(folders, path.Join(dir, planning.Folder))
+		}
+	}
+	return folders
 }
 
 // mark ends the project's receipts. No other project can read a line that has it.

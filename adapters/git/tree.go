@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"hash"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,25 +18,26 @@ import (
 	"kelix/planning"
 )
 
-// Code identifies a tree's content outside the plan's folder.
+// Code identifies a tree's content outside the plan's folder, and outside those of
+// the other projects that have run in this clone.
 func (r *Repo) Code(treeish string) (string, error) {
 	sum := sha256.New()
-	for name := range strings.SplitSeq(r.fromTop(planning.Folder), "/") {
-		entries, err := r.entries(treeish)
-		if err != nil {
-			return "", err
+	err := r.hashCode(sum, treeish, "", r.planFolders())
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+func (r *Repo) hashCode(sum hash.Hash, treeish, dir string, plans []string) error {
+	entries, err := r.entries(treeish)
+	for _, e := range entries {
+		switch {
+		case err != nil || e.name == planning.Folder && slices.Contains(plans, dir+e.name):
+		case e.isTree() && slices.ContainsFunc(plans, func(plan string) bool { return strings.HasPrefix(plan, dir+e.name+"/") }):
+			err = r.hashCode(sum, e.hash, dir+e.name+"/", plans)
+		default:
+			sum.Write(append(e.mode.Bytes(), e.hash+dir+e.name+"\x00"...))
 		}
-		treeish = ""
-		for _, e := range entries {
-			if e.name == name && (e.isTree() || name == planning.Folder) {
-				treeish = e.hash
-			} else {
-				sum.Write(append(e.mode.Bytes(), e.hash+e.name+"\x00"...))
-			}
-		}
-		sum.Write([]byte("/"))
 	}
-	return hex.EncodeToString(sum.Sum(nil)), nil
+	return err
 }
 
 // find returns the entry at a path; its hash is "" if there is none.
@@ -116,7 +119,7 @@ func (r *Repo) Overlay(treeish, other string, paths []string) (string, error) {
 // Untracked reports whether the checkout has a file that is neither committed
 // nor ignored.
 func (r *Repo) Untracked(file string) (bool, error) {
-	if !exists(path.Join(r.Root, file)) {
+	if !filepath.IsLocal(r.fromTop(file)) || !exists(path.Join(r.Root, file)) {
 		return false, nil
 	}
 	ignored, err := r.ignored([]string{file})

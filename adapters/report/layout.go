@@ -106,7 +106,7 @@ func gates(all []overview.GateReport) Section {
 }
 
 func spend(e overview.Effort) Section {
-	s := Section{Title: "Cost and time", Empty: "No agent ran in this clone."}
+	s := Section{Title: "Cost and time", Empty: "No agent ran for this branch in this clone."}
 	if e.Calls > 0 {
 		s.Empty = fmt.Sprintf("Agent calls: %d. Their time: %s. Tokens: %s. Cost: %s.", e.Calls, took(e.Seconds), reported(e.Tokens > 0, strconv.Itoa(e.Tokens)), reported(e.CostUSD != nil, dollars(e.CostUSD)))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kelix/loop/fault"
 	"kelix/loop/site"
 )
 
@@ -51,7 +52,7 @@ func WalkCopies(checkout string, globs []string, visit func(name string, entry f
 			})
 		}
 		if err != nil {
-			return fmt.Errorf("copying %s into the worktree: %w", glob, err)
+			return fault.New(fault.Setup, fmt.Sprintf("cannot copy %s into the worktree: %v", glob, err), "mend that, or take it out of [git] copy")
 		}
 	}
 	return nil

@@ -102,9 +102,11 @@ func (w *Worktree) advance(from, to string) bool {
 	if from == to {
 		return true
 	}
-	// A file that is no longer ignored, or a nested repository, would stay behind.
+	// A file that is no longer ignored, a nested repository, or old line ends would stay behind.
 	changes, err := w.repo.Compare(from, to)
-	leavesFiles := slices.ContainsFunc(changes, func(c guard.Change) bool { return c.Nested || path.Base(c.Path) == ".gitignore" })
+	leavesFiles := slices.ContainsFunc(changes, func(c guard.Change) bool {
+		return c.Nested || path.Base(c.Path) == ".gitignore" || path.Base(c.Path) == git.AttributesFile
+	})
 	return err == nil && !leavesFiles && w.index.Advance(from, to, changes) == nil
 }
 

@@ -14,7 +14,7 @@ func completionCommand() *cli.Command {
 		Name:        "completion",
 		Usage:       "print a script that completes commands and flags",
 		ArgsUsage:   "bash | zsh | fish",
-		Description: describe("The packages install these. The scripts run nothing when you press Tab.", "source <(kelix completion bash)", "kelix completion fish > ~/.config/fish/completions/kelix.fish"),
+		Description: describe("The packages install these. The scripts run nothing when you press Tab.", "source <(kelix completion bash)", "kelix completion fish | source"),
 		Action:      runCompletion,
 	}
 }

@@ -81,11 +81,12 @@ func locate(c *cli.Context) (git.Location, error) {
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		return git.Location{}, fault.New(fault.Setup, "there is no folder "+dir, "give -C the path of your project")
 	}
-	find := git.Locate
+	var location git.Location
 	if c.Bool(subfolderFlag) {
-		find = git.LocateHere
+		location, err = git.LocateHere(dir)
+	} else {
+		location, err = git.LocateOn(dir, c.String("base"))
 	}
-	location, err := find(dir)
 	if err != nil {
 		return location, err
 	}

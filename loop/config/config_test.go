@@ -99,6 +99,7 @@ func TestSet(t *testing.T) {
 		{"", "agent.modle", "x", ""},
 		{"", "profile", "missing", ""},
 		{"", "verify.commands", "[make]", ""},
+		{"", "git.copy", `["../outside"]`, ""},
 		{"[oops", "agent.model", "x", ""},
 	} {
 		if got, problem := Parse("kelix.toml", c[0]).Set(c[1], c[2]); got != c[3] {

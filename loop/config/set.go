@@ -24,9 +24,11 @@ func (c Config) Set(key, value string) (string, *planning.Problem) {
 	}
 	forms := []string{literal(value), literal([]string{value})}
 	if isValue(value) && !strings.ContainsAny(value, "\r\n") {
-		forms = slices.Insert(forms, 0, value)
+		if forms = slices.Insert(forms, 0, value); strings.HasPrefix(value, "[") {
+			forms = forms[:1] // a list that is refused is not the one item of another
+		}
 	} else if strings.HasPrefix(value, "[") && (!strings.HasPrefix(value, "[ ") || strings.Contains(value, ",")) {
-		forms = forms[:1] // a mistyped list is not the one item of another
+		forms = forms[:1] // nor is a mistyped one
 	}
 	var first *planning.Problem
 	for _, form := range forms {

@@ -8,7 +8,6 @@ import (
 	"errors"
 
 	"kelix/loop/branch"
-	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/secret"
@@ -57,52 +56,6 @@ func Open(parts Parts, target Target) (*Project, error) {
 	}
 	p.Branch, err = branch.Open(parts.Repo, parts.Checkout, cmp.Or(target.Base, c.Git.Base), cmp.Or(target.Branch, c.Git.Branch))
 	return p, err
-}
-
-// Config returns the settings that are in effect. It runs nothing.
-func (p *Project) Config() (config.Config, error) {
-	c, err := p.ConfigAt(p.Branch.Base)
-	if problems := planning.Errors(c.Problems); err == nil && len(problems) > 0 {
-		err = fault.From(fault.Setup, problems[0])
-	}
-	return c, err
-}
-
-// ConfigAt reads the checkout's config. A checkout that is away on a branch
-// without one falls back on the base's.
-func (p *Project) ConfigAt(base string) (config.Config, error) {
-	c, err := p.ReadConfig(base)
-	return c.WithProfile(p.target.Profile), err
-}
-
-// ReadConfig is ConfigAt without the profile.
-func (p *Project) ReadConfig(base string) (config.Config, error) {
-	c, err := p.findConfig(base)
-	if c.Format > config.Format {
-		err = fault.Newer(c.File, c.Format, config.Format)
-	}
-	return c, err
-}
-
-func (p *Project) findConfig(base string) (config.Config, error) {
-	for _, file := range config.Files {
-		text, found, err := p.Checkout.File(file)
-		if refusal, ok := errors.AsType[*fault.Error](err); ok {
-			err = fault.New(fault.Setup, refusal.Cause, refusal.Hint) // bad config, not a bad plan
-		}
-		if err != nil || found {
-			return config.Parse(file, text), err
-		}
-	}
-	if base != "" {
-		tip, err := p.Repo.Tip(base)
-		for i := 0; err == nil && tip != "" && i < len(config.Files); i++ {
-			if text, found, err := p.Repo.File(tip, config.Files[i]); err != nil || found {
-				return config.Parse(config.Files[i], text), err
-			}
-		}
-	}
-	return config.Parse(config.Files[0], ""), nil
 }
 
 // Update reads the plan and writes the change that edit makes of it, again

@@ -42,7 +42,7 @@ func Calls(commands ...string) []Call {
 func (c Call) Path(argument string) string { return within(c.Dir, argument) }
 
 // Scripts returns the files that the commands run, as paths from the folder
-// that they start in. Files outside it are left out.
+// that they start in. Absolute ones are left out.
 func Scripts(commands ...string) []string {
 	var found []string
 	for _, call := range Calls(commands...) {
@@ -56,7 +56,7 @@ func Scripts(commands ...string) []string {
 			found = append(found, call.Path(script))
 		}
 	}
-	return slices.DeleteFunc(found, func(script string) bool { return script == "." || !filepath.IsLocal(script) })
+	return slices.DeleteFunc(found, func(script string) bool { return script == "." || filepath.IsAbs(script) })
 }
 
 func callsIn(command, dir string) []Call {
