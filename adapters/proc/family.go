@@ -92,6 +92,9 @@ func (f *family) end() int {
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, tick) {
 		alive := f.alive()
+		if len(alive) == 0 {
+			alive = f.alive() // one may have forked and ended while the table was read
+		}
 		if len(alive) == 0 || time.Since(began) > termWait+killWait {
 			reapOrphans()
 			return len(asked)

@@ -40,12 +40,27 @@ func inspect(pid int) (process, bool) {
 	return p, errors.Join(errs[:]...) == nil
 }
 
-func environmentOf(pid int) string { return readProc(pid, "environ") }
+// environmentOf waits for a process that is in the middle of an exec, when it
+// shows no environment.
+func environmentOf(pid int) string {
+	const patience, size, environmentStart, environmentEnd = 500 * time.Millisecond, 20, 47, 48
+	for began := time.Now(); ; time.Sleep(100 * time.Microsecond) {
+		data, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+		if err != nil || len(data) > 0 || time.Since(began) > patience {
+			return string(data)
+		}
+		// The kernel's own threads and zombies have no memory, and some programs are given none.
+		fields := statFields(pid)
+		if len(fields) <= environmentEnd || fields[size] == "0" || fields[environmentStart] != "0" && fields[environmentStart] == fields[environmentEnd] && hasBegun(fields) {
+			return ""
+		}
+	}
+}
 
-// readProc returns "" for a process that is gone or is another user's.
-func readProc(pid int, name string) string {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
-	return string(data)
+// hasBegun reports whether an exec has got as far as the program's code.
+func hasBegun(stat []string) bool {
+	const codeStart = 23
+	return stat[codeStart] != "0"
 }
 
 // bootID tells start times of one boot from those of another.
@@ -122,6 +137,7 @@ func cpuTimes(members []process) map[identity]time.Duration {
 }
 
 func statFields(pid int) []string {
-	stat := readProc(pid, "stat")
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // one that is gone has no fields
+	stat := string(data)
 	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 }
