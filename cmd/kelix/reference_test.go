@@ -22,7 +22,7 @@ func TestReference(t *testing.T) {
 		body += commandSection(command, shared)
 	}
 	manual := fmt.Sprintf("kelix 1\n=======\n\n# NAME\n\nkelix - %s\n\n# SYNOPSIS\n\n%s\n\n# DESCRIPTION\n\n%s\n# COMMANDS\n\n%s\n# EXIT STATUS\n\n%s",
-		app.Usage, app.UsageText, withExample(app.Description), body, exitCodes(t))
+		app.Usage, app.UsageText, withExample(app.Description), strings.ReplaceAll(body, "\n## ", "\n### "), exitCodes(t))
 	for file, want := range map[string]string{
 		"reference.md": "# Command reference\n\n<!-- " + notice + " -->\n" + body,
 		"kelix.1":      `.\" ` + notice + "\n" + string(md2man.Render([]byte(manual))),
