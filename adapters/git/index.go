@@ -66,8 +66,8 @@ func (x Index) attributes() []string {
 		return nil
 	}
 	found := []string{}
-	files, ok := readIndex(x.file)
-	if !ok || x.repo.objectFormat != "sha1" {
+	files, ok := x.read()
+	if !ok {
 		listed, _ := x.Fingerprint([]string{AttributesFile}) // the checkout meets any lasting error too
 		return append(found, listed)
 	}

@@ -19,12 +19,15 @@ type staged struct {
 	mode       filemode.FileMode
 }
 
-// readIndex reads an index of version 2 with no conflict in it, and is false for
+// read reads a SHA-1 index of version 2 with no conflict in it, and is false for
 // any other. Go-git's decoder takes as long as a run of git does.
-func readIndex(file string) (files []staged, ok bool) {
+func (x Index) read() (files []staged, ok bool) {
+	if x.repo.objectFormat != "sha1" {
+		return nil, false
+	}
 	// As in gitformat-index(5).
 	const header, modeAt, hashAt, flagsAt, pathAt, stageAndExtended = 12, 24, 40, 60, 62, 0x70
-	data, err := os.ReadFile(file)
+	data, err := os.ReadFile(x.file)
 	if err != nil || len(data) < header+sha1.Size || string(data[:8]) != "DIRC\x00\x00\x00\x02" {
 		return nil, false
 	}
@@ -75,15 +78,12 @@ func foldInto(prefix []byte, files []staged) (f folder, rest []staged) {
 		f.content = append(strconv.AppendUint(f.content, uint64(e.mode), 8), ' ')
 		f.content = append(append(append(f.content, name...), 0), e.hash...)
 	}
-	f.sum = hashOf(plumbing.TreeObject, f.content)
+	f.sum = sha1.Sum(withHeader(plumbing.TreeObject, f.content))
 	return f, files
 }
 
 func (x Index) fold() (root folder, ok bool) {
-	if x.repo.objectFormat != "sha1" {
-		return root, false
-	}
-	files, ok := readIndex(x.file)
+	files, ok := x.read()
 	root, _ = foldInto(nil, files)
 	return root, ok
 }

@@ -43,8 +43,11 @@ func LocateOn(dir, base string) (Location, error) {
 }
 
 func (l Location) hasPlanOn(base string) bool {
+	if base == "" {
+		return false
+	}
 	r := Open(l, "")
-	if base == "" || r.CheckName(base) != nil {
+	if r.CheckName(base) != nil {
 		return false
 	}
 	tip, _ := r.Tip(base) // any lasting error meets the first reading of the plan

@@ -22,16 +22,16 @@ func (r *Repo) moveUnseen(name, from, to string) error {
 	if err := r.move(name, from, to, unseenReason); err != nil {
 		return err
 	}
-	for began := time.Now(); exists(filepath.Join(r.GitDir, "index.lock")) && time.Since(began) < patience && !r.isLongLocked(); {
+	for began := time.Now(); r.isFreshlyLocked() && time.Since(began) < patience; {
 		time.Sleep(20 * time.Millisecond)
 	}
 	r.MendCheckout(name)
 	return nil
 }
 
-func (r *Repo) isLongLocked() bool {
+func (r *Repo) isFreshlyLocked() bool {
 	info, err := os.Stat(filepath.Join(r.GitDir, "index.lock"))
-	return err == nil && time.Since(info.ModTime()).Abs() > time.Minute
+	return err == nil && time.Since(info.ModTime()).Abs() <= time.Minute
 }
 
 // MendCheckout completes a switch to the branch that kelix has overtaken. Where it

@@ -20,13 +20,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// objectHeader goes before an object's content, in its hash and in its file.
-func objectHeader(kind plumbing.ObjectType, content []byte) []byte {
-	return fmt.Appendf(nil, "%s %d\x00", kind, len(content))
-}
-
-func hashOf(kind plumbing.ObjectType, content []byte) [sha1.Size]byte {
-	return sha1.Sum(append(objectHeader(kind, content), content...))
+// withHeader returns an object as it is hashed and stored.
+func withHeader(kind plumbing.ObjectType, content []byte) []byte {
+	return append(fmt.Appendf(nil, "%s %d\x00", kind, len(content)), content...)
 }
 
 // store writes a tree or a commit without starting git, which has no hook or
@@ -37,7 +33,8 @@ func (r *Repo) store(kind plumbing.ObjectType, content []byte) string {
 	if err != nil || r.objectFormat != "sha1" || settings["core.sharedrepository"]+settings["core.fsync"]+settings["core.fsyncobjectfiles"] != "" {
 		return ""
 	}
-	hash := fmt.Sprintf("%x", hashOf(kind, content))
+	whole := withHeader(kind, content)
+	hash := fmt.Sprintf("%x", sha1.Sum(whole))
 	file := filepath.Join(r.Objects(), hash[:2], hash[2:])
 	if now := time.Now(); os.Chtimes(file, now, now) == nil { // which keeps git gc from taking it
 		return hash
@@ -49,7 +46,7 @@ func (r *Repo) store(kind plumbing.ObjectType, content []byte) string {
 	}
 	var packed bytes.Buffer
 	r.objects.packer.Reset(&packed)
-	_, err = r.objects.packer.Write(append(objectHeader(kind, content), content...))
+	_, err = r.objects.packer.Write(whole)
 	draft := filepath.Join(filepath.Dir(file), "tmp_obj_"+rand.Text()) // git gc clears away any that a kill leaves
 	if cmp.Or(err, r.objects.packer.Close(), os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(draft, packed.Bytes(), 0o444)) != nil || os.Rename(draft, file) != nil {
 		os.Remove(draft)

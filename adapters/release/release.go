@@ -29,13 +29,15 @@ type Release struct {
 
 // Compare orders two versions, with or without a v. What is no version comes first.
 func Compare(a, b string) int {
-	return semver.Compare("v"+strings.TrimPrefix(a, "v"), "v"+strings.TrimPrefix(b, "v"))
+	return semver.Compare(withV(a), withV(b))
 }
+
+func withV(version string) string { return "v" + strings.TrimPrefix(version, "v") }
 
 // IsReleased tells a release's version from that of a build between releases,
 // which semver would put before the release that it follows.
 func IsReleased(version string) bool {
-	v := "v" + strings.TrimPrefix(version, "v")
+	v := withV(version)
 	suffix := semver.Prerelease(v)
 	return semver.IsValid(v) && semver.Build(v) == "" && !module.IsPseudoVersion(v) &&
 		!strings.Contains(suffix, "-g") && !strings.HasSuffix(suffix, "-dirty") && !strings.HasSuffix(suffix, "-dev")

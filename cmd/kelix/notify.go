@@ -32,7 +32,11 @@ func notifyCommand() *cli.Command {
 }
 
 func runNotify(c *cli.Context) error {
-	location, p, err := locateAndOpenDiscreetly(c)
+	location, err := locate(c)
+	if err != nil {
+		return err
+	}
+	p, err := openDiscreetly(c, location)
 	if err != nil {
 		return err
 	}
@@ -102,15 +106,6 @@ func openDiscreetly(c *cli.Context, location git.Location) (*project.Project, er
 		}
 	}
 	return open(c, location)
-}
-
-func locateAndOpenDiscreetly(c *cli.Context) (git.Location, *project.Project, error) {
-	location, err := locate(c)
-	if err != nil {
-		return location, nil, err
-	}
-	p, err := openDiscreetly(c, location)
-	return location, p, err
 }
 
 func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {
