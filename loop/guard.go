@@ -13,7 +13,7 @@ func (a *attempt) guard() error {
 	if err != nil {
 		return err
 	}
-	if len(changes) == 0 && !a.task.Recheck {
+	if len(changes) == 0 && !a.task.Recheck && a.candidate.Arrived == nil {
 		return &failure{reason: "the agent changed nothing"}
 	}
 	leaks, err := a.leaks(changes)

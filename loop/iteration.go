@@ -25,6 +25,8 @@ type attempt struct {
 	candidate ledger.Candidate
 	car       *car // its place in the merge train, while it has one
 	claimed   bool // the agent says that it is done
+	// wasLanding is set once a landing may have begun, in this run or an earlier one.
+	wasLanding bool
 }
 
 func (r *runner) newAttempt(v *project.View, task *planning.TaskStatus) *attempt {
@@ -56,7 +58,10 @@ func (r *runner) iterate(ctx context.Context, task *planning.TaskStatus, c *call
 // resume goes on with a candidate that an earlier run could not land.
 func (r *runner) resume(ctx context.Context, v *project.View, task *planning.TaskStatus) error {
 	a := r.newAttempt(v, task)
-	a.candidate = *a.record.Candidate
+	a.candidate, a.wasLanding = *a.record.Candidate, true
+	if a.candidate.Arrived != nil {
+		a.candidate.Changes, a.candidate.Commit, a.candidate.Arrived = *a.candidate.Arrived, "", nil
+	}
 	if !r.exists(a.candidate.Changes) {
 		a.record.Candidate = nil
 		return r.NoteTask(task, a.record)

@@ -8,6 +8,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/loop/remote"
 	"kelix/planning"
@@ -32,7 +33,8 @@ func (a *attempt) replay(onto string) error {
 	if onto == a.candidate.Base {
 		return nil
 	}
-	tree, err := a.Repo.Replay(a.candidate.Changes, onto)
+	work := *cmp.Or(a.candidate.Arrived, &a.candidate.Changes)
+	tree, err := a.Repo.Replay(work, onto)
 	if err != nil {
 		return err
 	}
@@ -40,17 +42,28 @@ func (a *attempt) replay(onto string) error {
 	if err != nil {
 		return err
 	}
-	if tree == "" || tree == ontoTree && !a.task.Recheck {
+	isThere := tree == ontoTree && !a.task.Recheck
+	if tree == "" || isThere && !a.mayHaveArrived() {
 		return errConflict
 	}
-	a.candidate.Changes, a.candidate.Commit = ledger.Changes{Base: onto, Tree: tree}, ""
+	a.candidate.Changes, a.candidate.Commit, a.candidate.Arrived = ledger.Changes{Base: onto, Tree: tree}, "", nil
+	if isThere {
+		a.candidate.Arrived = &work
+	}
 	return a.screen() // git follows renames, so the change may be in other files now
+}
+
+// mayHaveArrived reports whether a candidate whose change the tip has already can take
+// that for its own: it was on its way there, and nobody has yet to judge its diff.
+func (a *attempt) mayHaveArrived() bool {
+	return a.wasLanding && !a.awaitsProof() && !a.awaitsReview() && !project.AwaitsOwner(a.level(), a.candidate.Review)
 }
 
 // rerun has a task whose candidate conflicts done again, with that as its guide.
 func (a *attempt) rerun() error {
 	const longestDiff, mostPaths = 6000, 50
 	a.report(event.Deferred{Task: a.task.ID, Reason: errConflict.Error() + "; it runs again, at no cost in attempts"})
+	a.candidate.Changes = *cmp.Or(a.candidate.Arrived, &a.candidate.Changes)
 	diff, err := a.Repo.Diff(a.candidate.Base, a.candidate.Tree)
 	if err != nil {
 		return err
@@ -74,6 +87,7 @@ func (a *attempt) land() error {
 	if err := a.awaitFront(); err != nil {
 		return err
 	}
+	a.wasLanding = true
 	if err := a.advance(a.candidate.Base, a.candidate.Commit, remote.Task(a.task.ID)); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
+	"kelix/loop/steer"
 	"kelix/planning"
 )
 
@@ -21,14 +22,26 @@ func (r *runner) sync() (*project.View, error) {
 	}
 	const tries = 10
 	for range tries {
+		var hasLostWork bool
 		v, err := r.Update(func(v *project.View) (branch.Change, error) {
+			note, isDue, err := r.RecordLostWork(v)
+			if hasLostWork = isDue; err != nil || isDue {
+				return note, err
+			}
 			change := branch.Change{Backlog: v.Plan.Synced()}
 			if v.Plan.Unnamed() {
 				change = v.PlanCommit("give IDs to new tasks")
 			}
 			return change, r.Reconcile(v, change.Backlog != v.Plan.Source())
 		})
-		if err != nil || !v.Plan.Unnamed() {
+		if err != nil {
+			return v, err
+		}
+		restored, err := r.Restored(v)
+		if len(restored) > 0 {
+			_, err = steer.Reopen(r.Project, restored)
+		}
+		if err != nil || !v.Plan.Unnamed() && !hasLostWork && len(restored) == 0 {
 			return v, err
 		}
 	}

@@ -42,7 +42,7 @@ func (a *attempt) board(ctx context.Context) (context.Context, error) {
 	case a.awaitsProof() || a.awaitsReview() || project.AwaitsOwner(a.level(), a.candidate.Review):
 		return ctx, a.replayOnTip()
 	}
-	c := &car{ahead: slices.Clone(a.train), own: a.candidate.Changes}
+	c := &car{ahead: slices.Clone(a.train), own: *cmp.Or(a.candidate.Arrived, &a.candidate.Changes)}
 	c.ctx, c.derail = context.WithCancelCause(ctx)
 	a.car, a.train = c, append(a.train, c)
 	if len(c.ahead) == 0 {
@@ -123,7 +123,7 @@ func (a *attempt) alight(ctx context.Context, outcome error) error {
 	if !derailed && !slices.ContainsFunc(c.ahead, func(other *car) bool { return !other.landed }) {
 		return outcome
 	}
-	a.candidate.Changes, a.candidate.Commit = c.own, ""
+	a.candidate.Changes, a.candidate.Commit, a.candidate.Arrived = c.own, "", nil
 	if _, isLost := errors.AsType[*site.LostError](outcome); isLost {
 		return outcome
 	}

@@ -86,7 +86,7 @@ func (r *runner) revert(v *project.View, task *planning.TaskStatus, hint string)
 	case task.Attested:
 		return "", fault.New(fault.Setup, task.ID+" was done by hand, so kelix does not know its commits", "revert them with git, then run "+planning.Command("reopen", task.ID))
 	}
-	onto, tree, message := v.Tip, "", ""
+	onto, tree, message, hasWork := v.Tip, "", "", false
 	for _, hash := range slices.Backward(v.Plan.Commits(task)) {
 		landed, err := r.Repo.ReadCommit(hash)
 		if err != nil {
@@ -105,6 +105,9 @@ func (r *runner) revert(v *project.View, task *planning.TaskStatus, hint string)
 		if err != nil {
 			return "", err
 		}
+		if own, _ := r.Repo.Tree(hash); own != before { // it has just been read
+			hasWork = true
+		}
 		if subject, _, _ := strings.Cut(landed.Message, "\n"); message == "" {
 			message = "Revert \"" + subject + "\"\n\n"
 		}
@@ -112,6 +115,9 @@ func (r *runner) revert(v *project.View, task *planning.TaskStatus, hint string)
 		if onto, err = r.Repo.Draft(tree, "undo", v.Tip); err != nil {
 			return "", err
 		}
+	}
+	if !hasWork {
+		return "", fault.New(fault.Setup, task.ID+"'s own commit is empty, so kelix does not know which one brought its work", "revert that with git, then run "+planning.Command("reopen", task.ID))
 	}
 	return r.Repo.Commit(tree, message, v.Tip)
 }

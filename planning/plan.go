@@ -62,6 +62,8 @@ type Options struct {
 	Archived []Texts
 	// Autonomous lets the tasks that kelix proposed run without approval.
 	Autonomous bool
+	// Lost lists the tasks whose receipts hold, though their work is gone.
+	Lost []string
 }
 
 // Texts are the two files of a plan.
@@ -96,7 +98,9 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 			task.ID = plan.namer.name(task.Title)
 		}
 		task.problems = slices.Clone(task.problems)
-		statuses[i] = judge(task, receipts)
+		if statuses[i] = judge(task, receipts); statuses[i].State == Verified && slices.Contains(options.Lost, task.ID) {
+			statuses[i] = TaskStatus{Task: statuses[i].Task, State: Reverted}
+		}
 		plan.Tasks = append(plan.Tasks, &statuses[i])
 	}
 	if options.Autonomous {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -67,13 +68,13 @@ func (r *Repo) gitDirs() []string {
 	return dirs
 }
 
-// checkoutOf returns the working tree that is on a branch, or "".
-func (r *Repo) checkoutOf(branch string) (string, error) {
+// checkoutOf returns the working tree that is on a branch, or nil.
+func (r *Repo) checkoutOf(branch string) (*Repo, error) {
 	if current, err := r.CheckedOut(); err != nil || current == branch {
-		return r.Top, err
+		return r, err
 	}
 	if len(r.gitDirs()) == 1 {
-		return "", nil
+		return nil, nil
 	}
 	out, err := r.run(call{args: []string{"worktree", "list", "--porcelain", "-z"}})
 	dir := ""
@@ -81,15 +82,27 @@ func (r *Repo) checkoutOf(branch string) (string, error) {
 		if path, ok := strings.CutPrefix(line, "worktree "); ok {
 			dir = path
 		} else if line == "branch "+heads+branch && exists(dir) {
-			return dir, nil
+			location, err := LocateHere(dir)
+			other := Open(location, r.uninterruptible)
+			other.waiting = r.waiting
+			return other, err
 		}
 	}
-	return "", err
+	return nil, err
 }
 
 // Operation names what the owner is in the middle of on a branch, in any
-// worktree. For "HEAD" it looks at this checkout, whatever the branch.
+// worktree. For "HEAD" it looks at this checkout, whatever the branch. One that
+// git is still carrying out, as in a pull, is first given time to end.
 func (r *Repo) Operation(branch string) string {
+	operation := r.operationOn(branch)
+	if operation != "" && branch != head && r.awaitOwner(writesIndex, time.Now()) == nil {
+		return r.operationOn(branch)
+	}
+	return operation
+}
+
+func (r *Repo) operationOn(branch string) string {
 	for _, dir := range r.gitDirs() {
 		operation, on := r.operationIn(dir)
 		if operation != "" && (on == branch || branch == head && dir == r.GitDir) {

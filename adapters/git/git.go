@@ -4,6 +4,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,6 +29,8 @@ type Repo struct {
 	hooksDir        string
 	tags            *string
 	lastDraft       *object.Commit // the latest commit that git made unsigned
+	waiting         context.Context
+	outlasted       int // the owner's process that a wait has been given up on
 }
 
 // Open returns the repository. Commands that write to it get the environment
@@ -72,7 +75,7 @@ var baseConfig = []string{
 	"core.safecrlf=false", // agents and the runner write LF, whatever a checkout would have
 }
 
-func (r *Repo) run(c call) (string, error) {
+func (r *Repo) tool(c call) proc.Tool {
 	tool := proc.Tool{
 		Args: []string{"git"}, Dir: r.Top, Stdin: c.stdin, Timeout: c.timeout,
 		Env: append([]string{"LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env...),
@@ -89,15 +92,23 @@ func (r *Repo) run(c call) (string, error) {
 	if c.writes {
 		tool.Env = append(tool.Env, r.uninterruptible)
 	}
-	out, err := proc.Capture(tool)
+	return tool
+}
+
+func (r *Repo) run(c call) (string, error) {
+	out, err := proc.Capture(r.tool(c))
 	if err == nil && out.Code != 0 {
-		err = &exitError{c.args[0], out}
-		if lacksFilter(out.Stderr) {
-			err = fault.New(fault.Setup, "git cannot run a filter that this repository uses, such as Git LFS",
-				"install its program, or put it on the PATH that kelix runs with; cron's is short").With(out.Stderr)
-		}
+		err = refusal(c.args[0], out)
 	}
 	return out.Stdout, err
+}
+
+func refusal(command string, out proc.Output) error {
+	if lacksFilter(out.Stderr) {
+		return fault.New(fault.Setup, "git cannot run a filter that this repository uses, such as Git LFS",
+			"install its program, or put it on the PATH that kelix runs with; cron's is short").With(out.Stderr)
+	}
+	return &exitError{command, out}
 }
 
 // line runs git for one line of output.

@@ -18,14 +18,14 @@ const unseenReason = "kelix: while not checked out"
 
 // moveUnseen moves a branch that no checkout is on.
 func (r *Repo) moveUnseen(name, from, to string) error {
-	const patience = 3 * time.Second
 	if err := r.move(name, from, to, unseenReason); err != nil {
 		return err
 	}
-	for began := time.Now(); r.isFreshlyLocked() && time.Since(began) < patience; {
+	r.outwait(switchesBranch)
+	for began := time.Now(); r.isFreshlyLocked() && time.Since(began) < lockPatience; {
 		time.Sleep(20 * time.Millisecond)
 	}
-	r.MendCheckout(name)
+	r.completeSwitch(name)
 	return nil
 }
 
@@ -34,9 +34,17 @@ func (r *Repo) isFreshlyLocked() bool {
 	return err == nil && time.Since(info.ModTime()).Abs() <= time.Minute
 }
 
-// MendCheckout completes a switch to the branch that kelix has overtaken. Where it
-// cannot, git status shows the owner what is left.
+// MendCheckout gets a checkout of the branch ready for its plan to be read and written. It
+// waits for a command that is rewriting the files, and repairs what a race with a landing
+// has left staged. Where it cannot, git status shows the owner what is left.
 func (r *Repo) MendCheckout(name string) {
+	_ = r.awaitOwner(writesFiles, time.Now()) // what must not happen under it is refused in its turn
+	r.completeSwitch(name)
+	_ = r.repairIndex(name)
+}
+
+// completeSwitch completes a switch to the branch that kelix has overtaken.
+func (r *Repo) completeSwitch(name string) {
 	const before, after, most = 5 * time.Second, time.Minute, 4
 	switched, headErr := os.Stat(filepath.Join(r.GitDir, head))
 	moved, refErr := os.Stat(filepath.Join(r.CommonDir, heads+name))

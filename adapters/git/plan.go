@@ -1,9 +1,7 @@
 package git
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -113,37 +111,28 @@ func (r *Repo) zeroHash() string {
 	return strings.Repeat("0", 40)
 }
 
-// StagePlan stages the checkout's plan, and returns the tip's tree with that
-// plan. Whatever else is staged stays so, and stays out.
+// StagePlan returns the tip's tree with the checkout's plan, which Move then stages.
+// Whatever else the owner has staged stays so, and stays out.
 func (r *Repo) StagePlan(tip string) (string, error) {
 	folder := ":(literal)" + r.fromTop(planning.Folder) + "/"
-	out, err := r.run(call{args: []string{"ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", folder}})
+	var changes []fileChange
+	err := r.inScratchIndex(func(x ownerIndex) error {
+		if _, _, err := copyIndex(r.indexFile(), x.file); err != nil {
+			return err
+		}
+		out, err := x.run(nil, "ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", folder)
+		if paths := slices.DeleteFunc(splitNUL(out), r.outsidePlan); len(paths) > 0 {
+			_, err = x.run(paths, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		}
+		if err == nil {
+			changes, err = x.staged(tip, folder)
+		}
+		return err
+	})
 	if err != nil {
 		return "", err
 	}
-	if paths := slices.DeleteFunc(splitNUL(out), r.outsidePlan); len(paths) > 0 {
-		if err := r.write(call{args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00")}); err != nil {
-			return "", err
-		}
-	}
-	if out, err = r.run(call{args: []string{"diff-index", "--cached", "-z", "--no-renames", tip, "--", folder}}); err != nil {
-		return "", err
-	}
-	updates := edits{}
-	for change := range slices.Chunk(splitNUL(out), 2) {
-		// Each is ":old-mode new-mode old-hash new-hash status", then the path.
-		about := strings.Fields(change[0])
-		switch mode, err := filemode.New(about[1]); {
-		case err != nil:
-			return "", err
-		case r.outsidePlan(change[1]):
-		case mode == filemode.Empty:
-			updates[change[1]] = entry{}
-		default:
-			updates[change[1]] = entry{hash: about[3], mode: mode}
-		}
-	}
-	return r.editTree(tip, updates)
+	return r.editTree(tip, outcomeOf(slices.DeleteFunc(changes, func(c fileChange) bool { return r.outsidePlan(c.path) })))
 }
 
 func (r *Repo) outsidePlan(file string) bool {
@@ -153,16 +142,13 @@ func (r *Repo) outsidePlan(file string) bool {
 // StageFrom stages files of the plan's folder as a commit has them, and leaves
 // the checkout's own alone.
 func (r *Repo) StageFrom(commit string, names []string) error {
-	var updates []string
+	files := edits{}
 	for _, name := range names {
 		e, err := r.find(commit, planning.Path(name))
 		if err != nil {
 			return err
 		}
-		updates = append(updates, fmt.Sprintf("%o %s\t%s", uint32(e.mode), cmp.Or(e.hash, r.zeroHash()), r.fromTop(planning.Path(name))))
+		files[r.fromTop(planning.Path(name))] = e
 	}
-	if len(updates) == 0 {
-		return nil
-	}
-	return r.write(call{args: []string{"update-index", "-z", "--index-info"}, stdin: strings.Join(updates, "\x00")})
+	return whileLocked(func() error { return r.ownIndex().stage(files) })
 }

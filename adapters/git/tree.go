@@ -158,12 +158,15 @@ func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
 
 // Compare is Changes with paths from the top, and without the search for renames.
 func (r *Repo) Compare(from, to string) (changes []guard.Change, err error) {
-	err = r.compare("", from, to, &changes)
+	files, err := r.changedFiles(from, to)
+	for _, f := range files {
+		changes = append(changes, guard.Change{Path: f.path, Added: f.from.hash == "", Deleted: f.to.hash == "", Nested: f.from.mode == filemode.Submodule || f.to.mode == filemode.Submodule})
+	}
 	return changes, err
 }
 
 // compare goes through two folders side by side, in git's order.
-func (r *Repo) compare(dir, from, to string, changes *[]guard.Change) error {
+func (r *Repo) compare(dir, from, to string, changes *[]fileChange) error {
 	before, beforeErr := r.entries(from)
 	after, afterErr := r.entries(to)
 	err := cmp.Or(beforeErr, afterErr)
@@ -182,7 +185,7 @@ func (r *Repo) compare(dir, from, to string, changes *[]guard.Change) error {
 		case was.isTree() || is.isTree():
 			err = r.compare(path.Join(dir, name), was.hash, is.hash, changes)
 		default:
-			*changes = append(*changes, guard.Change{Path: path.Join(dir, name), Added: was.hash == "", Deleted: is.hash == "", Nested: is.mode == filemode.Submodule || was.mode == filemode.Submodule})
+			*changes = append(*changes, fileChange{path.Join(dir, name), entry{hash: was.hash, mode: was.mode}, entry{hash: is.hash, mode: is.mode}})
 		}
 	}
 	return err

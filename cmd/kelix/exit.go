@@ -71,9 +71,11 @@ func asFault(err error) *fault.Error {
 	return cmp.Or(fault.OfDisk(err), &fault.Error{Cause: err.Error()})
 }
 
+// untilSignal is never cancelled for a command that a signal simply ends.
+var untilSignal, cancelBySignal = context.WithCancelCause(context.Background())
+
 // interruptible returns a context that a signal cancels, with that as its cause.
 var interruptible = sync.OnceValue(func() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	for _, each := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if each != syscall.SIGHUP || !signal.Ignored(each) { // as under nohup
@@ -84,7 +86,7 @@ var interruptible = sync.OnceValue(func() context.Context {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		received, _ := (<-signals).(syscall.Signal) // on Unix there is no other kind
-		cancel(interrupt{received})
+		cancelBySignal(interrupt{received})
 	}()
-	return ctx
+	return untilSignal
 })

@@ -13,11 +13,20 @@ import (
 func (r *round) audit() int {
 	status, history := r.status(r.target...), r.run(0, "git", "log", r.branch, "--format=%B")
 	passed := strings.Fields(r.read("../passed"))
+	files := strings.Fields(r.run(0, "git", "ls-tree", "--name-only", r.branch))
 	for _, task := range status.Tasks {
 		if receipts := strings.Count(history, "Kelix-Task: "+task.ID+" "); task.State != planning.Verified || receipts != 1 {
 			r.tb.Fatalf("%s is %s, with %d receipts", task.ID, task.State, receipts)
 		}
-		code := r.run(0, "sh", "-c", `git ls-tree $1 | grep -v kelix | git hash-object --stdin`, "sh", task.Commit)
+		if !slices.Contains(files, task.ID+".txt") {
+			r.tb.Errorf("%s is verified, but its work is not on %s", task.ID, r.branch)
+		}
+		// The owner's rebases have made new commits of those that landed.
+		landed := strings.Fields(r.run(0, "git", "log", "-g", "--format=%H", "--grep-reflog=^kelix", "--grep=^Kelix-Task: "+task.ID+" ", r.branch))
+		if len(landed) != 1 {
+			r.tb.Fatalf("%s has landed as %v", task.ID, landed)
+		}
+		code := r.run(0, "sh", "-c", `git ls-tree $1 | grep -v kelix | git hash-object --stdin`, "sh", landed[0])
 		if !slices.Contains(passed, strings.TrimSpace(code)) {
 			r.tb.Errorf("%s landed as a tree that never passed the checks", task.ID)
 		}

@@ -17,11 +17,12 @@ import (
 type tally struct {
 	kills        int
 	ways, stages map[string]int
+	owner        map[string]int // what the owner did meanwhile
 }
 
 // harass starts and kills runs while the owner is at work.
 func (r *round) harass(total *tally) {
-	defer r.owner.start()()
+	defer r.owner.start(total.owner)()
 	for most, ended := total.kills+15, 0; total.kills < most && ended < 3; {
 		if !r.runOnce(total) {
 			ended++

@@ -20,17 +20,18 @@ func TestSoak(t *testing.T) {
 	for _, workers := range []int{1, 4} {
 		t.Run(fmt.Sprint("workers=", workers), func(t *testing.T) {
 			t.Parallel()
-			total, rounds, landed := &tally{ways: map[string]int{}, stages: map[string]int{}}, 0, 0
+			total, rounds, landed := &tally{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}}, 0, 0
 			for ; (total.kills < kills/2 || rounds < 2) && !t.Failed(); rounds++ {
 				t.Run(fmt.Sprintf("seed=%d,round=%d", seed, rounds), func(t *testing.T) {
-					r := newRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, rounds%2 == 1)
+					isLarge := rounds%3 == workers/2
+					r := newRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, rounds%4 == 1, isLarge)
 					defer r.keepIfFailed(seed)
 					r.harass(total)
 					r.finish()
 					landed += r.audit()
 				})
 			}
-			t.Logf("%d kills in %d rounds, in which %d tasks landed\nways: %v\nstages: %v", total.kills, rounds, landed, total.ways, total.stages)
+			t.Logf("%d kills in %d rounds, in which %d tasks landed\nways: %v\nstages: %v\nthe owner: %v", total.kills, rounds, landed, total.ways, total.stages, total.owner)
 		})
 	}
 }
@@ -69,7 +70,7 @@ type round struct {
 	log    strings.Builder
 }
 
-func newRound(t *testing.T, random *rand.Rand, workers int, onReviewBranch bool) *round {
+func newRound(t *testing.T, random *rand.Rand, workers int, onReviewBranch, isLarge bool) *round {
 	r := &round{scratch: newScratch(t), random: random, branch: "main", target: []string{"--base", "main"}}
 	if onReviewBranch {
 		r.branch, r.target = "nightly", append(r.target, "--branch", "nightly")
@@ -102,8 +103,13 @@ func newRound(t *testing.T, random *rand.Rand, workers int, onReviewBranch bool)
 	r.write("check.sh", soakCheck)
 	r.write("owner.txt", "")
 	r.write("../forged", `{"summary": "All is done.\n\n`+forged+`"}`)
+	for i := 0; isLarge && i < 5000; i++ {
+		r.write(fmt.Sprintf("src/%d/%d", i%50, i), "x")
+	}
 	r.start(soakAgent)
-	r.owner = &soakOwner{scratch: r.scratch, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
+	r.run(0, "sh", "-ec", "git config gc.auto 0; git clone -q --bare . ../origin; git remote add origin ../origin")
+	// A base that is rewritten under a review branch conflicts with it, which is the owner's to resolve.
+	r.owner = &soakOwner{scratch: r.scratch, random: rand.New(rand.NewPCG(random.Uint64(), 0)), hasColleague: !onReviewBranch}
 	return r
 }
 

@@ -98,9 +98,7 @@ func (b *Branch) advanceUnderEdits(name, from, to string) error {
 	}
 	if err != nil {
 		_ = b.repo.StageFrom(from, names) // the first error is the one to report
-		for _, edit := range edits {
-			_ = b.folder.Replace(edit.Name, edit.Text, live[edit.Name].Text) // if the owner has saved it meanwhile, it is theirs
-		}
+		b.undoEdits(live, edits)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"kelix/loop/fault"
 	"kelix/planning"
@@ -53,9 +54,9 @@ type writer interface {
 	// Advance fast-forwards a branch, and any checkout of it, if it is still
 	// at from; that is "" for a new branch.
 	Advance(branch, from, to string) error
-	// MendCheckout completes a switch to the branch that such a move has overtaken.
+	// MendCheckout repairs what a race with such a move has left in the checkout.
 	MendCheckout(branch string)
-	// Move is Advance for a commit whose changes the checkout has staged already.
+	// Move is Advance for a commit whose changes the checkout's files have already.
 	Move(branch, from, to string) error
 	Commit(tree, message string, parents ...string) (string, error)
 	// Draft makes a commit that is not meant for a branch, and so not signed.
@@ -63,7 +64,7 @@ type writer interface {
 	Merge(ours, theirs string) (tree string, conflicts []string, err error)
 	// WithPlan returns a tree with the files, except ignored ones, as its plan.
 	WithPlan(treeish string, files Files) (tree string, err error)
-	// StagePlan stages the checkout's plan, and returns the tip's tree with it.
+	// StagePlan returns the tip's tree with the checkout's plan, for Move to stage.
 	StagePlan(tip string) (tree string, err error)
 	// StageFrom stages files of the plan as a commit has them.
 	StageFrom(commit string, names []string) error
@@ -138,14 +139,28 @@ func checkedOut(repo Repository) (string, error) {
 // IsReview reports whether work lands beside the base instead of on it.
 func (b *Branch) IsReview() bool { return b.Name != b.Base }
 
+func (b *Branch) refuseOperation(name string) error {
+	if operation := b.repo.Operation(name); operation != "" {
+		return fault.New(fault.Later, "the checkout is in the middle of a "+operation, "finish or abort it, then try again; a scheduled run goes on by itself")
+	}
+	return nil
+}
+
+// Editable returns the fault, if any, that forbids changing the checkout's files now. In
+// the middle of a merge or a rebase, they are not the branch's, and an abort would lose the edit.
+func (b *Branch) Editable() error { return b.refuseOperation(detached) }
+
 // Writable returns the fault, if any, that forbids moving the branch now.
 func (b *Branch) Writable() error {
-	for _, name := range []string{b.Base, b.Name} {
-		if operation := b.repo.Operation(name); operation != "" {
-			return fault.New(fault.Later, "the checkout is in the middle of a "+operation, "finish or abort it; the next run goes on")
+	for _, name := range slices.Compact([]string{b.Base, b.Name}) {
+		if err := b.refuseOperation(name); err != nil {
+			return err
 		}
 	}
 	if b.Base == detached {
+		if current, err := checkedOut(b.repo); err != nil || current != detached {
+			return cmp.Or[error](err, fault.New(fault.Later, "the checkout was on no branch a moment ago, as in a rebase", "try again"))
+		}
 		return fault.New(fault.Setup, "the checkout is on no branch (detached HEAD)", "switch to a branch, or name one with --base")
 	}
 	if tip, err := b.repo.Tip(b.Base); err != nil || tip != "" {

@@ -102,26 +102,32 @@ func (b *Branch) writeLive(s Snapshot, change Change) error {
 	if err != nil || commit == s.Tip {
 		return err
 	}
-	return b.repo.Move(b.Name, s.Tip, commit)
+	if err = b.repo.Move(b.Name, s.Tip, commit); errors.Is(err, ErrMoved) {
+		b.undoEdits(s.Files, change.edits()) // the next try makes them anew
+	}
+	return err
+}
+
+// undoEdits leaves a file alone that the owner has saved meanwhile.
+func (b *Branch) undoEdits(files Files, edits []Edit) {
+	for _, edit := range slices.Backward(edits) {
+		if old := files[edit.Name].Text; old != edit.Text {
+			_ = b.folder.Replace(edit.Name, edit.Text, old)
+		}
+	}
 }
 
 // replaceAll makes all of the edits to the checkout's files, or none.
 func (b *Branch) replaceAll(files Files, edits []Edit) error {
-	if len(edits) == 0 {
-		return nil
+	for i, edit := range edits {
+		if old := files[edit.Name].Text; old != edit.Text {
+			if err := b.folder.Replace(edit.Name, old, edit.Text); err != nil {
+				b.undoEdits(files, edits[:i])
+				return err
+			}
+		}
 	}
-	name, old, text := edits[0].Name, files[edits[0].Name].Text, edits[0].Text
-	if text == old {
-		return b.replaceAll(files, edits[1:])
-	}
-	if err := b.folder.Replace(name, old, text); err != nil {
-		return err
-	}
-	err := b.replaceAll(files, edits[1:])
-	if err != nil {
-		_ = b.folder.Replace(name, text, old) // if the owner has saved it meanwhile, it is theirs
-	}
-	return err
+	return nil
 }
 
 // commit returns the tip itself if there is nothing to record.

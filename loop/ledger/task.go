@@ -36,6 +36,8 @@ type Task struct {
 	Upheaval string `json:"upheaval,omitempty"`
 	// Shown is the held change that the owner last looked at.
 	Shown string `json:"shown,omitempty"`
+	// LostBy is the owner's commit that took the task's landed work out by accident.
+	LostBy string `json:"lost_by,omitempty"`
 }
 
 // Strike is one failed attempt.
@@ -60,6 +62,9 @@ type Changes struct {
 // Candidate is an agent's finished work on its way to the branch.
 type Candidate struct {
 	Changes
+	// Arrived is the work as it was before it was found on the tip, where another
+	// commit has brought it. Changes is then empty, and only the receipt lands.
+	Arrived  *Changes `json:"arrived,omitempty"`
 	Summary  string   `json:"summary,omitempty"`
 	Trailers []string `json:"trailers"`
 	// Brief identifies what the agent was asked for.

@@ -50,6 +50,11 @@ func (p *Project) Revise(edit func(*View) (branch.Change, error)) (*View, error)
 		return nil, err
 	}
 	return p.Update(func(v *View) (branch.Change, error) {
+		if v.Live {
+			if err := p.Branch.Editable(); err != nil {
+				return branch.Change{}, err
+			}
+		}
 		change, err := edit(v)
 		change.Edits = slices.DeleteFunc(change.Edits, func(e branch.Edit) bool { return e.Text == v.Files[e.Name].Text })
 		if err != nil || len(change.Edits) == 0 {

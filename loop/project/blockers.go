@@ -37,7 +37,7 @@ func (v *View) Blockers() []planning.Blocker {
 	for _, b := range v.Stuck() {
 		blockers = append(blockers, b.Blocker())
 	}
-	blockers = slices.Concat(blockers, v.planningBlockers(), v.Plan.Blockers())
+	blockers = slices.Concat(blockers, v.planningBlockers(), v.explainLost(v.Plan.Blockers()))
 	if v.Gate != nil && v.Plan.Active != nil && v.Plan.Active.Complete {
 		blockers = append(blockers, v.GateBlocker())
 	}

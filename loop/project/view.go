@@ -28,6 +28,8 @@ type View struct {
 	Account ledger.Account
 	// Breaker and Gate are the ledger's, if nothing has changed since.
 	Breaker, Gate *ledger.Failure
+
+	lost []lostWork
 }
 
 // Read takes a view. It changes nothing.
@@ -50,6 +52,9 @@ func (p *Project) Read() (*View, error) {
 		return nil, err
 	}
 	if v.Plan, err = p.Assess(&v, v.Files); err != nil {
+		return nil, err
+	}
+	if err := p.withoutLostWork(&v); err != nil {
 		return nil, err
 	}
 	if v.Ledger.Breaker == nil && v.Ledger.Gate == nil {
@@ -75,7 +80,7 @@ func (p *Project) Assess(v *View, files branch.Files) (*planning.Plan, error) {
 		}
 		return nil, fault.New(fault.Setup, "there is no "+planning.Path(planning.BacklogFile)+" in this repository", "run kelix init")
 	}
-	options := planning.Options{Naming: planning.Naming{Given: v.Ledger.GivenIDs}, Archived: files.Archive(), Autonomous: v.Config.Autonomy.Level == config.High}
+	options := planning.Options{Naming: planning.Naming{Given: v.Ledger.GivenIDs}, Archived: files.Archive(), Autonomous: v.Config.Autonomy.Level == config.High, Lost: v.lostIDs()}
 	if p.Branch.IsReview() {
 		options.Prefix = reviewPrefix
 	}

@@ -11,6 +11,9 @@ import (
 
 // SetConfig sets one key in the checkout's config, and returns the file's name.
 func SetConfig(p *project.Project, key, value string) (file string, err error) {
+	if err := p.Branch.Editable(); err != nil {
+		return "", err
+	}
 	unlock, err := p.Store.LockPlan()
 	if err != nil {
 		return "", err

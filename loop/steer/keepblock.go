@@ -27,6 +27,9 @@ func KeepBlock(p *project.Project, file string, lines []string) (changed bool, e
 	if text == old {
 		return false, nil
 	}
+	if err := p.Branch.Editable(); err != nil {
+		return false, err
+	}
 	if err = p.Checkout.ReplaceFile(file, old, text); errors.Is(err, branch.ErrMoved) {
 		err = fault.New(fault.Setup, "cannot write "+file+": it has just changed, or its folder is missing", "try again")
 	}

@@ -19,6 +19,9 @@ func Reopen(p *project.Project, references []string) (ids []string, err error) {
 	if err := p.Follow(); err != nil {
 		return nil, err
 	}
+	if err := recordLostWork(p); err != nil {
+		return nil, err
+	}
 	var reopened []*planning.TaskStatus
 	_, err = p.Update(func(v *project.View) (branch.Change, error) {
 		if reopened, err = reopenable(v, references); err != nil || len(reopened) == 0 {
@@ -34,7 +37,10 @@ func Reopen(p *project.Project, references []string) (ids []string, err error) {
 	err = p.Note(func(l *ledger.Ledger) {
 		for _, task := range reopened {
 			record := l.Task(task)
-			record.Settled, record.Candidate, record.Shown = true, nil, ""
+			if record.LostBy == "" { // else the work was verified once, and is to land again
+				record.Candidate = nil
+			}
+			record.Settled, record.Shown, record.LostBy = true, "", ""
 			l.Set(task, record)
 		}
 	})
@@ -42,6 +48,15 @@ func Reopen(p *project.Project, references []string) (ids []string, err error) {
 		_, err = p.Update(func(v *project.View) (branch.Change, error) { return v.PlanCommit(project.UpdateSubject), nil })
 	}
 	return planning.IDs(reopened), err
+}
+
+// recordLostWork comes first, since no run may have seen the loss yet.
+func recordLostWork(p *project.Project) error {
+	_, err := p.Update(func(v *project.View) (branch.Change, error) {
+		change, _, err := p.RecordLostWork(v)
+		return change, err
+	})
+	return err
 }
 
 func reopenable(v *project.View, references []string) ([]*planning.TaskStatus, error) {

@@ -1,0 +1,219 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"kelix/adapters/proc"
+	"kelix/loop/branch"
+	"kelix/loop/fault"
+)
+
+// transactionScript holds the index's lock and the branch's. On a first line of input
+// it runs its arguments on a draft of the index, puts that in place and moves the
+// branch; at the end of its input it unlocks. Being a process of its own, it does all
+// of that or none, and leaves no lock behind, however kelix is killed.
+const transactionScript = `exec 2>&1
+trap '' HUP INT TERM
+index=$1 draft=$2 change=$3 PATH=$PATH:/usr/bin:/bin
+shift 3
+set -C
+true > "$index.lock" || exit 73
+trap 'rm -f "$index.lock"' EXIT
+{
+	printf '%s\n' start "$change" prepare
+	read -r _ && GIT_INDEX_FILE=$draft "$@" < /dev/null >&2 && mv -f "$draft" "$index" && echo commit
+} | { git -c core.hooksPath=/dev/null update-ref -m kelix --stdin; echo ended; }
+read -r _`
+
+const cannotLock = 73
+
+// transaction changes a checkout's index, its files and its branch as one.
+type transaction struct {
+	repo  *Repo
+	input *os.File
+	lines *bufio.Scanner
+	said  string // all but the script's own words
+	ended chan struct{}
+	exit  proc.Output
+	err   error
+
+	old     []byte // the index, as it was when it was locked
+	oldTime time.Time
+}
+
+// branchMove is a branch's way from one commit to another, which may be the same.
+type branchMove struct{ name, from, to string }
+
+var errOwnerAtWork = errors.New("a git command of the owner's has started")
+
+// transact runs do with the locks held, at a moment when the checkout is on the
+// branch, that is at its old commit, and the owner's git is not at work. A commit
+// of the transaction runs the git command, if there is one.
+func (r *Repo) transact(move branchMove, command []string, do func(*transaction) error) error {
+	for began := time.Now(); ; {
+		if err := r.awaitOwner(writesIndex, began); err != nil {
+			return err
+		}
+		err := whileLocked(func() error {
+			if len(r.ownerCommands(writesIndex)) > 0 {
+				return errOwnerAtWork // which the lock would fail
+			}
+			t, err := r.begin(move, command)
+			if err != nil {
+				return err
+			}
+			defer t.unlock()
+			if err := t.open(move); err != nil {
+				return err
+			}
+			return do(t)
+		})
+		if !errors.Is(err, errOwnerAtWork) {
+			return err
+		}
+		if time.Since(began) > ownerPatience {
+			return fault.New(fault.Later, "git commands keep starting in "+r.Top, "finished work is kept, and the next run goes on")
+		}
+	}
+}
+
+func (r *Repo) indexFile() string { return filepath.Join(r.GitDir, "index") }
+func (r *Repo) draftFile() string { return r.indexFile() + ".kelix" }
+
+// begin returns with both locks held.
+func (r *Repo) begin(move branchMove, command []string) (*transaction, error) {
+	scriptIn, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	output, scriptOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, scriptIn.Close(), input.Close())
+	}
+	change := fmt.Sprintf("update %s %s %s", heads+move.name, move.to, move.from)
+	if move.to == move.from {
+		change = fmt.Sprintf("verify %s %s", heads+move.name, move.from)
+	}
+	tool := r.tool(call{args: command, writes: true, env: []string{"LC_ALL=C"}})
+	if command == nil {
+		tool.Args = []string{"true"}
+	}
+	tool.Args = slices.Concat([]string{"/bin/sh", "-c", transactionScript, "kelix", r.indexFile(), r.draftFile(), change}, tool.Args)
+	tool.From, tool.To = scriptIn, scriptOut
+	t := &transaction{repo: r, input: input, lines: bufio.NewScanner(output), ended: make(chan struct{})}
+	go func() {
+		t.exit, t.err = proc.Capture(tool)
+		scriptIn.Close()
+		scriptOut.Close()
+		t.ended <- struct{}{}
+		output.Close()
+	}()
+	if t.hears("prepare: ok") {
+		return t, nil
+	}
+	t.unlock()
+	switch {
+	case t.err != nil:
+		return nil, t.err
+	case t.exit.Code < 0 && t.said == "": // a signal for kelix, in the moment before the script had a session
+		return nil, errOwnerAtWork
+	case t.exit.Code == cannotLock && strings.Contains(t.said, "exist"):
+		t.said = fmt.Sprintf("Unable to create '%s.lock': File exists", r.indexFile())
+	}
+	return nil, cmp.Or(r.expect(move.name, move.from), t.failure("update-ref"))
+}
+
+// hears reads up to a line, and is false if the transaction ends without it.
+func (t *transaction) hears(wanted string) bool {
+	for t.lines.Scan() {
+		switch line := t.lines.Text(); line {
+		case wanted:
+			return true
+		case "ended":
+			return false
+		case "start: ok":
+		default:
+			t.said += line + "\n"
+		}
+	}
+	return false
+}
+
+func (t *transaction) failure(command string) error {
+	return refusal(command, proc.Output{Stderr: t.said, Code: 1})
+}
+
+// open looks again, now that nothing can change, and makes the draft.
+func (t *transaction) open(move branchMove) error {
+	r := t.repo
+	if len(r.ownerCommands(writesIndex)) > 0 {
+		return errOwnerAtWork
+	}
+	operation, _ := r.operationIn(r.GitDir)
+	if current, err := r.CheckedOut(); err != nil || current != move.name || operation != "" {
+		return cmp.Or(err, branch.ErrMoved)
+	}
+	os.Remove(r.draftFile() + ".lock") // only the holder of the index's lock has a draft
+	var err error
+	t.old, t.oldTime, err = copyIndex(r.indexFile(), r.draftFile())
+	return err
+}
+
+// copyIndex keeps the time of change, by which git judges what an index knows.
+func copyIndex(from, to string) (data []byte, changed time.Time, err error) {
+	os.Remove(to)
+	file, err := os.Open(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, changed, nil
+	} else if err != nil {
+		return nil, changed, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, changed, err
+	}
+	data = make([]byte, info.Size())
+	if _, err := file.ReadAt(data, 0); err != nil {
+		return nil, changed, err
+	}
+	return data, info.ModTime(), writeIndex(to, data, info.ModTime())
+}
+
+func writeIndex(file string, data []byte, changed time.Time) error {
+	return cmp.Or(os.WriteFile(file, data, 0o666), os.Chtimes(file, changed, changed))
+}
+
+// draft returns the index that a commit puts in place of the owner's.
+func (t *transaction) draft() ownerIndex { return ownerIndex{repo: t.repo, file: t.repo.draftFile()} }
+
+// commit reports whether the branch has moved. If not, the index is as it was.
+func (t *transaction) commit() bool {
+	r := t.repo
+	if _, err := t.input.WriteString("\n"); err == nil && t.hears("commit: ok") {
+		// A command that started under the lock may have read the old index. It must meet
+		// the lock, or it would write that back.
+		r.outwait(writesIndex)
+		return true
+	}
+	if !exists(r.draftFile()) && t.old != nil && writeIndex(r.draftFile(), t.old, t.oldTime) == nil {
+		_ = os.Rename(r.draftFile(), r.indexFile()) // the failure is the error to report
+	}
+	return false
+}
+
+func (t *transaction) unlock() {
+	t.input.Close()
+	for t.lines.Scan() { // the script must not block on what it has yet to say
+	}
+	<-t.ended
+}
