@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-
 	"kelix/loop/event"
 	"kelix/loop/overview"
 	"kelix/planning"
@@ -134,18 +132,18 @@ func (s *Screen) bar(done, total int) string {
 
 // state colours the state of a task, a requirement or a phase.
 func (s *Screen) state(state string) string {
-	var style lipgloss.Style
+	var look style
 	switch state {
 	case "verified", "closed", "running":
-		style = s.good
+		look = s.good
 	case "blocked", "reverted", "uncovered":
-		style = s.bad
+		look = s.bad
 	case "held", "claimed", "changed":
-		style = s.warn
+		look = s.warn
 	case "active":
-		style = s.strong
+		look = s.strong
 	default:
 		return state
 	}
-	return style.Render(state)
+	return look.Render(state)
 }

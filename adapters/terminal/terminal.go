@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
@@ -23,8 +22,8 @@ import (
 type Screen struct {
 	out                   io.Writer
 	file                  *os.File // nil unless it is a terminal
-	good, bad, warn, soft lipgloss.Style
-	strong                lipgloss.Style
+	good, bad, warn, soft style
+	strong                style
 }
 
 // NewScreen styles a stream if it is a terminal.
@@ -33,9 +32,11 @@ func NewScreen(out io.Writer) *Screen {
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		s.file = file
 	}
-	style := lipgloss.NewRenderer(out).NewStyle()
-	s.good, s.bad, s.warn = style.Foreground(lipgloss.Color("2")), style.Foreground(lipgloss.Color("1")), style.Foreground(lipgloss.Color("3"))
-	s.soft, s.strong = style.Faint(true), style.Bold(true)
+	if wantsColour(out) {
+		var plain ansi.Style
+		s.good, s.bad, s.warn = style{plain.ForegroundColor(ansi.Green)}, style{plain.ForegroundColor(ansi.Red)}, style{plain.ForegroundColor(ansi.Yellow)}
+		s.soft, s.strong = style{plain.Faint()}, style{plain.Bold()}
+	}
 	return s
 }
 
@@ -175,13 +176,13 @@ func table(rows [][]string) []string {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], lipgloss.Width(cell))
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
 		}
 	}
 	lines := make([]string, len(rows))
 	for n, row := range rows {
 		for i, cell := range row {
-			lines[n] += cell + strings.Repeat(" ", widths[i]-lipgloss.Width(cell)+2)
+			lines[n] += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
 		}
 		lines[n] = strings.TrimRight(lines[n], " ")
 	}
