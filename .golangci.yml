@@ -59,10 +59,6 @@ linters:
           files: ["$all", "!${base-path}/adapters/git/**"]
           deny:
             - {pkg: github.com/go-git, desc: only the git adapter knows which git}
-        lark:
-          files: ["$all", "!${base-path}/adapters/chat/feishu/**"]
-          deny:
-            - {pkg: github.com/larksuite, desc: only the Feishu channel imports this large SDK}
         standin:
           files: ["$all", "!$test"]
           deny:

@@ -5,7 +5,7 @@ RELEASE_FEED ?=
 MAINTAINER ?= The kelix authors
 
 # Every target compiles as a release does, so that they share one build cache:
-# with other settings the Lark SDK is compiled again, which takes minutes.
+# with other settings every package is compiled again.
 HAS_CGO := $(filter 1,$(shell go env CGO_ENABLED))
 export CGO_ENABLED := 0
 export GOFLAGS := $(strip $(shell go env GOFLAGS) -trimpath)
@@ -52,8 +52,7 @@ demo: build
 	@PATH='$(CURDIR)/bin':"$$PATH" sh examples/demo.sh $(EXAMPLE)
 
 # The race detector needs a C compiler, so it is used where there is one. It has
-# the Lark SDK compiled again, which takes minutes, so what imports that is left
-# to test-race.
+# every package compiled again and slows the tests, so some are left to test-race.
 RACE = $(if $(HAS_CGO),-race)
 
 test test-race: export RAPID_SEED = 1

@@ -69,7 +69,7 @@ func Serve(ctx context.Context, options Options) (err error) {
 	if err := b.Config.CheckTemplate(); err != nil && b.Config.Template != "" {
 		b.Log(err.Error())
 	}
-	// The SDKs know a plain cancellation, and would report a signal as a failure.
+	// The channels know a plain cancellation, and would report a signal as a failure.
 	stopping, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()

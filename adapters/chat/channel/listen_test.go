@@ -166,7 +166,7 @@ func TestABrokenProxyIsAWarningWithoutTheSecret(t *testing.T) {
 	})
 }
 
-func TestTheSDKsPrintNothing(t *testing.T) {
+func TestTheChannelsPrintNothing(t *testing.T) {
 	t.Parallel()
 	out, err := exec.CommandContext(t.Context(), os.Args[0],
 		"-test.timeout=1m", "-test.run=Press|Noise|Dropped|Credential|Proxy").CombinedOutput()

@@ -41,8 +41,7 @@ const (
 	codeOtherAppUser = 99992361
 )
 
-// api makes the few plain requests that the channel needs. The SDK's client for
-// them would link in every service of Feishu, and keeps its tokens in a global.
+// api makes the few plain requests that the channel needs.
 type api struct {
 	appID, secret, url string
 	client             *http.Client

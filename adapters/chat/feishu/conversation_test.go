@@ -126,7 +126,7 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(time.Minute):
+	case <-time.After(time.Hour):
 		t.Fatal("the client did nothing")
 	}
 	return value

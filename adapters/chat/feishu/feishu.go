@@ -1,11 +1,12 @@
-// Package feishu is the chat bridge's channel to a Feishu or Lark app. It is the
-// only importer of their SDK, which is slow to compile.
+// Package feishu is the chat bridge's channel to a Feishu or Lark app. It does
+// without their SDK, which is larger than all else in a build together.
 package feishu
 
 import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 
@@ -17,6 +18,7 @@ const messagesPath = "/open-apis/im/v1/messages"
 
 type feishu struct {
 	api            *api
+	dial           func(ctx context.Context, network, address string) (net.Conn, error)
 	warn           func(string)
 	sends, updates *pace.Lanes
 }
@@ -26,7 +28,10 @@ type feishu struct {
 func New(appID, secret, apiURL string, warn func(string)) channel.Channel {
 	// Feishu allows five a second to a user or on a card, and 1,000 a minute of each kind.
 	each, all := pace.Limit{PerSecond: 4, Burst: 1}, pace.Limit{PerSecond: 16, Burst: 30}
-	return &feishu{api: newAPI(appID, secret, apiURL), warn: warn, sends: pace.New(each, all), updates: pace.New(each, all)}
+	return &feishu{
+		api: newAPI(appID, secret, apiURL), dial: new(net.Dialer).DialContext, warn: warn,
+		sends: pace.New(each, all), updates: pace.New(each, all),
+	}
 }
 
 func (f *feishu) Name() string { return "feishu" }

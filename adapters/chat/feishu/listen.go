@@ -2,18 +2,14 @@ package feishu
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
-	"reflect"
-	"sync"
 	"time"
 
-	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
-	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
-	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher/callback"
-	"github.com/larksuite/oapi-sdk-go/v3/ws"
-
 	"kelix/adapters/chat/channel"
+	"kelix/adapters/chat/feishu/internal/longconn"
 	"kelix/adapters/chat/pace"
 	"kelix/loop/fault"
 )
@@ -21,7 +17,7 @@ import (
 // A connection that lasted this long was sound, and its end starts a new outage.
 const soundAfter = time.Minute
 
-// Listen connects again by itself, as the SDK would wait up to two minutes.
+// Listen connects again at its own pace, as the one that Feishu suggests leaves gaps of two minutes.
 func (f *feishu) Listen(ctx context.Context, take func(channel.Incoming)) error {
 	worked, warned := false, false
 	for failures := 0; ; failures++ {
@@ -63,20 +59,14 @@ func (f *feishu) connect(ctx context.Context, take func(channel.Incoming)) (conn
 		}
 		return false, err
 	}
-	err = ws.NewClient(f.api.appID, f.api.secret,
-		ws.WithDomain(f.api.url), ws.WithHttpClient(f.api.client), ws.WithLogger(silence{}), ws.WithAutoReconnect(false),
-		ws.WithEventHandler(handlers(me.Bot.OpenID, take)), ws.WithOnReady(func() { connected = true }),
-	).Start(ctx)
-	why := "it was closed"
-	if err != nil {
-		why = err.Error()
-	}
-	cause := f.api.cause("the long connection", why)
-	refusal, refused := errors.AsType[*ws.ClientError](err)
+	client := longconn.Client{AppID: f.api.appID, Secret: f.api.secret, URL: f.api.url, HTTP: f.api.client, Dial: f.dial}
+	connected, err = client.Serve(ctx, handler(me.Bot.OpenID, take))
+	cause := f.api.cause("the long connection", err.Error())
+	refusal, refused := errors.AsType[longconn.Refusal](err)
 	switch {
 	case !refused:
 		return connected, fault.New(fault.Later, cause, networkHint)
-	case refusal.Code == ws.AuthFailed:
+	case refusal.TooManyConnections():
 		return connected, fault.New(fault.Later, cause, "the app has too many connections: run one bridge for each app")
 	}
 	// Signing in anew tells whether the secret has been changed.
@@ -84,44 +74,30 @@ func (f *feishu) connect(ctx context.Context, take func(channel.Incoming)) (conn
 	return connected, fault.New(fault.Owner, cause, "use a custom app, and set its events and callbacks to the long connection")
 }
 
-// handlers acknowledge an event by returning. The SDK runs each in a goroutine of its own.
-func handlers(me string, take func(channel.Incoming)) *dispatcher.EventDispatcher {
-	var turn sync.Mutex
+// handler acknowledges an event by returning.
+func handler(me string, take func(channel.Incoming)) longconn.Handler {
 	handOver := func(in channel.Incoming, wanted bool) {
 		if wanted {
-			turn.Lock()
-			defer turn.Unlock()
 			take(in)
 		}
 	}
-	return quietDispatcher().
-		OnCustomizedEvent("im.message.receive_v1", func(_ context.Context, event *larkevent.EventReq) error {
-			handOver(said(event.Body, me))
-			return nil
-		}).
-		OnP2CardActionTrigger(func(_ context.Context, event *callback.CardActionTriggerEvent) (*callback.CardActionTriggerResponse, error) {
-			handOver(pressed(event.Body))
-			return &callback.CardActionTriggerResponse{}, nil
-		})
-}
-
-// quietDispatcher stands in for the SDK's constructor, which prints a line to
-// stdout before any logger can be set. All that a long connection needs of it
-// is the private maps of handlers.
-func quietDispatcher() *dispatcher.EventDispatcher {
-	events := &dispatcher.EventDispatcher{}
-	for _, field := range reflect.ValueOf(events).Elem().Fields() {
-		if field.Kind() == reflect.Map {
-			reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(reflect.MakeMap(field.Type()))
+	return func(event []byte) ([]byte, error) {
+		var body struct {
+			Header struct {
+				Type string `json:"event_type"`
+			}
 		}
+		if err := json.Unmarshal(event, &body); err != nil {
+			return nil, err
+		}
+		switch body.Header.Type {
+		case "im.message.receive_v1":
+			handOver(said(event, me))
+			return nil, nil
+		case "card.action.trigger":
+			handOver(pressed(event))
+			return []byte("{}"), nil // no toast, and the card stays as it is
+		}
+		return nil, fmt.Errorf("no handler for the event %q", body.Header.Type)
 	}
-	return events
 }
-
-// silence is the SDK's logger. What matters comes back as an error.
-type silence struct{}
-
-func (silence) Debug(context.Context, ...any) {}
-func (silence) Info(context.Context, ...any)  {}
-func (silence) Warn(context.Context, ...any)  {}
-func (silence) Error(context.Context, ...any) {}

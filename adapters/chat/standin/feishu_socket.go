@@ -14,7 +14,7 @@ import (
 const answerWithin = 3 * time.Second
 
 // The fields of the long connection's protobuf frames. They are coded here, so
-// that the stand-in shares nothing with the SDK that it tests.
+// that the stand-in shares nothing with the client that it tests.
 const (
 	fieldSequence = 1
 	fieldLog      = 2
