@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"kelix/adapters/internal/awake"
 	"kelix/loop/fault"
 	"kelix/loop/site"
 )
@@ -89,9 +90,7 @@ func (c *connection) call(ctx context.Context, request message, hear func(messag
 	answered := make(chan struct{})
 	defer close(answered)
 	defer context.AfterFunc(ctx, func() {
-		select {
-		case <-answered:
-		case <-time.After(patience):
+		if !awake.Wait(answered, patience) {
 			c.cut(errors.New("did not stop when it was asked to"))
 		}
 	})()

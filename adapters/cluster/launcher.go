@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"kelix/adapters/internal/awake"
 	"kelix/adapters/proc"
 	"kelix/loop/fault"
 	"kelix/loop/site"
@@ -96,10 +97,7 @@ func (l *launcher) requireProtocol(theirs int) error {
 func (l *launcher) end(patience time.Duration) {
 	l.stdin.Close()
 	_ = l.stdout.Close() // it never fails
-	select {
-	case <-l.ended:
-	case <-time.After(patience):
-	}
+	awake.Wait(l.ended, patience)
 	l.kill()
 	<-l.ended
 }

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"kelix/adapters/internal/awake"
 )
 
 // Messages travel as lines of base64, since a launcher may hold output back
@@ -96,7 +98,7 @@ func (l *link) read(from *bufio.Reader) error {
 // messages must not blame the other.
 func (l *link) readLine(from *bufio.Reader) ([]byte, error) {
 	silence := time.Duration(l.silence.Load())
-	defer time.AfterFunc(silence, func() { l.cut(fmt.Errorf("was silent for %s", silence)) }).Stop()
+	defer awake.AfterFunc(silence, func() { l.cut(fmt.Errorf("was silent for %s", silence)) })()
 	line, err := from.ReadSlice('\n')
 	switch {
 	case errors.Is(err, bufio.ErrBufferFull):

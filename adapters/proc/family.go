@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"kelix/adapters/internal/awake"
 )
 
 const (
@@ -89,18 +91,19 @@ func hasMark(pid int, mark string) bool {
 // end asks the family to stop, then kills it, and returns its size.
 func (f *family) end() int {
 	asked := map[identity]bool{}
-	began := time.Now()
+	clock := awake.Start()
+	defer clock.Stop()
 	for pause := time.Millisecond; ; pause = min(2*pause, tick) {
 		alive := f.alive()
 		if len(alive) == 0 {
 			alive = f.alive() // one may have forked and ended while the table was read
 		}
-		if len(alive) == 0 || time.Since(began) > termWait+killWait {
+		if len(alive) == 0 || clock.Elapsed() > termWait+killWait {
 			reapOrphans()
 			return len(asked)
 		}
 		for _, p := range alive {
-			if time.Since(began) > termWait {
+			if clock.Elapsed() > termWait {
 				p.signal(syscall.SIGKILL)
 			} else if !asked[p.identity] {
 				p.signal(syscall.SIGTERM)

@@ -7,11 +7,11 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"kelix/adapters/internal/awake"
 	"kelix/loop/site"
 )
 
@@ -24,8 +24,8 @@ type job struct {
 	cmd        *exec.Cmd
 	family     family
 	leave      func() // ends the adoption of its orphans
-	began      time.Time
-	lastOutput atomic.Int64 // since began
+	clock      *awake.Stopwatch
+	lastOutput atomic.Int64 // by the clock
 	exited     chan struct{}
 	pipes      []*os.File
 	draining   sync.WaitGroup
@@ -89,7 +89,7 @@ func (j *job) pipeTo(sink io.Writer) (*os.File, error) {
 		buffer := make([]byte, 32<<10)
 		for {
 			n, err := reader.Read(buffer)
-			j.lastOutput.Store(int64(time.Since(j.began)))
+			j.lastOutput.Store(int64(j.clock.Elapsed()))
 			if sink != nil {
 				_, _ = sink.Write(buffer[:n]) // a full disk must not stall the process
 			}
@@ -103,9 +103,9 @@ func (j *job) pipeTo(sink io.Writer) (*os.File, error) {
 
 func (j *job) closePipes() {
 	for _, pipe := range j.pipes {
-		// Only a process out of reach, such as another user's, can still hold it.
-		_ = pipe.SetReadDeadline(time.Now().Add(time.Second)) // fails only if it is closed
 		defer pipe.Close()
+		// Only a process out of reach, such as another user's, can still hold it.
+		defer awake.AfterFunc(time.Second, func() { _ = pipe.SetReadDeadline(time.Now()) })() // fails only if it is closed
 	}
 	j.draining.Wait()
 }
@@ -125,21 +125,16 @@ func (j *job) watch(ctx context.Context) site.Exit {
 			}
 		}
 	}
-	exit.Took = time.Since(j.began)
+	exit.Took = j.clock.Elapsed()
 	j.family.retire()
 	if !j.hasExited() || !j.family.adopts || len(orphans()) > 0 {
 		j.family.end()
 	}
-	select {
-	case <-j.exited:
-	case <-time.After(killWait):
+	if !awake.Wait(j.exited, killWait) {
 		exit.Code = -1 // stuck in the kernel, or beyond our rights
 		return exit
 	}
-	exit.Code = j.cmd.ProcessState.ExitCode()
-	if status, ok := j.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		exit.Signal = unix.SignalName(status.Signal())
-	}
+	exit.Code, exit.Signal = j.cmd.ProcessState.ExitCode(), unix.SignalName(signalOf(j.cmd.ProcessState))
 	return exit
 }
 
@@ -153,7 +148,7 @@ func (j *job) hasExited() bool {
 }
 
 func (j *job) overdue() site.Exit {
-	elapsed := time.Since(j.began)
+	elapsed := j.clock.Elapsed()
 	switch c := j.command; {
 	case elapsed >= c.Timeout:
 		return site.Exit{Expired: c.Timeout}

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,6 +15,10 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
+
+	"kelix/adapters/internal/awake"
 )
 
 // gitLocation holds the variables by which a calling git hook would point
@@ -74,13 +79,21 @@ type Tool struct {
 type Output struct {
 	Stdout, Stderr string
 	Code           int
+	// Signal names the one that ended the tool, unless that was for its time limit.
+	Signal string
 }
 
 // Capture runs a tool to its end. An exit status is no error.
 func Capture(tool Tool) (Output, error) {
 	out, state, err := capture(tool)
 	if caughtOurSignal(state) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
-		out, _, err = capture(tool)
+		out, state, err = capture(tool)
+	}
+	// Whoever shows a failure shows stderr, which must then have the reason.
+	if out.Signal != "" {
+		out.Stderr += fmt.Sprintf("\nended by the signal %s (%s)", out.Signal, signalOf(state))
+	} else if out.Code > 0 && strings.TrimSpace(out.Stdout+out.Stderr) == "" && tool.To == nil {
+		out.Stderr = fmt.Sprintf("exited with status %d and printed nothing", out.Code)
 	}
 	return out, err
 }
@@ -89,7 +102,7 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	ctx := context.Background()
 	if tool.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, tool.Timeout)
+		ctx, cancel = awake.WithTimeout(ctx, tool.Timeout)
 		defer cancel()
 	}
 	var stdout, stderr bytes.Buffer
@@ -114,8 +127,11 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
 		err = nil
 	}
+	out := Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 	if ctx.Err() != nil {
-		stderr.WriteString("\ntimed out after " + tool.Timeout.String())
+		out.Stderr += "\ntimed out after " + tool.Timeout.String()
+	} else {
+		out.Signal = unix.SignalName(signalOf(cmd.ProcessState))
 	}
-	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}, cmd.ProcessState, err
+	return out, cmd.ProcessState, err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"kelix/adapters/internal/awake"
 )
 
 // The record has a line for each job at work. They are of one width, so that
@@ -114,7 +116,9 @@ func endRecorded(record string) int {
 func awaitWriters(mark string) {
 	const longest = time.Minute
 	isWriter := func(p process) bool { return !p.zombie && hasMark(p.PID, mark) }
-	for began := time.Now(); time.Since(began) < longest && slices.ContainsFunc(processes(), isWriter); {
+	clock := awake.Start()
+	defer clock.Stop()
+	for clock.Elapsed() < longest && slices.ContainsFunc(processes(), isWriter) {
 		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kelix/adapters/internal/awake"
 	"kelix/loop/site"
 )
 
@@ -51,7 +52,8 @@ func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os
 		return site.Exit{}, context.Cause(ctx)
 	}
 	mark := jobMark(s.token) + strconv.FormatInt(s.jobs.Add(1), 10) + "."
-	j := &job{command: command, stdin: stdin, began: time.Now(), family: family{mark: mark}}
+	j := &job{command: command, stdin: stdin, clock: awake.Start(), family: family{mark: mark}}
+	defer j.clock.Stop()
 	defer j.closePipes()
 	if err := j.start(); err != nil {
 		return site.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)

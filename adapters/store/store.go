@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
+	"kelix/adapters/internal/awake"
 	"kelix/loop/fault"
 	"kelix/loop/secret"
 )
@@ -49,13 +50,13 @@ func (s Store) lock(name string, wait time.Duration) (unlock func(), err error) 
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return nil, fault.New(fault.Setup, "cannot write to the repository: "+err.Error(), "run kelix as a user who can")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	ctx, cancel := awake.WithTimeout(context.Background(), wait)
 	defer cancel()
 	file := flock.New(s.path(name), flock.SetPermissions(0o666))
 	switch locked, err := file.TryLockContext(ctx, 10*time.Millisecond); {
 	case locked:
 		return func() { file.Close() }, nil
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.Canceled):
 		return nil, nil
 	default:
 		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
