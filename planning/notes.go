@@ -79,11 +79,14 @@ func continued(doc markdown.Document, text string, below []markdown.Line) string
 // verifyCommands returns an item's own checks. A check that would be passed
 // over in silence is a problem.
 func verifyCommands(file string, item markdown.Item, notes []note) (commands []string, problems []Problem) {
+	const longestCommand = 128 << 10 // Linux passes no argument of that size to a shell
 	for _, note := range notes {
 		switch command := withoutBackticks(note.text); {
 		case note.key != "verify":
 		case command == "":
 			problems = append(problems, Problem{File: Path(file), Line: note.line.Number, Cause: "verify has no command", Hint: "write the command after the colon, or remove the line"})
+		case len(command) >= longestCommand:
+			problems = append(problems, Problem{File: Path(file), Line: note.line.Number, Cause: "this verify command is 128 KB or more", Hint: "put it in a script, and name that"})
 		default:
 			commands = append(commands, command)
 		}

@@ -80,10 +80,16 @@ func nearest(word string, choices []string) string {
 // characters.
 func OneLine(text string, limit int) string {
 	const ellipsis = "…"
-	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r)
-	}), " ")
-	if len(text) <= limit {
+	var line strings.Builder
+	for word := range strings.FieldsFuncSeq(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		if line.Len() > limit {
+			break
+		} else if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	if text = line.String(); len(text) <= limit {
 		return text
 	}
 	cut := limit - len(ellipsis)

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"kelix/markdown"
 	"kelix/markdown/lazy"
 )
 
@@ -41,7 +40,7 @@ var trailerLine = lazy.Regexp(`^Kelix-(Task|Req|Phase|Review|Reopen):\s+(\S+)\s+
 // Fingerprint identifies a title or a requirement's text, whatever its case,
 // spacing, Unicode form and final full stop.
 func Fingerprint(text string) string {
-	text = strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFC.String(text)), markdown.IsSpace), "")
+	text = strings.Map(foldRune, norm.NFC.String(text))
 	return digest(strings.TrimSuffix(strings.TrimSuffix(text, "."), "。"), 6)
 }
 

@@ -96,13 +96,19 @@ func (t *Task) setField(name, value string) markdown.Edit {
 	return markdown.Insert(t.source.end, " | "+name+": "+value)
 }
 
+// Each wrong field, and each unknown ID in one, is a problem to be kept and shown.
+const (
+	mostSegments  = 100
+	longestIDList = 256 << 10
+)
+
 func (t *Task) parseLine() {
 	item := t.source.item
 	segments, firstField := t.segments()
 	t.source.end = segments[len(segments)-1].end()
 	head := segment{item.Text[segments[0].at-item.At : segments[firstField-1].end()-item.At], segments[0].at}
 	t.parseHead(head, firstField < len(segments))
-	for _, part := range segments[1:firstField] {
+	for _, part := range segments[1:min(firstField, mostSegments)] {
 		if key, _ := part.field(); key != "" {
 			t.warn(fmt.Sprintf("%s is not a field, so it is read as part of the title", quote(key)), "the fields are "+strings.Join(fieldNames, ", "))
 		}
@@ -146,6 +152,10 @@ func (t *Task) parseFields(segments []segment) {
 	for _, part := range segments {
 		key, value := part.field()
 		switch {
+		case len(t.problems) > 2*mostSegments:
+			return
+		case (key == "deps" || key == "req") && len(value.text) > longestIDList:
+			t.reject(fmt.Sprintf("the field %s is over %d KB", key, longestIDList>>10), "shorten it, or split the task")
 		case part.text == "":
 		case key == "":
 			t.reject(quote(part.text)+" is not a field", `write fields as "| name: value", after the title`)

@@ -1,34 +1,23 @@
 package planning
 
 import (
-	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"kelix/internal/plansize"
 	"kelix/markdown"
 )
 
-// Beyond these, reading a plan would take gigabytes.
-const (
-	mostLines = 1_000_000
-	mostItems = 200_000
-)
-
-const (
-	saveHint   = "save it as UTF-8"
-	shrinkHint = "move finished tasks and long notes elsewhere"
-)
+const saveHint = "save it as UTF-8"
 
 // Unreadable returns the problem, if any, that keeps a file from being read as
 // lines of text. The file is named as it is to be shown.
 func Unreadable(file, text string) *Problem {
-	switch {
-	case strings.Contains(text, "\x00") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+	if strings.Contains(text, "\x00") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return &Problem{File: file, Line: 1, Cause: "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", Hint: saveHint}
-	case lineAt(text, len(text)) > mostLines:
-		return &Problem{File: file, Line: mostLines, Cause: fmt.Sprintf("the file has %d lines or more", mostLines), Hint: shrinkHint}
 	}
-	return nil
+	return tooLarge(file, plansize.OfLines(text))
 }
 
 // Garbled warns of the first byte that is not UTF-8. Nothing in a file says
@@ -43,7 +32,7 @@ func Garbled(file, text string) []Problem {
 			break
 		}
 	}
-	return []Problem{{File: file, Line: lineAt(text, at), Cause: "this line is not UTF-8, so some of its characters cannot be read", Hint: saveHint, Warning: true}}
+	return []Problem{{File: file, Line: plansize.LineAt(text, at), Cause: "this line is not UTF-8, so some of its characters cannot be read", Hint: saveHint, Warning: true}}
 }
 
 // mostlyGarbled reports whether too little of a text is readable to act on.
@@ -71,9 +60,20 @@ func coloured(doc markdown.Document) (problems []Problem) {
 	return problems
 }
 
-func lineAt(text string, at int) int {
-	text = text[:at]
-	return 1 + strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+// foldRune maps a text to lower case without its spaces.
+func foldRune(r rune) rune {
+	if markdown.IsSpace(r) {
+		return -1
+	}
+	return unicode.ToLower(r)
+}
+
+// tooLarge returns the problem for an excess, or nil for none.
+func tooLarge(file string, excess *plansize.Excess) *Problem {
+	if excess == nil {
+		return nil
+	}
+	return &Problem{File: file, Line: excess.Line, Cause: "the file has " + excess.What, Hint: excess.Hint}
 }
 
 // parseFile returns a problem if the whole of a plan file is unsafe to act on.
@@ -81,9 +81,12 @@ func parseFile(file, source string) (markdown.Document, *Problem) {
 	if problem := Unreadable(Path(file), source); problem != nil {
 		return markdown.Document{}, problem
 	}
+	if problem := tooLarge(Path(file), plansize.OfLongLine(source)); problem != nil {
+		return markdown.Document{}, problem
+	}
 	doc := markdown.Parse(source)
-	if len(doc.Items) > mostItems {
-		return doc, &Problem{File: Path(file), Line: doc.Items[mostItems].Line.Number, Cause: fmt.Sprintf("the file has over %d list items", mostItems), Hint: shrinkHint}
+	if problem := tooLarge(Path(file), plansize.OfItems(doc)); problem != nil {
+		return doc, problem
 	}
 	for _, line := range doc.Lines {
 		isMarker := strings.HasPrefix(line.Text, "<<<<<<<") || strings.HasPrefix(line.Text, ">>>>>>>")

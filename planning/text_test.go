@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"kelix/internal/plansize"
 )
 
 func TestOtherKeyboardsAndEditors(t *testing.T) {
@@ -58,13 +60,27 @@ func TestColourCodesHideNoTask(t *testing.T) {
 
 func TestRefusedFiles(t *testing.T) {
 	for source, want := range map[string]string{
-		"\xff\xfe-\x00 \x00":                 "UTF-16",
-		"\x00-\x00 ":                         "UTF-16",
-		strings.Repeat("\r", mostLines):      "1000000 lines or more",
-		strings.Repeat("- a\n", mostItems+1): "over 200000 list items",
+		"\xff\xfe-\x00 \x00":                                          "UTF-16",
+		"\x00-\x00 ":                                                  "UTF-16",
+		strings.Repeat("\r", plansize.MostLines):                      "1000000 lines or more",
+		strings.Repeat("- a\n", plansize.MostItems+1):                 "over 200000 list items",
+		"- [ ] a\r- [ ] " + strings.Repeat("x", plansize.LongestLine): "a line of over 4 MB",
 	} {
 		if _, problem := ParseBacklog(source); problem == nil || !strings.Contains(problem.Cause, want) {
 			t.Errorf("got %v, want %q", problem, want)
+		}
+	}
+}
+
+func TestHugeFieldsGiveFewProblems(t *testing.T) {
+	for rest, want := range map[string]string{
+		" | deps: " + strings.Repeat("a,", longestIDList):                        "the field deps is over 256 KB",
+		strings.Repeat("|k:v", 9999) + "|by: owner" + strings.Repeat("|a", 9999): `"a" is not a field`,
+		"\n  verify: " + strings.Repeat("x", 128<<10):                            "128 KB or more",
+	} {
+		problems := assess(t, "- [ ] T1: a"+rest, "", nil).Problems
+		if errors := Errors(problems); len(errors) == 0 || len(problems) > 3*mostSegments || !strings.Contains(errors[0].Cause, want) {
+			t.Errorf("got %d problems and %d errors, want few, with %q", len(problems), len(errors), want)
 		}
 	}
 }

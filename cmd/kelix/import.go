@@ -12,6 +12,7 @@ import (
 
 	"kelix/adapters/git"
 	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/loop/steer"
 	"kelix/planning"
 	"kelix/planning/importer"
@@ -44,7 +45,7 @@ func runImport(c *cli.Context) error {
 	operation := steer.PreviewImport
 	if !c.Bool("dry-run") {
 		operation = steer.Import
-		if err := ensureProject(c, location); err != nil {
+		if err := ensureProject(c, location, p, found); err != nil {
 			return err
 		}
 	}
@@ -73,8 +74,8 @@ func readPlans(c *cli.Context, root, typed string) (importer.Found, error) {
 }
 
 // ensureProject starts a project in a checkout that has no plan, unless the
-// flags name the branch that has it.
-func ensureProject(c *cli.Context, location git.Location) error {
+// flags name the branch that has it, or the import would be refused.
+func ensureProject(c *cli.Context, location git.Location, p *project.Project, found importer.Found) error {
 	for _, file := range []string{planning.BacklogFile, planning.RoadmapFile} {
 		if _, err := os.Lstat(filepath.Join(location.Root, planning.Path(file))); !errors.Is(err, fs.ErrNotExist) {
 			return nil
@@ -82,6 +83,9 @@ func ensureProject(c *cli.Context, location git.Location) error {
 	}
 	if c.String("base")+c.String("branch") != "" {
 		return nil
+	}
+	if _, err := steer.PreviewImport(p, found); err != nil {
+		return err
 	}
 	_, err := scaffoldProject(location)
 	return err

@@ -74,7 +74,7 @@ func (p *Project) Update(edit func(*View) (branch.Change, error)) (*View, error)
 			return nil, err
 		}
 		change, err := edit(v)
-		if err == nil {
+		if err = cmp.Or(err, refuseOversize(v.Files, v.With(change))); err == nil {
 			err = p.Branch.Write(v.Snapshot, change)
 		}
 		if !errors.Is(err, branch.ErrMoved) {

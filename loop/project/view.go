@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -81,12 +82,12 @@ func (p *Project) Assess(v *View, files branch.Files) (*planning.Plan, error) {
 	}
 	plan, problem := planning.Read(files.Texts(), v.Receipts, options)
 	if problem != nil {
-		return nil, fault.From(fault.Owner, *problem)
+		return nil, cmp.Or[error](refuseOversize(v.Files, files), fault.From(fault.Owner, *problem))
 	}
 	for _, phase := range plan.Phases {
 		name := planning.ContextFile(phase.Phase)
 		if problem := planning.Unreadable(planning.Path(name), files[name].Text); problem != nil {
-			return nil, fault.From(fault.Owner, *problem)
+			return nil, cmp.Or[error](refuseOversize(v.Files, files), fault.From(fault.Owner, *problem))
 		}
 		plan.Problems = append(plan.Problems, planning.Garbled(planning.Path(name), files[name].Text)...)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/internal/plansize"
 	"kelix/planning"
 )
 
@@ -52,7 +53,7 @@ type candidate struct {
 // Read finds and reads the plans at a location. One that cannot be read is
 // passed over, and named in the report, unless there is no other.
 func Read(at Location) (Found, *planning.Problem) {
-	t := &tree{Location: at}
+	t := &tree{Location: at, excess: map[string]*plansize.Excess{}}
 	info, err := fs.Stat(at.Files, at.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -88,7 +88,7 @@ func (m *merger) writeChecked() (planning.Texts, *planning.Problem) {
 			problem = m.hidden(plan)
 		}
 		if problem != nil {
-			return planning.Texts{}, problem
+			return planning.Texts{}, cmp.Or(oversize(text), problem)
 		}
 		if !m.unlinkErrors(plan) {
 			m.remarkOnGates(plan)

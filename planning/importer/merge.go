@@ -1,9 +1,11 @@
 package importer
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
+	"kelix/internal/plansize"
 	"kelix/planning"
 )
 
@@ -92,6 +94,9 @@ func (m *merger) merge() (planning.Texts, *planning.Problem) {
 	m.placePhases()
 	m.placeRequirements()
 	m.placeTasks()
+	if m.liveTasks() > plansize.MostItems {
+		return planning.Texts{}, tooLarge(planning.BacklogFile, plansize.TooManyItems)
+	}
 	m.link()
 	m.notices.addOn(m.source.strays, strayRemark)
 	text, problem := m.writeChecked()
@@ -100,4 +105,31 @@ func (m *merger) merge() (planning.Texts, *planning.Problem) {
 	}
 	m.report.Remarks = append(m.report.Remarks, m.notices...)
 	return text, problem
+}
+
+// liveTasks counts the tasks that the backlog would have.
+func (m *merger) liveTasks() int {
+	n := len(m.newTasks())
+	for _, known := range m.knownTasks {
+		if !known.archived {
+			n++
+		}
+	}
+	return n
+}
+
+// oversize returns the problem of a plan that kelix would refuse to read.
+func oversize(text planning.Texts) *planning.Problem {
+	if excess := plansize.OfList(text.Backlog); excess != nil {
+		return tooLarge(planning.BacklogFile, excess.What)
+	}
+	if excess := plansize.OfList(text.Roadmap); excess != nil {
+		return tooLarge(planning.RoadmapFile, excess.What)
+	}
+	return nil
+}
+
+// tooLarge names no line, since the file that would have it is never written.
+func tooLarge(file, what string) *planning.Problem {
+	return &planning.Problem{File: planning.Path(file), Cause: fmt.Sprintf("the file would have %s, so nothing was imported", what), Hint: "import less, or " + plansize.ShrinkHint}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"kelix/internal/plansize"
 	"kelix/planning"
 )
 
@@ -20,6 +21,7 @@ const largestFile = 8 << 20
 type tree struct {
 	Location
 	problem *planning.Problem
+	excess  map[string]*plansize.Excess // by file, since each kind reads it again
 }
 
 func (t *tree) fail(file string, line int, cause, hint string) {
@@ -59,8 +61,11 @@ func (t *tree) text(file string) string {
 		t.failToOpen(file, err)
 	}
 	text := decode(data)
-	if problem := planning.Unreadable(file, strings.ReplaceAll(text, "\x00", "")); problem != nil {
-		t.fail(file, 0, problem.Cause, "split it, or take out what is finished")
+	if _, known := t.excess[file]; !known {
+		t.excess[file] = plansize.OfCounts(text)
+	}
+	if excess := t.excess[file]; excess != nil {
+		t.fail(file, 0, "the file has "+excess.What, "split it, or take out what is finished")
 		return ""
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
