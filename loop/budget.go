@@ -53,13 +53,14 @@ func (halt) Error() string { return "the run has ended" }
 // pause ends the run at a limit, or sleeps until it lifts.
 func (r *runner) pause(ctx context.Context, role config.Role, limit ledger.Limit) error {
 	trouble := event.Trouble{Kind: event.UsageLimit, Role: string(role), Cause: limit.Reason, Until: limit.Until}
+	orElse := ", and kelix resume tries again now"
 	if limit.InARow == 0 { // only an agent's own limits are counted
-		trouble.Kind = event.DayBudget
+		trouble.Kind, orElse = event.DayBudget, ""
 	}
 	r.report(trouble)
 	if !r.options.Wait {
 		return fault.New(fault.Later, limit.Reason,
-			fmt.Sprintf("no attempt was charged, and no agent is called before %s; loop --wait sleeps until then", limit.Until.Local().Format(event.TimeFormat)))
+			fmt.Sprintf("no attempt was charged, and no agent is called before %s; loop --wait sleeps until then%s", limit.Until.Local().Format(event.TimeFormat), orElse))
 	}
 	if err := r.conclude(); err != nil {
 		return err

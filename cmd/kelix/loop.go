@@ -63,7 +63,7 @@ func workThrough(c *cli.Context, options loop.Options) error {
 	if err != nil {
 		return err
 	}
-	summary, err := reportedAt(c, location, notified(c, location, options))
+	summary, err := reportedAt(c, location, tellingOfLongLimits(c, storeAt(location), notified(c, location, options)))
 	if errors.Is(err, loop.ErrRunning) && options.Quick == "" {
 		if !c.Bool("quiet") {
 			stdout.Say("Another run is at work in this repository.")
