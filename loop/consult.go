@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"kelix/internal/shortage"
 	"kelix/loop/branch"
 	"kelix/loop/config"
 	"kelix/loop/event"
@@ -181,7 +182,7 @@ func (c *call) furnish(ctx context.Context, at ledger.Changes, files branch.File
 // planLeft returns the plan's folder as the agent has left it.
 func (r *runner) planLeft() (branch.Files, error) {
 	files, err := r.workspace.Plan()
-	if _, isLost := errors.AsType[*site.LostError](err); err != nil && !isLost { // whatever the cause, the agent has been paid
+	if _, isLost := errors.AsType[*site.LostError](err); err != nil && !isLost && shortage.Of(err) == nil { // whatever else the cause, the agent has been paid
 		return nil, &failure{reason: "what the agent left cannot be read: " + err.Error()}
 	}
 	return files, err

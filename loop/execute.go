@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"kelix/internal/shortage"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/site"
@@ -55,6 +56,9 @@ func (a *attempt) execute(ctx context.Context, c *call) error {
 func (a *attempt) spoil(failed *failure, err error) error {
 	if _, isLost := errors.AsType[*site.LostError](err); isLost {
 		return a.mourn(err)
+	}
+	if shortage.Of(err) != nil {
+		return err // in kelix itself, which no agent brings about
 	}
 	if unfit, ok := errors.AsType[*site.UnfitError](err); ok {
 		failed.reason = unfit.Reason

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -71,11 +72,11 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	for _, name := range litter {
 		os.RemoveAll(filepath.Join(job.Dir, name))
 	}
-	result := readResult(resultPath)
+	result, readErr := readResult(resultPath)
 	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
 	result.PriceLost = p.budgetFlag != "" && !l.report.Usage.Priced && l.report.Usage.Tokens > 0
 	if judge(p, l, &result); result.Ending == site.Failed && result.Streamed && !l.report.Final {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}
-	return result, err
+	return result, cmp.Or(err, readErr)
 }

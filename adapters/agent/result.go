@@ -10,19 +10,23 @@ import (
 	"strings"
 	"syscall"
 
+	"kelix/internal/shortage"
 	"kelix/loop/site"
 )
 
-// readResult takes what it can, since a result is optional.
-func readResult(path string) site.Result {
+// readResult takes what it can, since a result is optional. It fails only if
+// the machine keeps it from looking: the result may hold the work back.
+func readResult(path string) (site.Result, error) {
 	const largest = 1 << 20
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return site.Result{}
+	if shortage.Of(err) != nil {
+		return site.Result{}, err
+	} else if err != nil {
+		return site.Result{}, nil
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, largest)) // what was read may still say something
-	return site.Result{Written: parseResult(data)}
+	return site.Result{Written: parseResult(data)}, nil
 }
 
 func parseResult(data []byte) (written site.Written) {

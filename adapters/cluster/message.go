@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kelix/adapters/git"
+	"kelix/internal/shortage"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/loop/site"
@@ -92,6 +93,9 @@ var errSetup = errors.New("the set-up failed")
 func failureOf(err error) *failure {
 	if err == nil {
 		return nil
+	}
+	if short := shortage.Of(err); short != nil {
+		return &failure{Fault: *short}
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return &failure{Fault: *known}

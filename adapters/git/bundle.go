@@ -119,7 +119,7 @@ func (r *Repo) stream(tool proc.Tool, args ...string) error {
 	tool.Args, tool.Dir, tool.Env = append([]string{"git"}, args...), r.Root, []string{"LANGUAGE=C", "GIT_TERMINAL_PROMPT=0"}
 	out, err := proc.Capture(tool)
 	if err == nil && out.Code != 0 {
-		return &exitError{args[0], out}
+		return failureOf(args[0], out)
 	}
 	return err
 }

@@ -4,6 +4,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"kelix/adapters/proc"
+	"kelix/internal/shortage"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 )
@@ -58,7 +60,24 @@ type exitError struct {
 }
 
 func (e *exitError) Error() string {
-	return fmt.Sprintf("git %s: %s", e.command, strings.TrimSpace(e.Stderr))
+	return fmt.Sprintf("git %s: %s", e.command, cmp.Or(strings.TrimSpace(e.Stderr), fmt.Sprint("exited with status ", e.Code)))
+}
+
+// failureOf returns the error for a git that has failed. What the machine lacks
+// is no refusal, or callers would take it for git's answer.
+func failureOf(command string, out proc.Output) error {
+	exit := &exitError{command, out}
+	said := userinfo().ReplaceAllString(exit.Error(), "://")
+	switch short := shortage.OfGit(out.Stderr); {
+	case short != nil:
+		return short.With(said)
+	case out.Signal == "SIGKILL":
+		return shortage.OfKilled().With(said)
+	case lacksFilter(out.Stderr):
+		return fault.New(fault.Setup, "git cannot run a filter that this repository uses, such as Git LFS",
+			"install its program, or put it on the PATH that kelix runs with; cron's is short").With(out.Stderr)
+	}
+	return exit
 }
 
 func exitedWith(err error, code int) bool {
@@ -91,11 +110,7 @@ func (r *Repo) run(c call) (string, error) {
 	}
 	out, err := proc.Capture(tool)
 	if err == nil && out.Code != 0 {
-		err = &exitError{c.args[0], out}
-		if lacksFilter(out.Stderr) {
-			err = fault.New(fault.Setup, "git cannot run a filter that this repository uses, such as Git LFS",
-				"install its program, or put it on the PATH that kelix runs with; cron's is short").With(out.Stderr)
-		}
+		err = failureOf(c.args[0], out)
 	}
 	return out.Stdout, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kelix/adapters/proc"
+	"kelix/internal/shortage"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/planning"
@@ -68,6 +69,8 @@ func LocateHere(dir string) (Location, error) {
 		return Location{}, err
 	case strings.Contains(out.Stderr, "not a git repository"):
 		return Location{}, fault.New(fault.Setup, dir+" is not in a git repository", "go to your project, or run git init")
+	case out.Signal != "" || out.Code != 0 && shortage.OfGit(out.Stderr) != nil:
+		return Location{}, failureOf("rev-parse", out)
 	case out.Code != 0 || len(lines) != 6:
 		return Location{}, fault.New(fault.Setup, "git cannot open a checkout at "+dir, "kelix needs a working tree, and git "+oldestGit+" or later").With(out.Stderr)
 	}

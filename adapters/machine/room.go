@@ -10,9 +10,14 @@ import (
 	"kelix/loop/fault"
 )
 
-// Room returns a fault if a place where a run writes is full or read-only. Its
-// text has no figure that changes, so that cron mails it once.
+// Room returns a fault if a place where a run writes is full or read-only, or if
+// files may hardly be written. Its text has no figure that changes, so that cron
+// mails it once.
 func (m Machine) Room() error {
+	const thenGoesOn = "; the next run goes on, and no attempt was charged"
+	if allowsOnlySmallFiles() {
+		return fault.New(fault.Setup, "the limit on a file's size is under 1 MB", "raise the limit (ulimit -f)"+thenGoesOn)
+	}
 	home, err := worktree.Home(m.Repo.Top)
 	if err != nil {
 		return err
@@ -27,7 +32,6 @@ func (m Machine) Room() error {
 		{"the state folder", home, ", or set XDG_STATE_HOME", true},
 		{"the temporary folder", os.TempDir(), ", or set TMPDIR", false},
 	} {
-		const thenGoesOn = "; the next run goes on, and no attempt was charged"
 		switch err := unix.Access(place.dir, unix.W_OK); {
 		case err != nil && place.mustWrite:
 			return fault.New(fault.Setup, fmt.Sprintf("cannot write to %s, %s: %v", place.what, place.dir, err), "make it writable"+place.orElse+thenGoesOn)
@@ -36,6 +40,13 @@ func (m Machine) Room() error {
 		}
 	}
 	return nil
+}
+
+// allowsOnlySmallFiles reports a limit under which agents and checks would fail too.
+func allowsOnlySmallFiles() bool {
+	const least = 1 << 20
+	var limit unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil && limit.Cur < least
 }
 
 // isFull leaves a margin, since a program that meets a full disk removes what

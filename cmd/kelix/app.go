@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	stdout = terminal.NewScreen(os.Stdout)
+	stdout = terminal.NewScreen(output.forScreen())
 	stderr = terminal.NewScreen(os.Stderr)
 )
 
@@ -44,6 +44,7 @@ func newApp() app {
 		Version:        versionText(),
 		Flags:          []cli.Flag{pathFlag()},
 		Commands:       commands,
+		Writer:         output,
 		Action:         noCommand,
 		OnUsageError:   usageError,
 		ExitErrHandler: func(*cli.Context, error) {}, // exitCode decides

@@ -71,11 +71,11 @@ end
 func runCompletion(c *cli.Context) error {
 	switch argumentText(c.Args().Slice()) {
 	case "bash":
-		fmt.Printf(bashCompletion, completionCases(c.App, "words"))
+		_, _ = fmt.Fprintf(output, bashCompletion, completionCases(c.App, "words")) // output keeps its failure
 	case "zsh":
-		fmt.Printf(zshCompletion, completionCases(c.App, "offered"))
+		_, _ = fmt.Fprintf(output, zshCompletion, completionCases(c.App, "offered")) // likewise
 	case "fish":
-		fmt.Print(fishCompletion, fishRules(c.App))
+		fmt.Fprint(output, fishCompletion, fishRules(c.App))
 	default:
 		return misuse(c, "completion takes "+c.Command.ArgsUsage)
 	}

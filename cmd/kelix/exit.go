@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kelix/internal/shortage"
 	"kelix/loop/fault"
 )
 
@@ -36,6 +37,10 @@ func (interrupt) Error() string { return "interrupted; no attempt was charged" }
 func exitCode(err error) int {
 	if _, isSilent := errors.AsType[silent](err); err != nil && !isSilent {
 		stderr.Fault(asFault(err))
+	}
+	if lost := output.fault(); lost != nil {
+		stderr.Fault(lost)
+		err = cmp.Or[error](err, lost)
 	}
 	return int(codeOf(err))
 }
@@ -62,6 +67,9 @@ func codeOf(err error) silent {
 }
 
 func asFault(err error) *fault.Error {
+	if short := shortage.Of(err); short != nil {
+		return short
+	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -45,7 +44,7 @@ func runReport(c *cli.Context, p *project.Project) error {
 	case "json":
 		return printJSON(r)
 	case "html":
-		return page.HTML(os.Stdout)
+		return page.HTML(output)
 	default:
 		return misuse(c, fmt.Sprintf("unknown format %q: use text, md, json or html", c.String("format")))
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -45,7 +44,7 @@ func runStatus(c *cli.Context, p *project.Project) error {
 }
 
 func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals | versionReport](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(output)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
