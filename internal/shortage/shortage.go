@@ -97,7 +97,7 @@ func (k kind) isIn(line string) bool {
 // send. That is how the kernel frees memory.
 func OfKilled() *fault.Error { return memory.fault("git was killed, as if it") }
 
-var noFork = lazy.Regexp(`(?im)sh: .*(?:can(?:not|'t) fork|fork: (?:resource temporarily unavailable|cannot allocate memory)).*\s*\z`)
+var noFork = lazy.Regexp(`(?i).*: (?:can(?:not|'t) fork|fork: (?:resource temporarily unavailable|cannot allocate memory)).*\s*\z`)
 
 // OfShell returns the fault for a command whose output ends with a shell's
 // failure to fork, or nil.

@@ -52,6 +52,7 @@ func TestOfGit(t *testing.T) {
 func TestOfShell(t *testing.T) {
 	for output, flag := range map[string]string{
 		"ok\n/bin/sh: 1: Cannot fork\n":                "-u",
+		"./agent: 1: Cannot fork\n":                    "-u",
 		"bash: fork: Resource temporarily unavailable": "-u",
 		"sh: 1: Cannot fork\nFAIL: TestSum\n":          "",
 	} {
