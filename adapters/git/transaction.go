@@ -149,7 +149,7 @@ func (t *transaction) hears(wanted string) bool {
 }
 
 func (t *transaction) failure(command string) error {
-	return refusal(command, proc.Output{Stderr: t.said, Code: 1})
+	return failureOf(command, proc.Output{Stderr: t.said, Code: 1})
 }
 
 // open looks again, now that nothing can change, and makes the draft.
