@@ -9,6 +9,7 @@ import (
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/internal/disk"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -31,6 +32,7 @@ func (a *attempt) commit(ctx context.Context) error {
 		return err
 	}
 	a.candidate.Commit, err = a.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
+	disk.MarkUnlanded(a.Repo, a.candidate.Commit)
 	a.couple()
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
+	"kelix/loop/internal/disk"
 	"kelix/loop/ledger"
 	"kelix/loop/prompt"
 	"kelix/loop/remote"
@@ -77,6 +78,7 @@ func (a *attempt) land() error {
 	if err := a.advance(a.candidate.Base, a.candidate.Commit, remote.Task(a.task.ID)); err != nil {
 		return err
 	}
+	disk.MarkLanded(a.Repo, a.candidate.Commit)
 	a.reds = 0
 	// The summary outlives the text of the backlog that these are cut from.
 	landed := event.Landed{Task: strings.Clone(a.task.ID), Title: strings.Clone(a.task.Title), Commit: a.candidate.Commit}

@@ -47,6 +47,7 @@ func (f *failure) asFault() error {
 // go on.
 func (a *attempt) settle(outcome error) error {
 	outcome = a.acquit(outcome)
+	defer a.pruneAfter(outcome)
 	if failed, ok := errors.AsType[*failure](outcome); ok {
 		if failed.free {
 			return a.excuse(failed)

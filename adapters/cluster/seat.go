@@ -56,6 +56,9 @@ func takeSeat(ctx context.Context, o opening) (*seat, error) {
 		}
 		return err
 	})
+	if err == nil {
+		err = s.removeUnusedWorktrees(ctx, node)
+	}
 	if err != nil {
 		s.leave()
 		return nil, err
@@ -72,6 +75,28 @@ func endLeftovers(node string) {
 			dead.leave()
 		}
 	}
+}
+
+// removeUnusedWorktrees does so for the repository's free seats.
+func (s *seat) removeUnusedWorktrees(ctx context.Context, node string) error {
+	for _, stored := range worktree.List(s.cache.Location) {
+		if !stored.Unused {
+			continue
+		}
+		// In the node's turn, no worker that starts takes the seat for occupied.
+		err := inTurn(ctx, node, func() error {
+			other := &seat{dir: filepath.Join(filepath.Dir(s.dir), stored.Worker)}
+			if free, _ := other.occupy(); free { // whoever needs that seat hears what is wrong with it
+				_ = stored.Remove() // the next worker tries again
+				other.leave()
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // claim prefers the seat of the worker's number, whose set-up ran with that

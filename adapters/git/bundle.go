@@ -65,7 +65,14 @@ func (r *Repo) kinds(hashes []string) (map[string]string, error) {
 // TakeTree stores a bundle that was made elsewhere of a tree's changes to a
 // base. Every object must pass fsck, and the tree must be whole. No ref is made.
 func (r *Repo) TakeTree(bundle *os.File, tree, base string) error {
-	if err := r.unbundle(bundle, "--strict"); err != nil {
+	if _, err := r.seekPack(bundle); err != nil {
+		return fmt.Errorf("reading a bundle: %w", err)
+	}
+	// Loose, as a local worker's are: one can be deleted without the others.
+	err := r.listingNew(func(env []string) error {
+		return r.stream(proc.Tool{From: bundle, Env: env}, "unpack-objects", "-q", "--strict")
+	})
+	if err != nil {
 		return err
 	}
 	kinds, err := r.kinds([]string{tree})
@@ -79,7 +86,7 @@ func (r *Repo) TakeTree(bundle *os.File, tree, base string) error {
 	return err
 }
 
-func (r *Repo) unbundle(bundle *os.File, flags ...string) error {
+func (r *Repo) unbundle(bundle *os.File) error {
 	count, err := r.seekPack(bundle)
 	if err != nil {
 		return fmt.Errorf("reading a bundle: %w", err)
@@ -90,7 +97,7 @@ func (r *Repo) unbundle(bundle *os.File, flags ...string) error {
 	if count > mostLoose {
 		args = []string{"index-pack", "--stdin", "--fix-thin"}
 	}
-	return r.stream(proc.Tool{From: bundle}, append(args, flags...)...)
+	return r.stream(proc.Tool{From: bundle}, args...)
 }
 
 // seekPack moves to the end of a bundle's header, and returns how many objects follow.
@@ -116,7 +123,7 @@ func (r *Repo) seekPack(bundle *os.File) (objects uint32, err error) {
 
 // stream runs git on a pack, which may be larger than memory.
 func (r *Repo) stream(tool proc.Tool, args ...string) error {
-	tool.Args, tool.Dir, tool.Env = append([]string{"git"}, args...), r.Root, []string{"LANGUAGE=C", "GIT_TERMINAL_PROMPT=0"}
+	tool.Args, tool.Dir, tool.Env = append([]string{"git"}, args...), r.Root, append(tool.Env, "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0")
 	out, err := proc.Capture(tool)
 	if err == nil && out.Code != 0 {
 		return &exitError{args[0], out}

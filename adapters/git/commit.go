@@ -22,7 +22,7 @@ const longestSigning = 2 * time.Minute
 func (r *Repo) Commit(tree, message string, parents ...string) (string, error) {
 	settings, err := r.config()
 	if err != nil || !isTrue(settings["commit.gpgsign"]) {
-		return r.Draft(tree, message, parents...)
+		return r.commitUnsigned(tree, message, parents)
 	}
 	hash, err := r.commitTree("-S", tree, r.marked(message), parents)
 	if exit, ok := errors.AsType[*exitError](err); ok {
@@ -32,8 +32,14 @@ func (r *Repo) Commit(tree, message string, parents ...string) (string, error) {
 	return hash, err
 }
 
-// Draft makes an unsigned commit.
+// Draft makes an unsigned commit, which may be deleted once nothing needs it.
 func (r *Repo) Draft(tree, message string, parents ...string) (string, error) {
+	hash, err := r.commitUnsigned(tree, message, parents)
+	r.MarkUnlanded(hash)
+	return hash, err
+}
+
+func (r *Repo) commitUnsigned(tree, message string, parents []string) (string, error) {
 	message = r.marked(message)
 	if hash := r.commitLikeLast(tree, message, parents); hash != "" {
 		return hash, nil

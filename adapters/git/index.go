@@ -35,10 +35,22 @@ type Index struct {
 func (r *Repo) Index(dir, file string) Index { return Index{r, dir, file} }
 
 func (x Index) run(stdin []string, args ...string) (string, error) {
-	return x.repo.run(call{
+	return x.repo.run(x.call(stdin, args))
+}
+
+// store is run for a command that stores objects.
+func (x Index) store(stdin []string, args ...string) (string, error) {
+	c := x.call(stdin, args)
+	// Git would make a pack of a large file, and only loose objects are listed as unlanded.
+	c.config = slices.Concat(c.config, []string{"core.bigFileThreshold=1024g"})
+	return x.repo.runStoring(c)
+}
+
+func (x Index) call(stdin, args []string) call {
+	return call{
 		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: privateIndex, writes: true,
 		env: []string{"GIT_DIR=" + x.repo.GitDir, "GIT_WORK_TREE=" + x.dir, "GIT_INDEX_FILE=" + x.file},
-	})
+	}
 }
 
 func (x Index) list(args ...string) ([]string, error) {
@@ -152,7 +164,7 @@ func (x Index) AddAll(except []string) error {
 		pattern := `:(exclude,glob)\` + strings.TrimPrefix(globEscaper.Replace(strings.TrimSuffix(path, "/")), `\`)
 		args = append(args, pattern, pattern+"/**")
 	}
-	_, err := x.run(nil, args...)
+	_, err := x.store(nil, args...)
 	return err
 }
 
@@ -196,6 +208,6 @@ func (x Index) update(paths []string, flags ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	_, err := x.run(paths, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	_, err := x.store(paths, slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
 	return err
 }

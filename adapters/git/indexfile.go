@@ -123,6 +123,6 @@ func (x Index) WriteTree(base string) (string, error) {
 	if root, ok := x.fold(); ok && x.repo.storeFolder(root, base) {
 		return root.hash(), nil
 	}
-	out, err := x.run(nil, "write-tree")
+	out, err := x.store(nil, "write-tree")
 	return strings.TrimSpace(out), err
 }

@@ -13,7 +13,7 @@ import (
 // Merge merges two commits without touching any working tree.
 func (r *Repo) Merge(ours, theirs string) (tree string, conflicts []string, err error) {
 	const usageError = 129
-	out, err := r.run(call{args: []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs}})
+	out, err := r.runStoring(call{args: []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs}})
 	fields := splitNUL(out)
 	switch {
 	case exitedWith(err, usageError):

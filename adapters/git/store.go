@@ -35,8 +35,11 @@ func (r *Repo) store(kind plumbing.ObjectType, content []byte) string {
 	}
 	whole := withHeader(kind, content)
 	hash := fmt.Sprintf("%x", sha1.Sum(whole))
-	file := filepath.Join(r.Objects(), hash[:2], hash[2:])
+	file := r.looseFile(hash)
 	if now := time.Now(); os.Chtimes(file, now, now) == nil { // which keeps git gc from taking it
+		if info, err := os.Lstat(file); err == nil { // the disk may round the time
+			r.noteUnlanded(unlandedLine{Busy: periods{{info.ModTime(), info.ModTime()}}})
+		}
 		return hash
 	}
 	// Go-git's writer compresses hard, though a tree is mostly hashes, and its
@@ -51,6 +54,9 @@ func (r *Repo) store(kind plumbing.ObjectType, content []byte) string {
 	if cmp.Or(err, r.objects.packer.Close(), os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(draft, packed.Bytes(), 0o444)) != nil || os.Rename(draft, file) != nil {
 		os.Remove(draft)
 		return ""
+	}
+	if kind == plumbing.TreeObject {
+		r.MarkUnlanded(hash)
 	}
 	return hash
 }
@@ -78,9 +84,10 @@ func (r *Repo) storeTree(entries []entry) (hash string, err error) {
 			fmt.Fprintf(&lines, "%o %s %s\t%s\x00", uint32(e.mode), e.kind(), e.hash, e.name)
 		}
 		// A partial clone need not fetch the files to list them.
-		if hash, err = r.line(call{args: []string{"mktree", "-z", "--missing"}, stdin: lines.String()}); err != nil {
+		if hash, err = r.runStoring(call{args: []string{"mktree", "-z", "--missing"}, stdin: lines.String()}); err != nil {
 			return "", err
 		}
+		hash = strings.TrimSpace(hash)
 	}
 	trees.put(hash, entries)
 	return hash, nil

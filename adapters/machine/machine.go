@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -73,5 +74,17 @@ func (m Machine) Leftovers() []project.Leftover {
 		found = append(found, worktree.Abandoned(home)...)
 	}
 	slices.SortFunc(found, func(a, b project.Leftover) int { return strings.Compare(a.What, b.What) })
+	return found
+}
+
+// SpareWorktrees finds the project's worktrees that no run has used for a week,
+// and those of the workers beyond a number. The caller holds the run lock.
+func (m Machine) SpareWorktrees(workers int) []project.Leftover {
+	var found []project.Leftover
+	for _, stored := range worktree.List(m.Repo.Location) {
+		if worker, _ := strconv.Atoi(stored.Worker); stored.Unused || worker > workers { // 0 for the first
+			found = append(found, project.Leftover{What: stored.Dir, Clear: stored.Remove})
+		}
+	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"os/user"
 	"path/filepath"
 
+	"kelix/adapters/git"
 	"kelix/loop/fault"
 	"kelix/loop/project"
 )
@@ -56,7 +57,13 @@ func makeHome(dir string) error {
 	return nil
 }
 
+func projectFolder(home string, location git.Location) string {
+	sum := sha256.Sum256([]byte(location.CommonDir + location.Prefix))
+	return filepath.Join(home, hex.EncodeToString(sum[:6]))
+}
+
 func (w *Worktree) locate() error {
+	defer w.noteUse()
 	if w.home != "" {
 		return nil
 	}
@@ -64,8 +71,7 @@ func (w *Worktree) locate() error {
 	if err != nil {
 		return err
 	}
-	sum := sha256.Sum256([]byte(w.repo.CommonDir + w.repo.Prefix))
-	own := filepath.Join(all, hex.EncodeToString(sum[:6]))
+	own := projectFolder(all, w.repo.Location)
 	if err := makeHome(filepath.Join(own, w.name)); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/internal/disk"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -179,5 +180,28 @@ func (d doctor) leftovers() (free bool, err error) {
 	if len(found) == 0 {
 		d.tell(Finding{Subject: "leftovers", Detail: "none"})
 	}
+	d.spareSpace()
 	return processes == 0 || d.Fix, nil
+}
+
+// spareSpace is about what takes room and stops no run.
+func (d doctor) spareSpace() {
+	c, err := d.Config()
+	if err != nil {
+		return // the owner may want more kept than the defaults say
+	}
+	spare := disk.SpareWorktrees(d.Project, max(1, c.Loop.Workers))
+	if !d.Fix {
+		if len(spare) > 0 {
+			d.tell(Finding{Subject: "worktrees", Detail: fmt.Sprintf("spare: %d; kelix doctor --fix removes them", len(spare)), Warning: true})
+		}
+		return
+	}
+	for _, worktree := range spare {
+		d.try("worktrees", func() (string, error) { return "removed: " + worktree.What, worktree.Clear() })
+	}
+	d.try("attempts", func() (string, error) {
+		freed, err := disk.PruneAttemptsNow(d.Project, c)
+		return fmt.Sprintf("%.1f MB freed", float64(freed)/(1<<20)), err
+	})
 }
