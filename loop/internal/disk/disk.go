@@ -85,6 +85,10 @@ func prune(p *project.Project, c config.Config, order project.Reclaim) (freed in
 
 // neededBy lists the commits and trees that a task's next run would go on from.
 func neededBy(task ledger.Task) (hashes []string) {
+	if task.Settled {
+		// A blocked task's changes are its last failed attempt, and go with that.
+		task.Changes, task.Earlier = nil, nil
+	}
 	for _, changes := range []*ledger.Changes{task.Changes, task.Earlier} {
 		if changes != nil {
 			hashes = append(hashes, changes.Base, changes.Tree)
