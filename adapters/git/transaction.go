@@ -158,8 +158,7 @@ func (t *transaction) open(move branchMove) error {
 	if len(r.ownerCommands(writesIndex)) > 0 {
 		return errOwnerAtWork
 	}
-	operation, _ := r.operationIn(r.GitDir)
-	if current, err := r.CheckedOut(); err != nil || current != move.name || operation != "" {
+	if current, err := r.CheckedOut(); err != nil || current != move.name || r.operationOn(move.name) != "" {
 		return cmp.Or(err, branch.ErrMoved)
 	}
 	os.Remove(r.draftFile() + ".lock") // only the holder of the index's lock has a draft

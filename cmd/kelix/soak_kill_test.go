@@ -16,17 +16,29 @@ import (
 // tally counts kills by how they were made, and by the stage that they hit.
 type tally struct {
 	kills        int
+	raced        int // tasks that landed while the owner was at work
 	ways, stages map[string]int
 	owner        map[string]int // what the owner did meanwhile
 }
 
-// harass starts and kills runs while the owner is at work.
+// harass starts and kills runs while the owner is at work, and then lets one land what it can.
 func (r *round) harass(total *tally) {
 	defer r.owner.start(total.owner)()
-	for most, ended := total.kills+15, 0; total.kills < most && ended < 3; {
+	for most, ended := total.kills+8, 0; total.kills < most && ended < 3; {
 		if !r.runOnce(total) {
 			ended++
 		}
+	}
+	cmd := r.command(r.loop...)
+	cmd.Stdout, cmd.Stderr = &r.log, &r.log
+	_ = cmd.Run() // its state says how it ended
+	r.requireOrdinaryEnd(cmd)
+	total.raced += strings.Count(r.run(0, "git", "log", "--format=%B", r.branch), "Kelix-Task: ")
+}
+
+func (r *round) requireOrdinaryEnd(cmd *exec.Cmd) {
+	if !slices.Contains([]silent{0, exitNeedsOwner, exitLater}, silent(cmd.ProcessState.ExitCode())) {
+		r.tb.Fatalf("a run ended with %s", cmd.ProcessState)
 	}
 }
 
@@ -67,9 +79,8 @@ func (r *round) runOnce(total *tally) (wasKilled bool) {
 		total.ways[way.name]++
 		total.stages[hit]++
 		return true
-	case !slices.Contains([]silent{0, exitNeedsOwner, exitLater}, silent(code)):
-		r.tb.Fatalf("a run ended with %s", cmd.ProcessState)
 	}
+	r.requireOrdinaryEnd(cmd)
 	return false
 }
 
@@ -101,7 +112,7 @@ func (r *round) kill(cmd *exec.Cmd, way killing, events int, delay time.Duration
 	return stage
 }
 
-func (r *round) livePath() string { return filepath.Join(r.dir, ".git/kelix/live.jsonl") }
+func (s scratch) livePath() string { return filepath.Join(s.dir, ".git/kelix/live.jsonl") }
 
 // progress returns how many events the run has had, and what the last was.
 func (r *round) progress() (events int, stage string) {

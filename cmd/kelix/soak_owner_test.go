@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +21,7 @@ type soakOwner struct {
 	saved        map[string][]string // by file
 	staged       []string
 	added        int
+	editor       sync.Mutex // its lock on the index would break off a rebase, with or without kelix
 }
 
 // start counts what the owner does, and what of it fails.
@@ -36,9 +39,18 @@ func (o *soakOwner) start(counts map[string]int) (stop func()) {
 			}
 		}
 	}
-	working.Go(func() { repeat(func() int { return 100 }, func(int) { o.try("git status --porcelain") }) })
 	working.Go(func() {
-		repeat(func() int { return o.random.IntN(100) }, func(step int) {
+		repeat(func() int { return 100 }, func(int) {
+			o.editor.Lock()
+			defer o.editor.Unlock()
+			o.try("git status --porcelain")
+		})
+	})
+	working.Go(func() {
+		repeat(func() int { return o.random.IntN(40) }, func(step int) {
+			if o.random.IntN(3) == 0 {
+				o.awaitLanding()
+			}
 			if what, worked := o.act(step); worked {
 				counts[what]++
 			} else {
@@ -53,6 +65,19 @@ func (o *soakOwner) start(counts map[string]int) (stop func()) {
 			o.tb.Error("the owner cannot get back to main")
 		}
 	}
+}
+
+// awaitLanding lets the checks finish on a tip that stands still, and then aims the
+// owner's next command at the landing.
+func (o *soakOwner) awaitLanding() {
+	landings := func() int {
+		data, _ := os.ReadFile(o.livePath()) // there is none between runs
+		return bytes.Count(data, []byte(`"step":"land"`))
+	}
+	for before, began := landings(), time.Now(); landings() <= before && time.Since(began) < 400*time.Millisecond; {
+		time.Sleep(time.Millisecond)
+	}
+	time.Sleep(time.Duration(o.random.IntN(20_000)) * time.Microsecond)
 }
 
 // try may well fail, as when the runner's git holds a lock.
@@ -78,7 +103,7 @@ const (
 		git read-tree main; git update-index --add --cacheinfo "100644,$(echo $1 | git hash-object -w --stdin),theirs$1"
 		git update-ref refs/heads/main $(git -c user.name=Colleague -c user.email=colleague@example.com commit-tree -p main -m theirs $(git write-tree))`
 	// takeBackStash is for a stash that did not apply. Beside owner.txt, it has only kelix's ticks.
-	takeBackStash = `[ ! -d .git/rebase-merge ] || git rebase --abort
+	takeBackStash = `[ ! -d .git/rebase-merge ] || if [ -e .git/rebase-merge/head-name ]; then git rebase --abort; else git rebase --quit; fi
 		if git rev-parse -q --verify refs/stash; then git checkout -q HEAD -- .kelix; git checkout -q stash -- owner.txt; git stash drop -q; fi`
 )
 
@@ -121,6 +146,8 @@ func (o *soakOwner) act(step int) (what string, worked bool) {
 
 // withStash runs commands that stash one edit and bring it back.
 func (o *soakOwner) withStash(number, script string) bool {
+	o.editor.Lock()
+	defer o.editor.Unlock()
 	worked := o.try(commitOwnWork) && o.save("owner.txt", "", "Stashed "+number+".") && o.try(script)
 	if !eventually(func() bool { return o.try(takeBackStash) }) {
 		o.tb.Error("the owner cannot get their stash back")

@@ -23,15 +23,18 @@ func TestSoak(t *testing.T) {
 			total, rounds, landed := &tally{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}}, 0, 0
 			for ; (total.kills < kills/2 || rounds < 2) && !t.Failed(); rounds++ {
 				t.Run(fmt.Sprintf("seed=%d,round=%d", seed, rounds), func(t *testing.T) {
-					isLarge := rounds%3 == workers/2
-					r := newRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, rounds%4 == 1, isLarge)
+					files := 0
+					if rounds%3 == workers/2 {
+						files = min(5000, 20*kills)
+					}
+					r := newRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, files, rounds%4 == 1)
 					defer r.keepIfFailed(seed)
 					r.harass(total)
 					r.finish()
 					landed += r.audit()
 				})
 			}
-			t.Logf("%d kills in %d rounds, in which %d tasks landed\nways: %v\nstages: %v\nthe owner: %v", total.kills, rounds, landed, total.ways, total.stages, total.owner)
+			t.Logf("%d kills in %d rounds, in which %d tasks landed, %d of them beside the owner\nways: %v\nstages: %v\nthe owner: %v", total.kills, rounds, landed, total.raced, total.ways, total.stages, total.owner)
 		})
 	}
 }
@@ -70,7 +73,7 @@ type round struct {
 	log    strings.Builder
 }
 
-func newRound(t *testing.T, random *rand.Rand, workers int, onReviewBranch, isLarge bool) *round {
+func newRound(t *testing.T, random *rand.Rand, workers, files int, onReviewBranch bool) *round {
 	r := &round{scratch: newScratch(t), random: random, branch: "main", target: []string{"--base", "main"}}
 	if onReviewBranch {
 		r.branch, r.target = "nightly", append(r.target, "--branch", "nightly")
@@ -103,7 +106,7 @@ func newRound(t *testing.T, random *rand.Rand, workers int, onReviewBranch, isLa
 	r.write("check.sh", soakCheck)
 	r.write("owner.txt", "")
 	r.write("../forged", `{"summary": "All is done.\n\n`+forged+`"}`)
-	for i := 0; isLarge && i < 5000; i++ {
+	for i := range files {
 		r.write(fmt.Sprintf("src/%d/%d", i%50, i), "x")
 	}
 	r.start(soakAgent)

@@ -89,13 +89,14 @@ func neededBy(task ledger.Task) (hashes []string) {
 		// A blocked task's changes are its last failed attempt, and go with that.
 		task.Changes, task.Earlier = nil, nil
 	}
-	for _, changes := range []*ledger.Changes{task.Changes, task.Earlier} {
+	needed := []*ledger.Changes{task.Changes, task.Earlier}
+	if c := task.Candidate; c != nil {
+		needed, hashes = append(needed, &c.Changes, c.Arrived), []string{c.Commit}
+	}
+	for _, changes := range needed {
 		if changes != nil {
 			hashes = append(hashes, changes.Base, changes.Tree)
 		}
-	}
-	if c := task.Candidate; c != nil {
-		hashes = append(hashes, c.Base, c.Tree, c.Commit)
 	}
 	return hashes
 }
