@@ -3,6 +3,7 @@
 // closes phases through their gates. The owner's commands that need an agent or a
 // check, such as plan and verify, take the same lock and are here too.
 //
+// This package has the scheduler and the wiring; each job is a package under internal.
 // It keeps nothing in memory that the next run would miss, and reaches the world
 // only through the interfaces of the packages project and site.
 package loop
@@ -11,8 +12,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
+	"kelix/internal/shortage"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
@@ -68,109 +69,56 @@ type Summary struct {
 	Elsewhere []Claimed
 }
 
-// Run works through the plan until nothing more can run.
+// Claimed is work that another clone has claimed.
+type Claimed struct {
+	Work string
+	remote.Claim
+}
+
+// Run works through the plan until nothing more can run. Neither report nor
+// the options' Watch is called by two goroutines at once.
 func Run(ctx context.Context, p *project.Project, options Options, report func(event.Event)) (Summary, error) {
-	r, release, err := begin(ctx, p, options.Workers, report)
+	s, release, err := openSession(ctx, p, options, report)
 	if err != nil {
-		return Summary{}, explain(ctx, p.Machine, err)
+		return Summary{}, blameMachine(ctx, p.Machine, err)
 	}
 	defer release()
-	r.options = options
-	if r.Checkout.Stopped() && options.Quick == "" {
-		r.summary.Ending = Stopped
-		return r.summary, nil
+	summary := Summary{Branch: p.Branch.Name, Base: p.Branch.Base, Shallow: p.Repo.Shallow()}
+	if p.Checkout.Stopped() && options.Quick == "" {
+		summary.Ending = Stopped
+		return summary, nil
 	}
-	err = explain(ctx, p.Machine, r.run(ctx))
-	return r.summary, cmp.Or(err, r.noteEnding(ctx, err))
+	err = blameMachine(ctx, p.Machine, newScheduler(s, &summary).run(ctx))
+	summary.Landed, summary.Closed, summary.Flaky, summary.Spent = s.reporter.landed, s.reporter.closed, s.reporter.flaky, s.budget.Spent()
+	return summary, cmp.Or(err, s.noteFault(ctx, err))
 }
 
-func (r *runner) run(ctx context.Context) error {
-	if err := r.connect(); err != nil {
+// blameMachine names the disk or the shortage that is behind an error which nothing else accounts for.
+func blameMachine(ctx context.Context, machine project.Machine, err error) error {
+	if short := shortage.Of(err); short != nil {
+		return short
+	}
+	if _, isKnown := errors.AsType[*fault.Error](err); err == nil || isKnown || ctx.Err() != nil {
 		return err
 	}
-	if r.remote != nil {
-		defer r.remote.Renew()()
-	}
-	err := r.start()
-	if err == nil && r.options.Quick != "" {
-		err = r.addQuick()
-	}
-	if err != nil {
-		return err
-	}
-	for err == nil && r.summary.Ending == Cut {
-		var free *runner
-		if free, err = r.freeWorker(); err == nil {
-			err = free.bear(free.step(ctx))
+	return cmp.Or(machine.Room(), err)
+}
+
+// noteFault keeps what cut the run short, if it is for the owner to mend,
+// so that status can say it long after cron's mail is gone.
+func (s *session) noteFault(ctx context.Context, cause error) error {
+	var ending planning.Blocker
+	if cause != nil {
+		if errors.Is(cause, context.Cause(ctx)) || fault.Is(cause, fault.Later) && !s.clones.IsDown() && s.lostSites == 0 {
+			return nil
+		}
+		ending.Kind, ending.Cause = planning.IsFault, "the last run ended early: "+s.project.Secrets.Scrub(cause.Error())
+		if known, ok := errors.AsType[*fault.Error](cause); ok {
+			ending.Hint = known.Hint
 		}
 	}
-	r.until(r.isIdle)
-	err = cmp.Or(err, r.failure)
-	if halted, ok := errors.AsType[halt](err); ok {
-		r.summary.Ending, err = halted.ending, nil
-	}
-	// The plan is recorded however the run ends; its first error explains the rest.
-	finishErr := r.conclude()
-	r.prune()
-	return cmp.Or(err, finishErr)
-}
-
-// start refuses a project that cannot run, before anything is written.
-func (r *runner) start() error {
-	if err := r.Branch.Writable(); err != nil {
+	if l, err := s.ledger.Read(); err != nil || l.Fault == ending {
 		return err
 	}
-	v, err := r.Read()
-	if err != nil {
-		return err
-	}
-	if _, err := v.Scope(r.options.Phase); err != nil {
-		return err
-	}
-	return r.Follow()
-}
-
-// step reads the project afresh and starts the one thing that is due.
-func (r *runner) step(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if err := r.exchange(); err != nil {
-		return err
-	}
-	v, err := r.sync()
-	if err == nil {
-		err = r.settleClaims(v, false)
-	}
-	if err != nil {
-		return err
-	}
-	r.watchBlockers(v)
-	r.followQuick(v)
-	only, err := v.Scope(r.options.Phase)
-	if err != nil {
-		return err
-	}
-	if task := firstExhausted(v, r.busy); task != nil {
-		return r.block(ctx, v, task)
-	}
-	switch active := v.Plan.Active; {
-	case len(v.Ledger.Ideas) > 0:
-		return r.enterIdeas()
-	case len(v.Ledger.Landings) > 0:
-		return r.followUp()
-	case r.Checkout.Stopped():
-		return r.end(Stopped)
-	case r.summary.Quick != "":
-	case only != nil && only.State == planning.Closed:
-		return r.end(Finished)
-	case only != nil && only != active:
-		return fault.New(fault.Owner, fmt.Sprintf("phase %s cannot start while %s is open", only.ID, active.ID), "phases run in order; see "+planning.Command("gate", active.ID))
-	case r.isOthers(remote.Gate):
-	case v.IsGatesTurn() && !r.isIdle():
-		return r.waitForOthers() // what they land would void its checks
-	case v.IsGatesTurn():
-		return r.whenClaimed(remote.Gate, func() error { return r.closePhase(ctx, v) })
-	}
-	return r.work(ctx, v, only)
+	return s.ledger.Note(func(l *ledger.Ledger) { l.Fault = ending })
 }

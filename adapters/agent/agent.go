@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"kelix/loop/event"
 	"kelix/loop/prompt"
 	"kelix/loop/site"
 	"kelix/planning"
@@ -51,7 +52,7 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 		stdout.read = p.stdout()
 	}
 	run := site.Command{
-		Args: command.expand(slots{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
+		Step: event.Agent, Args: command.expand(slots{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
 		Output: stdout, Timeout: job.Config.Timeout, Silence: job.Config.Silence, Poll: l.poll,
 	}
 	if p.stdout != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"kelix/loop/event"
 	"kelix/loop/site"
 )
 
@@ -44,7 +45,7 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 		exit, err := w.shell.Run(ctx, site.Command{
 			// Through sh, a hook needs no #! line, as under git.
 			Args: append([]string{"/bin/sh", "-c", `"$0" "$@"`, path}, hook[1:]...),
-			Dir:  w.top(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
+			Step: event.Commit, Dir: w.top(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
 		})
 		if err != nil || !exit.OK() {
 			return site.Hooked{RefusedBy: hook[0], Exit: exit}, err

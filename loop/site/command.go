@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"kelix/loop/event"
 )
 
 // Shell runs the owner's commands, and ends all that they leave running.
@@ -18,6 +20,8 @@ type Shell interface {
 
 // Command is one process to run, with no terminal.
 type Command struct {
+	// Step says which of the project's code it runs: an agent, a set-up, a check, or the hooks of a commit.
+	Step    event.Step
 	Args    []string
 	Dir     string
 	Env     []string // added to kelix's own

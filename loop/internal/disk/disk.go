@@ -27,7 +27,7 @@ type (
 )
 
 // MarkUnlanded lets a candidate's commit be deleted if it never lands.
-func MarkUnlanded(repo project.Repository, commit string) {
+func MarkUnlanded(repo interface{ Has(hash string) bool }, commit string) {
 	if objects, ok := repo.(objectStore); ok {
 		objects.MarkUnlanded(commit)
 	}

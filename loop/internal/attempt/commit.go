@@ -1,0 +1,130 @@
+package attempt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/internal/check"
+	"kelix/loop/internal/disk"
+	"kelix/loop/ledger"
+	"kelix/loop/site"
+	"kelix/planning"
+)
+
+// Committer makes a candidate's commit as the owner's own are made: through
+// their hooks, and with their signature.
+type Committer struct {
+	Repo interface {
+		Objects
+		Tree(commit string) (string, error)
+		Commit(tree, message string, parents ...string) (string, error)
+	}
+	// Worktree and Shell are on this machine, where the owner's hooks are.
+	Worktree site.Worktree
+	Shell    check.Shell
+	Checker  check.Checker
+	Guard    Guard
+}
+
+func (c Committer) commit(ctx context.Context, a *Attempt) error {
+	if stamp := expectedReview(a).String(); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
+		c.Shell.Log.Report(event.StepStarted{Step: event.Commit})
+		a.candidate.Commit, a.candidate.Stamp = "", stamp
+		message := c.message(a)
+		hasHooks, err := c.Worktree.HasHooks()
+		if err == nil && hasHooks {
+			message, err = c.runHooks(ctx, a)
+		}
+		if err == nil {
+			a.candidate.Commit, err = c.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
+		}
+		if err != nil {
+			return err
+		}
+		disk.MarkUnlanded(c.Repo, a.candidate.Commit)
+	}
+	if a.slot != nil {
+		a.slot.SetCommit(a.candidate.Commit)
+	}
+	return nil
+}
+
+func (c Committer) message(a *Attempt) string {
+	return planning.Message(c.Shell.Log.Secrets.Scrub(a.View.Config.Git.SubjectOf(a.Task.Task)), a.candidate.Summary, receipts(a)...)
+}
+
+func receipts(a *Attempt) []string {
+	return slices.Concat(a.candidate.Trailers, planning.ReviewTrailers(expectedReview(a), a.Task))
+}
+
+// expectedReview returns what the receipt says if the candidate lands from here.
+func expectedReview(a *Attempt) planning.Review {
+	state := a.candidate.Review
+	review := planning.Review{Level: a.level(), Verdict: planning.Accept, Approved: a.level() == planning.L3 || state.Approved}
+	switch {
+	case state.Approved && !state.Accepted:
+		review.Level, review.Verdict = max(review.Level, planning.L2), planning.NoVerdict
+	case review.Level == planning.L1:
+		review.Verdict = planning.PendingVerdict
+	case review.Level == planning.L0:
+		return planning.Review{}
+	}
+	return review
+}
+
+// runHooks returns the message as the hooks leave it.
+func (c Committer) runHooks(ctx context.Context, a *Attempt) (string, error) {
+	const messageHint = "set [git] subject to a form that the hook accepts; the work is kept, so the next run calls no agent"
+	settings, log, review := a.View.Config, c.Shell.Log, a.candidate.Review
+	if failed, err := c.Shell.Prepare(ctx, c.Worktree, settings, a.Task.ID, a.candidate.Changes); err != nil {
+		return "", err
+	} else if failed != nil {
+		return "", c.Checker.Blame(ctx, settings, failed, a.candidate.Base)
+	}
+	transcript := log.Transcript(a.Task.ID, "hooks")
+	log.Report(event.StepStarted{Step: event.Commit, Transcript: transcript.Path()})
+	hooked, err := c.Worktree.RunHooks(ctx, c.message(a), transcript, settings.Verify.Timeout)
+	refused := &check.Command{Exit: hooked.Exit, Reason: fmt.Sprintf("the %s hook %s", hooked.RefusedBy, hooked.Exit)}
+	switch refused.Output, refused.Transcript = transcript.Finish(); {
+	case err != nil:
+		return "", err
+	case hooked.RefusedBy == site.PreCommit:
+		return "", c.blameHook(ctx, a, refused)
+	case hooked.RefusedBy != "" && a.candidate.Summary != "":
+		a.candidate.Summary = "" // the one part that the owner could not mend
+		return c.runHooks(ctx, a)
+	case hooked.RefusedBy != "":
+		return "", fault.New(fault.Setup, "the commit message was refused: "+refused.Reason, messageHint).With(refused.Output)
+	case slices.ContainsFunc(receipts(a), func(trailer string) bool { return !strings.Contains(hooked.Message, trailer) }):
+		return "", fault.New(fault.Setup, "a commit hook removed the receipts from the message", "make it keep the lines that start with Kelix-")
+	case hooked.Tree != a.candidate.Tree && !review.Accepted && !review.Approved && review.Unusable == 0: // what lands is what was reviewed
+		a.candidate.Tree = hooked.Tree
+		return hooked.Message, c.Guard.screen(a)
+	}
+	return hooked.Message, nil
+}
+
+// blameHook makes a fault of a hook that lacks a program on the tip as well.
+func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Command) error {
+	if !refused.Exit.CannotRun() {
+		return refused.Failure()
+	}
+	tree, err := c.Repo.Tree(a.candidate.Base)
+	if err == nil {
+		_, err = c.Shell.Prepare(ctx, c.Worktree, a.View.Config, a.Task.ID, ledger.Changes{Base: a.candidate.Base, Tree: tree})
+	}
+	if err != nil {
+		return err
+	}
+	switch hooked, err := c.Worktree.RunHooks(ctx, "", nil, a.View.Config.Verify.Timeout); {
+	case err != nil:
+		return err
+	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun():
+		return refused.Fault()
+	}
+	return refused.Failure()
+}

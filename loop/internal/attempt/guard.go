@@ -1,0 +1,115 @@
+package attempt
+
+import (
+	"slices"
+	"strings"
+
+	"kelix/loop/fault"
+	"kelix/loop/guard"
+	"kelix/loop/internal/outcome"
+	"kelix/loop/internal/review"
+	"kelix/loop/secret"
+	"kelix/loop/site"
+	"kelix/planning"
+)
+
+// Guard holds a candidate to the rules of package guard, and raises the review
+// level of one that passing checks say little about.
+type Guard struct {
+	Repo interface {
+		review.Files
+		Changes(from, to string) ([]guard.Change, error)
+		Mentions(treeish, text string) (bool, error)
+	}
+	Secrets secret.Set
+}
+
+// screen looks at what the candidate changes, and is called again whenever that is new.
+func (g Guard) screen(a *Attempt) error {
+	changes, err := g.allowedChanges(a)
+	if err != nil {
+		return err
+	}
+	for _, reason := range review.AssessRisk(g.Repo, a.View.Config, a.Task, a.candidate.Changes, changes) {
+		requireReview(a, g.Secrets.Scrub(reason))
+	}
+	return nil
+}
+
+// allowedChanges refuses a candidate that could pass the checks without doing the work.
+func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
+	changes, err := g.Repo.Changes(a.candidate.Base, a.candidate.Tree)
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) == 0 && !a.Task.Recheck && a.candidate.Arrived == nil {
+		return nil, &outcome.Failure{Reason: changedNothing}
+	}
+	leaks, err := g.leaks(a, changes)
+	if err != nil {
+		return nil, err
+	}
+	if violations := guard.Violations(changes, leaks, a.View.Config, a.Task.Allow); len(violations) > 0 {
+		return nil, &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+	}
+	return changes, nil
+}
+
+// leaks finds the secrets of kelix's environment that the candidate's changes add to
+// the repository.
+func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, err error) {
+	secrets := g.Secrets.Guarded()
+	if len(secrets) == 0 {
+		return nil, nil
+	}
+	for _, change := range changes {
+		text, _, err := g.Repo.File(a.candidate.Tree, change.Path)
+		tooLarge := fault.Is(err, fault.Owner)
+		if err != nil && !tooLarge {
+			return nil, err
+		}
+		for _, secret := range secrets {
+			if !tooLarge && !strings.Contains(text, secret.Value) && (!change.Added || !strings.Contains(change.Path, secret.Value)) {
+				continue
+			}
+			if isNew, err := g.adds(a, secret.Value, tooLarge); err != nil {
+				return nil, err
+			} else if isNew {
+				leaks = append(leaks, guard.Leak{Path: change.Path, Variable: secret.Name})
+			}
+		}
+	}
+	return leaks, nil
+}
+
+// adds reports whether a text is new to the repository. If it is not yet known
+// to be in the candidate, git is asked that too.
+func (g Guard) adds(a *Attempt, text string, isUnsure bool) (bool, error) {
+	if isUnsure {
+		if found, err := g.Repo.Mentions(a.candidate.Tree, text); err != nil || !found {
+			return false, err
+		}
+	}
+	was, err := g.Repo.Mentions(a.candidate.Base, text)
+	return !was, err
+}
+
+// requireReview has the task reviewed before it lands, on this attempt and on later ones.
+func requireReview(a *Attempt, reason string) {
+	const mostReasons, longestReason = 10, 200
+	if reason = planning.OneLine(reason, longestReason); !slices.Contains(a.Record.Raised, reason) && len(a.Record.Raised) < mostReasons {
+		a.Record.Raised = append(a.Record.Raised, reason)
+	}
+}
+
+// applyAgentDoubts takes in the doubts that an executor has of its own work.
+func applyAgentDoubts(a *Attempt, result site.Result) {
+	const longestSummary = 600
+	if result.Confidence == "low" {
+		requireReview(a, "the agent's confidence is low")
+	}
+	if result.ContractChanged {
+		requireReview(a, "the agent says that it changed a contract")
+		a.Record.Upheaval = strings.TrimSuffix("has changed its contract: "+planning.OneLine(result.Summary, longestSummary), ": ")
+	}
+}

@@ -1,0 +1,66 @@
+// Package check runs the project's set-up and checks on a tree.
+package check
+
+import (
+	"slices"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/internal/outcome"
+	"kelix/loop/shell"
+	"kelix/loop/site"
+)
+
+// Result is what came of checking one tree. The commands run up to the first that fails.
+type Result struct {
+	Tests   []Test
+	Printed string   // the commands with the gist of their output, for a reviewer
+	Failed  *Command // nil if all passed
+}
+
+// Test is the result of one test. Where a check's tests cannot be told apart, the whole
+// command stands for one.
+type Test struct {
+	Name   string
+	Passed bool
+	Output string
+}
+
+// Command is one run of a check or of a set-up command.
+type Command struct {
+	Step       event.Step
+	Text       string
+	Exit       site.Exit
+	Reason     string // why it failed
+	Output     string
+	Transcript string
+}
+
+// Failure returns the command's failure as the work's.
+func (c *Command) Failure() *outcome.Failure {
+	return &outcome.Failure{Reason: c.Reason, Output: c.Output, Transcript: c.Transcript, Command: c.Text}
+}
+
+// Fault is for a failure that turns out not to be the agent's.
+func (c *Command) Fault() error {
+	hint := "mend the command under [verify] setup, or what it needs"
+	if c.Exit.CannotRun() {
+		hint = site.PathHint
+	}
+	return fault.New(fault.Setup, c.Reason+", also without the agent's work", hint).With(c.Output)
+}
+
+// IsSetup reports whether the command is one of the set-up's. It is false for nil.
+func (c *Command) IsSetup() bool { return c != nil && c.Step == event.Setup }
+
+// isOfSetup reports whether a failure, if it were the tip's, would be a fault
+// of the set-up. A task's or requirement's own check may name a script that is
+// yet to be written.
+func (c *Command) isOfSetup(settings config.Config) bool {
+	if c == nil {
+		return false
+	}
+	isToBeWritten := !slices.Contains(settings.Verify.Commands, c.Text) && len(shell.Scripts(c.Text)) > 0
+	return c.IsSetup() || c.Exit.CannotRun() && !isToBeWritten
+}

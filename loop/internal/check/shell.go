@@ -1,0 +1,70 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/internal/runlog"
+	"kelix/loop/ledger"
+	"kelix/loop/site"
+)
+
+const longestCommand = 200
+
+// Shell runs the owner's commands in the worktrees of one site.
+type Shell struct {
+	Site interface {
+		Run(ctx context.Context, command site.Command) (site.Exit, error)
+	}
+	Machine interface{ Room() error }
+	Log     runlog.Log
+	Worker  int
+	Branch  string
+}
+
+var errSetupFailed = errors.New("the set-up failed")
+
+// Prepare puts a tree into a worktree and runs the set-up there, if that is due. It
+// returns the command that failed, if one did. The subject names the transcripts.
+func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Config, subject string, at ledger.Changes) (failed *Command, err error) {
+	s.Log.Report(event.StepStarted{Step: event.Prepare})
+	state := site.WorktreeState{Branch: s.Branch, Head: at.Base, Tree: at.Tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
+	err = worktree.Prepare(state, func() error {
+		for _, text := range c.Verify.Setup {
+			if ran, err := s.run(ctx, worktree.Dir(), c, subject, event.Setup, text); err != nil {
+				return err
+			} else if !ran.Exit.OK() {
+				failed = ran
+				return errSetupFailed
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errSetupFailed) {
+		return failed, nil
+	}
+	return nil, err
+}
+
+func (s Shell) run(ctx context.Context, dir string, c config.Config, subject string, step event.Step, text string) (ran *Command, err error) {
+	ran = &Command{Step: step, Text: text}
+	transcript := s.Log.StartStep(subject, step, text)
+	ran.Exit, err = s.Site.Run(ctx, site.Command{
+		Step: step, Args: []string{"/bin/sh", "-c", text}, Dir: dir, Output: transcript, Timeout: c.Verify.Timeout,
+		Env: []string{site.WorkerVariable + "=" + strconv.Itoa(s.Worker)},
+	})
+	if ran.Output, ran.Transcript = transcript.Finish(); err != nil {
+		return nil, err
+	}
+	shown := s.Log.Line(text, longestCommand)
+	s.Log.Report(event.CommandEnded{Subject: subject, Step: step, Command: shown, Passed: ran.Exit.OK(), Transcript: ran.Transcript})
+	if ran.Exit.OK() {
+		return ran, nil
+	}
+	ran.Reason = fmt.Sprintf("the %s `%s` %s", step, shown, ran.Exit)
+	return ran, s.Machine.Room()
+}

@@ -1,0 +1,96 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"kelix/loop/internal/outcome"
+	"kelix/loop/project"
+	"kelix/loop/prompt"
+	"kelix/loop/site"
+	"kelix/planning"
+)
+
+// ReworkReason starts the reason of an attempt that a reviewer has refused.
+const ReworkReason = "the reviewer asks for rework: "
+
+// Verdict is what a reviewer made of some work. Each finding of a rework names one of
+// the request's tasks, or none.
+type Verdict struct {
+	Accepted bool
+	findings []site.Remark
+}
+
+func (r Request) verdictOf(written site.Written) (Verdict, error) {
+	const mostFindings = 30
+	if written.Verdict != planning.Accept && written.Verdict != planning.Rework {
+		return Verdict{}, &outcome.Failure{Reason: `it wrote no verdict of "accept" or "rework" to ` + prompt.ResultFile}
+	}
+	v := Verdict{findings: written.Findings[:min(len(written.Findings), mostFindings)]}
+	if v.Accepted = written.Verdict == planning.Accept && !slices.ContainsFunc(v.findings, site.Remark.IsCritical); v.Accepted {
+		return v, nil
+	}
+	if len(v.findings) == 0 {
+		v.findings = []site.Remark{{Text: cmp.Or(written.Summary, "it did not say why")}}
+	}
+	namesTask := false
+	for i, finding := range v.findings {
+		task := r.Tasks[0]
+		if len(r.Tasks) > 1 {
+			task = r.Find(finding.Task)
+		}
+		if v.findings[i].Task = ""; slices.Contains(r.Tasks, task) {
+			v.findings[i].Task, namesTask = task.ID, true
+		}
+	}
+	if !namesTask {
+		return Verdict{}, &outcome.Failure{Reason: "it asks for rework, but no finding names one of the tasks " + planning.List(planning.IDs(r.Tasks))}
+	}
+	return v, nil
+}
+
+// only returns the findings for which a condition holds.
+func (v Verdict) only(keep func(site.Remark) bool) Verdict {
+	return Verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f site.Remark) bool { return !keep(f) })}
+}
+
+func (v Verdict) lines() (lines []string) {
+	const longestFinding = 1000
+	for _, finding := range v.findings {
+		lines = append(lines, planning.OneLine(strings.TrimPrefix(finding.Severity+": "+finding.Text, ": "), longestFinding))
+	}
+	return lines
+}
+
+// Text returns the findings on one line.
+func (v Verdict) Text() string { return strings.Join(v.lines(), "; ") }
+
+// Failure returns a rework as the failure of an attempt.
+func (v Verdict) Failure() *outcome.Failure {
+	return &outcome.Failure{Reason: ReworkReason + v.Text(), Output: "- " + strings.Join(v.lines(), "\n- ")}
+}
+
+// RecheckReason says why the work's dependents have to be checked again, or is "".
+func (v Verdict) RecheckReason() string {
+	if critical := v.only(site.Remark.IsCritical).Text(); critical != "" {
+		return "is reworked for a critical finding: " + critical
+	}
+	return ""
+}
+
+// Reopenings returns the landed tasks that a rework sends back, with their dependents.
+func (v Verdict) Reopenings(now *project.View) []planning.Reopening {
+	var named, dependents []planning.Reopening
+	for _, task := range now.Plan.Tasks {
+		if task.State != planning.Verified || !slices.ContainsFunc(v.findings, func(f site.Remark) bool { return f.Task == task.ID }) {
+			continue
+		}
+		own := v.only(func(f site.Remark) bool { return f.Task == task.ID || f.Task == "" })
+		named = append(named, planning.Reopening{Task: task, Why: "the reviewer found, in what has landed: " + own.Text()})
+		if why := own.RecheckReason(); why != "" {
+			dependents = append(dependents, now.Plan.Rechecks(task, why, false)...)
+		}
+	}
+	return append(named, dependents...)
+}

@@ -1,0 +1,123 @@
+package loop
+
+import (
+	"context"
+	"errors"
+
+	"kelix/loop/branch"
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/internal/attempt"
+	"kelix/loop/internal/block"
+	"kelix/loop/internal/outcome"
+	"kelix/loop/internal/role"
+	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+// startJob has a worker do a job in a goroutine of its own. What the work returns is
+// then called by the scheduler, with the worker free again.
+func (s *scheduler) startJob(w *worker, j job, work func() (finish func() error)) {
+	w.job = &j
+	go func() {
+		finish := work()
+		s.requests <- func() {
+			w.job = nil
+			err := finish()
+			if err == nil {
+				s.lostSites = 0
+			}
+			s.fail(s.recoverLostSite(w, err))
+		}
+	}()
+}
+
+// startAttempt has a worker go on with a task's kept candidate, or else call a fresh agent.
+func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) (err error) {
+	a := &attempt.Attempt{View: role.ViewOf(v), Branch: s.project.Branch.Name, Task: task, Record: v.Ledger.Task(task)}
+	kept := a.Record.Candidate
+	if kept != nil && !attempt.Exists(s.project.Repo, &kept.Changes) {
+		a.Record.Candidate = nil
+		return s.project.NoteTask(task, a.Record)
+	}
+	if kept == nil {
+		if a.Reservation, _, err = s.budget.Reserve(v.Config, config.Executor); a.Reservation == nil {
+			return err // a reviewer has taken the last call
+		}
+	}
+	if err := s.announce(w, v, a); err != nil {
+		if a.Reservation != nil {
+			a.Reservation.Release()
+		}
+		return err
+	}
+	steps := w.attemptSteps(v)
+	s.startJob(w, jobOf(task, a.Record), func() func() error {
+		result := steps.Run(ctx, a)
+		return func() error { return s.finishAttempt(w, task.ID, result) }
+	})
+	return nil
+}
+
+// announce tells the owner and other commands of an attempt, if nothing would waste it.
+func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) error {
+	isKept := a.Reservation == nil
+	if !isKept {
+		if err := s.preflight().Check(v, a.Reservation.Agent); err != nil {
+			return err
+		}
+		s.state.iterations++
+	}
+	w.log.Report(event.AttemptStarted{Task: a.Task.ID, Title: a.Task.Title, Attempt: a.Number(), Of: a.Record.Limit(a.Task.Attempts), Kept: isKept})
+	err := s.ledger.Note(func(l *ledger.Ledger) {
+		l.Running, l.Uncommitted = append(s.running(), a.Task.ID), l.Uncommitted || !isKept
+	})
+	if err != nil || isKept {
+		return err
+	}
+	if err := s.project.Branch.Write(v.Snapshot, branch.Change{State: a.State()}); !errors.Is(err, branch.ErrMoved) {
+		return err
+	}
+	return nil
+}
+
+func (s *scheduler) finishAttempt(w *worker, task string, result attempt.Result) error {
+	if result.WasNoWork {
+		s.state.iterations-- // the cap is on work, and a fallback or another node may yet do some
+	}
+	if result.IsRed {
+		s.state.redInARow++
+	}
+	switch failed := result.Failure; {
+	case failed == nil:
+		s.state.redInARow = 0
+	case failed.Ending == outcome.InTheWay:
+		s.state.setAside[task] = true
+	case failed.Ending == outcome.Asked && result.Err == nil:
+		return w.planWriter().AddQuestion(task, failed.Reason)
+	case failed.Ending != outcome.Interrupted && failed.Ending != outcome.Held && len(s.running()) == 0: // another worker would have trees that no ledger names
+		s.pruneAttempts()
+	}
+	return result.Err
+}
+
+func (s *scheduler) startDebugger(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) {
+	debugger, view, record := w.debugger(v), role.ViewOf(v), v.Ledger.Task(task)
+	s.startJob(w, jobOf(task, record), func() func() error {
+		err := debugger.DebugTask(ctx, view, task, record)
+		return func() error { return err }
+	})
+}
+
+// checkTip returns why the tip fails the checks, or nil. Meanwhile no job starts, but those at work go on.
+func (s *scheduler) checkTip(ctx context.Context, w *worker, v *project.View) (redTip *ledger.Failure, err error) {
+	checker, isDone := w.checker(), false
+	go func() {
+		found, checkErr := block.RedTip(ctx, checker, v)
+		s.requests <- func() { redTip, err, isDone = found, checkErr, true }
+	}()
+	s.serveUntil(nil, func() bool { return isDone })
+	s.state.sawRedTip = redTip != nil
+	return redTip, err
+}

@@ -1,0 +1,104 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"kelix/loop/branch"
+	"kelix/loop/event"
+	"kelix/loop/fault"
+	"kelix/loop/internal/milestone"
+	"kelix/loop/internal/undo"
+	"kelix/loop/project"
+)
+
+// The owner's operations on work that is on the branch.
+
+type (
+	// Audit is the evidence for a milestone, with its checks run anew.
+	Audit = milestone.Audit
+	// AuditedCheck is one check of the project, or of a requirement.
+	AuditedCheck = milestone.AuditedCheck
+	// Completed is a milestone that has gone to the archive.
+	Completed = milestone.Completed
+	// Undone is a task whose work has been taken off the branch.
+	Undone = undo.Undone
+)
+
+// Verify lets the owner vouch for tasks and requirements: with no references,
+// for all that is claimed or changed. If the checks pass on the tip, it commits
+// attested receipts and returns their IDs.
+func Verify(ctx context.Context, p *project.Project, references []string, report func(event.Event)) ([]string, error) {
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) ([]string, error) {
+		if _, err := v.Scope(""); err != nil {
+			return nil, err
+		}
+		ids, err := w.gate(v).Attest(ctx, v, references)
+		if len(ids) > 0 {
+			_, err = w.session.commitPlan()
+		}
+		return ids, err
+	})
+}
+
+// AuditOf runs a milestone's checks on the tip. It changes nothing.
+func AuditOf(ctx context.Context, p *project.Project, reference string, report func(event.Event)) (Audit, error) {
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Audit, error) { return w.milestones().Audit(ctx, v, reference) })
+}
+
+// CompleteMilestone tags the tip, by default with the milestone's ID, and moves
+// the finished part of the plan to the archive. The audit must pass.
+func CompleteMilestone(ctx context.Context, p *project.Project, reference, tag string, report func(event.Event)) (Completed, error) {
+	return withRunLock(ctx, p, report, func(w *worker, _ *project.View) (done Completed, err error) {
+		if err := w.session.catchUpWithClones(); err != nil {
+			return done, err
+		}
+		v, err := p.Read()
+		if err == nil {
+			done, err = w.milestones().Complete(ctx, v, reference, tag)
+		}
+		if err == nil {
+			err = w.session.syncRemote()
+		}
+		return done, err
+	})
+}
+
+// Undo reverts a landed task. Like any other change, the revert lands only if
+// the project's checks pass on it.
+func Undo(ctx context.Context, p *project.Project, reference string, report func(event.Event)) (Undone, error) {
+	const tries = 10
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (undone Undone, err error) {
+		if _, err := v.Scope(""); err != nil {
+			return undone, err
+		}
+		s := w.session
+		undoer := undo.Undoer{Repo: p.Repo, Checker: w.checker(), Land: func(base, commit string) error { return s.land(base, commit) }}
+		for range tries {
+			if err := s.catchUpWithClones(); err != nil {
+				return undone, err
+			}
+			// Without its tick, a reverted task would run again.
+			if v, err = w.planWriter().Sync(); err != nil {
+				return undone, err
+			}
+			if undone, err = undoer.Undo(ctx, v, reference); !errors.Is(err, branch.ErrMoved) {
+				_, commitErr := s.commitPlan()
+				return undone, cmp.Or(err, commitErr)
+			}
+		}
+		return undone, fault.New(fault.Later, p.Branch.Name+" moves faster than the revert can be checked", "try again")
+	})
+}
+
+// catchUpWithClones is for an operation that must act on what other clones have published too.
+func (s *session) catchUpWithClones() error {
+	if err := s.connect(); err != nil {
+		return err
+	}
+	if err := s.project.Follow(); err != nil {
+		return err
+	}
+	return s.syncRemote()
+}
