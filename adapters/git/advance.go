@@ -41,7 +41,7 @@ func (r *Repo) Advance(name, from, to string) error {
 		}
 	}
 	return checkout.transact(move, update, func(t *transaction) error {
-		if err := t.draft().clearWay(changes); err != nil {
+		if err := t.draft().clearWay(name, changes); err != nil {
 			return err
 		}
 		return t.updateFiles(move, changes)
@@ -101,7 +101,7 @@ func (t *transaction) restoreFiles(changes []fileChange, before map[string]fs.Fi
 	updated, _ := r.present(touched) // what cannot be told stays
 	var restore []string
 	for _, file := range slices.Sorted(maps.Keys(touched)) {
-		if _, isUpdated := updated[file]; !isUpdated && exists(filepath.Join(r.Top, file)) && !strings.Contains(t.said, file) {
+		if !updated.has(file) && exists(filepath.Join(r.Top, file)) && !strings.Contains(t.said, file) {
 			continue
 		}
 		for gone := file; gone != "." && (os.Remove(filepath.Join(r.Top, gone)) == nil || gone == file); {

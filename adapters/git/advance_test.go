@@ -44,7 +44,7 @@ func TestAdvanceLosesNothing(t *testing.T) {
 		before := sh(t, r, state)
 		err := r.Advance("main", from, to)
 		outcomes[err == nil]++
-		after, tip := sh(t, r, state), sh(t, r, `test ! -e .git/index.lock; git rev-parse HEAD`)
+		after, tip := sh(t, r, state), sh(t, r, `test ! -e .git/index.lock; test ! -e .git/index.kelix; git rev-parse HEAD`)
 		if _, isOverlap := errors.AsType[*branch.OverlapError](err); err != nil && (!isOverlap || after != before || tip != from) {
 			t.Fatalf("%s\n%v\nbefore:\n%s\nafter:\n%s", script, err, before, after)
 		}
@@ -81,9 +81,45 @@ func TestTheWaitForTheOwnerIsBounded(t *testing.T) {
 	if err := r.Advance("main", from, to); !fault.Is(err, fault.Later) || !strings.Contains(err.Error(), fmt.Sprintf("git commit (process %d)", commit.Process.Pid)) {
 		t.Errorf("under an open editor, the advance gave %v", err)
 	}
+	// The same command is not waited for twice, from any worktree.
+	sh(t, r, `git worktree add -q --detach ../linked`)
+	location, err := LocateHere(r.Top + "/../linked")
+	if err != nil {
+		t.Fatal(err)
+	}
+	linked := Open(location, "MARK=1")
+	for _, patience := range []time.Duration{0, time.Hour} {
+		ownerPatience = patience
+		if err := linked.Advance("main", from, to); !fault.Is(err, fault.Later) {
+			t.Errorf("from a linked worktree, the advance gave %v", err)
+		}
+	}
 	_, _ = typing.Close(), commit.Wait() // the editor gives up the commit
 	if err := r.Advance("main", from, to); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAnEditedFileIsInTheWayWhateverItsName(t *testing.T) {
+	r := scratch(t)
+	const name = "it's\na file"
+	from, to, _ := strings.Cut(sh(t, r, `for text in from to; do echo $text > "$1"; git add .; git commit -qm $text; done
+		git rev-parse HEAD~ HEAD; git reset -q --hard HEAD~; echo mine > "$1"`, name), "\n")
+	err := r.Advance("main", from, to)
+	if overlap, ok := errors.AsType[*branch.OverlapError](err); !ok || overlap.Paths[0] != name {
+		t.Errorf("the advance gave %v", err)
+	}
+}
+
+func TestOnlyGitSaysThatAnObjectIsGone(t *testing.T) {
+	r := scratch(t, "--object-format=sha256") // which only git reads
+	hash := sh(t, r, `echo kept | git hash-object -w --stdin`)
+	if !r.Has(hash) || r.Has(strings.Repeat("1", len(hash))) || r.Has("") {
+		t.Error("Has disagrees with git")
+	}
+	t.Setenv("PATH", t.TempDir())
+	if !r.Has(hash) {
+		t.Error("an object counts as gone because git could not start")
 	}
 }
 

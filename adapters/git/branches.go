@@ -84,7 +84,7 @@ func (r *Repo) checkoutOf(branch string) (*Repo, error) {
 		} else if line == "branch "+heads+branch && exists(dir) {
 			location, err := LocateHere(dir)
 			other := Open(location, r.uninterruptible)
-			other.waiting = r.waiting
+			other.waiting, other.givenUpOn = r.waiting, r.givenUpOn
 			return other, err
 		}
 	}

@@ -32,13 +32,13 @@ type Repo struct {
 	tags            *string
 	lastDraft       *object.Commit // the latest commit that git made unsigned
 	waiting         context.Context
-	outlasted       int // the owner's process that a wait has been given up on
+	givenUpOn       map[int]bool // the owner's processes that have outlasted a wait
 }
 
 // Open returns the repository. Commands that write to it get the environment
 // entry that makes a later run wait for them.
 func Open(location Location, uninterruptible string) *Repo {
-	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}}
+	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}, givenUpOn: map[int]bool{}}
 }
 
 // Shallow reports whether history is missing.

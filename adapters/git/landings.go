@@ -92,7 +92,12 @@ func (l landings) noteSound(gitDir, tip, index string) {
 // judged apart, since the plan goes on changing in the checkout.
 type landedFiles struct {
 	landing
-	changes []fileChange
+	changes   []fileChange
+	isPartial bool // the changes are those that were reversed, and not all
+}
+
+func (l landedFiles) touches(other fileChange) bool {
+	return slices.ContainsFunc(l.changes, func(c fileChange) bool { return c.path == other.path })
 }
 
 // filesOf returns what the moves of a branch changed, the oldest first.
@@ -124,7 +129,25 @@ func (r *Repo) filesOf(moves []landing, name string) (landed []landedFiles, err 
 				code = append(code, change)
 			}
 		}
-		landed = append(landed, landedFiles{move, code}, landedFiles{move, plan})
+		landed = append(landed, landedFiles{landing: move, changes: code}, landedFiles{landing: move, changes: plan})
 	}
 	return slices.DeleteFunc(landed, func(l landedFiles) bool { return len(l.changes) == 0 }), err
+}
+
+// aheadOf returns the files that hold what a recent landing made of the changes' new versions.
+// They are found so when several lost tasks land again, one after the other.
+func (r *Repo) aheadOf(name string, changes []fileChange) (edits, error) {
+	landed, err := r.filesOf(readLandings(r.GitDir).Moves, name)
+	if err != nil {
+		return nil, err
+	}
+	versions, later := outcomeOf(changes), edits{}
+	for _, l := range landed {
+		for _, c := range l.changes {
+			if versions.has(c.path) && versions[c.path] == c.from {
+				versions[c.path], later[c.path] = c.to, c.to
+			}
+		}
+	}
+	return r.present(later)
 }

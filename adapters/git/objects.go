@@ -110,13 +110,15 @@ func (r *Repo) Ref(name string) (string, error) {
 	return r.lookup("rev-parse", "--quiet", "--verify", "--end-of-options", name)
 }
 
-// Has reports whether the repository has an object.
+// Has reports whether the repository has an object. It is false only if git says so, since
+// callers give up work that is gone. Any other failure meets their next use of the object.
 func (r *Repo) Has(hash string) bool {
 	if _, err := r.objects.get(plumbing.AnyObject, hash); err == nil {
 		return true
 	}
 	_, err := r.run(call{args: []string{"cat-file", "-e", "--end-of-options", hash}})
-	return err == nil
+	const missing, invalid = 1, 128
+	return !exitedWith(err, missing) && !exitedWith(err, invalid)
 }
 
 // ReadCommit reads one commit.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path"
@@ -39,14 +40,16 @@ func (r *Repo) obstacleTo(file string) string {
 }
 
 // clearWay returns an OverlapError for all of the owner's work that the changes would
-// overwrite. A file that has its new version already is not in the way, and gets staged.
-func (x ownerIndex) clearWay(changes []fileChange) error {
+// overwrite. A file that has its new version already, or one that landed on top of that, is
+// not in the way: it stays as it is, and the new version gets staged.
+func (x ownerIndex) clearWay(name string, changes []fileChange) error {
 	r := x.repo
 	arrived, err := r.present(outcomeOf(changes))
 	if err != nil {
 		return err
 	}
-	if err := x.refresh(); err != nil {
+	ahead, err := r.aheadOf(name, changes)
+	if err := cmp.Or(err, x.refresh()); err != nil {
 		return err
 	}
 	out, err := x.run(nil, "ls-files", "-z", "--stage")
@@ -65,12 +68,12 @@ func (x ownerIndex) clearWay(changes []fileChange) error {
 	var obstacles []string
 	for _, c := range changes {
 		_, isEdited := slices.BinarySearch(edited, c.path)
-		_, hasArrived := arrived[c.path]
+		hasArrived, isAhead := arrived.has(c.path), ahead.has(c.path) && ahead[c.path] != c.from
 		switch {
 		case inIndex[c.path] == c.to.hash && c.to.hash != c.from.hash: // git leaves such a file alone
 		case inIndex[c.path] != c.from.hash:
 			inTheWay[c.path] = true
-		case hasArrived && c.to.hash != "" && c.to.mode != filemode.Submodule:
+		case (hasArrived || isAhead) && c.to.hash != "" && c.to.mode != filemode.Submodule:
 			toStage[c.path] = c.to
 		case isEdited && !hasArrived:
 			inTheWay[c.path] = true
@@ -92,7 +95,7 @@ func (x ownerIndex) clearWay(changes []fileChange) error {
 	return x.stage(toStage)
 }
 
-var refusedPath = lazy.Regexp(`(?m)^error: (?:Entry|Untracked working tree file|Updating) '(.+)' (?:not uptodate|would |overlaps)`)
+var refusedPath = lazy.Regexp(`(?ms)^error: (?:Entry|Untracked working tree file|Updating) '(.+?)' (?:not uptodate|would |overlaps)`)
 
 // explainRefusal returns nil for a failure that may have come after git began to write.
 func explainRefusal(said string) error {

@@ -59,8 +59,10 @@ func (r *Repo) awaitOwner(names []string, began time.Time) error {
 		switch {
 		case first.Age > staleAfter:
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been running in %s for over %.0f minutes", what, r.Top, staleAfter.Minutes()), "finish or end it; finished work is kept for the next run")
-		case first.PID == r.outlasted || time.Since(began) > ownerPatience:
-			r.outlasted = first.PID
+		case r.givenUpOn[first.PID] || time.Since(began) > ownerPatience:
+			for _, p := range running {
+				r.givenUpOn[p.PID] = true
+			}
 			return fault.New(fault.Later, what+" is at work in "+r.Top, "finished work is kept, and the next run goes on")
 		case r.waiting != nil && r.waiting.Err() != nil:
 			return context.Cause(r.waiting)

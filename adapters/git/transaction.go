@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ index=$1 draft=$2 change=$3 PATH=$PATH:/usr/bin:/bin
 shift 3
 set -C
 true > "$index.lock" || exit 73
-trap 'rm -f "$index.lock"' EXIT
+trap 'rm -f "$draft" "$index.lock"' EXIT
 {
 	printf '%s\n' start "$change" prepare
 	read -r _ && GIT_INDEX_FILE=$draft "$@" < /dev/null >&2 && mv -f "$draft" "$index" && echo commit
@@ -181,8 +182,7 @@ func copyIndex(from, to string) (data []byte, changed time.Time, err error) {
 	if err != nil {
 		return nil, changed, err
 	}
-	data = make([]byte, info.Size())
-	if _, err := file.ReadAt(data, 0); err != nil {
+	if data, err = io.ReadAll(file); err != nil {
 		return nil, changed, err
 	}
 	return data, info.ModTime(), writeIndex(to, data, info.ModTime())

@@ -35,10 +35,7 @@ func (p *Project) withoutLostWork(v *View) error {
 	for _, by := range slices.Sorted(maps.Keys(lost)) {
 		for _, commit := range lost[by] {
 			for _, task := range v.Plan.Tasks {
-				isItsWork := func() bool {
-					return task.Commit == commit.Hash || strings.Contains(commit.Message, planning.TaskTrailers(task)[0])
-				}
-				if task.State == planning.Verified && !task.Attested && len(commit.Parents) == 1 && isItsWork() && !slices.Contains(v.lostIDs(), task.ID) {
+				if p.isLost(task, commit, by) && !slices.Contains(v.lostIDs(), task.ID) {
 					v.lost = append(v.lost, lostWork{*task, commit, by})
 				}
 			}
@@ -48,6 +45,22 @@ func (p *Project) withoutLostWork(v *View) error {
 		v.Plan, err = p.Assess(v, v.Files)
 	}
 	return err
+}
+
+// isLost reports whether a task is verified on the strength of a landed commit that another has undone.
+func (p *Project) isLost(task *planning.TaskStatus, landed planning.Commit, by string) bool {
+	if task.State != planning.Verified || task.Attested || len(landed.Parents) != 1 {
+		return false
+	}
+	if task.Commit == landed.Hash {
+		return true
+	}
+	if !strings.Contains(landed.Message, planning.TaskTrailers(task)[0]) {
+		return false
+	}
+	// The receipt is a rebased copy of that commit, unless it is newer than the loss.
+	base, _ := p.Repo.MergeBase(task.Commit, by) // the next reading asks again
+	return base == task.Commit
 }
 
 func (v *View) lostIDs() (ids []string) {
