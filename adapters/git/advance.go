@@ -25,7 +25,7 @@ func (r *Repo) Advance(name, from, to string) error {
 		return err
 	}
 	if checkout == nil || from == "" {
-		return r.moveUnseen(name, from, to)
+		return r.moveWithoutCheckout(name, from, to)
 	}
 	changes, err := r.changedFiles(from, to)
 	if err != nil {
@@ -34,14 +34,14 @@ func (r *Repo) Advance(name, from, to string) error {
 	// Git's own merge will not do: it reads the index before it locks it, and so can drop
 	// what the owner has just staged, and it changes the files before it locks the branch.
 	move, update := branchMove{name, from, to}, []string{"read-tree", "-m", "-u", "--no-recurse-submodules", from, to}
-	if checkout.looksClear(changes) {
+	if checkout.seemsFreeOfOverlap(changes) {
 		err := checkout.transact(move, update, func(t *transaction) error { return t.updateFiles(move, changes) })
 		if _, isRefused := errors.AsType[*branch.OverlapError](err); !isRefused {
 			return err
 		}
 	}
 	return checkout.transact(move, update, func(t *transaction) error {
-		if err := t.draft().clearWay(name, changes); err != nil {
+		if err := t.draft().checkOverlap(name, changes); err != nil {
 			return err
 		}
 		return t.updateFiles(move, changes)
@@ -62,7 +62,7 @@ func (r *Repo) Move(name, from, to string) error {
 	}
 	move := branchMove{name, from, to}
 	return r.transact(move, nil, func(t *transaction) error {
-		if err := t.draft().stage(outcomeOf(changes)); err != nil {
+		if err := t.draft().stage(newVersions(changes)); err != nil {
 			return err
 		}
 		if !t.land(move) {
@@ -80,7 +80,7 @@ func (t *transaction) updateFiles(move branchMove, changes []fileChange) error {
 	if t.land(move) {
 		return nil
 	}
-	if refused := explainRefusal(t.said); refused != nil {
+	if refused := explainRefusal(t.stderr); refused != nil {
 		return refused // git has written nothing
 	}
 	t.restoreFiles(changes, before)
@@ -98,10 +98,10 @@ func (t *transaction) restoreFiles(changes []fileChange, before map[string]fs.Fi
 			touched[change.path] = change.to
 		}
 	}
-	updated, _ := r.present(touched) // what cannot be told stays
+	updated, _ := r.matchingFiles(touched) // what cannot be told stays
 	var restore []string
 	for _, file := range slices.Sorted(maps.Keys(touched)) {
-		if !updated.has(file) && exists(filepath.Join(r.Top, file)) && !strings.Contains(t.said, file) {
+		if !updated.has(file) && exists(filepath.Join(r.Top, file)) && !strings.Contains(t.stderr, file) {
 			continue
 		}
 		for gone := file; gone != "." && (os.Remove(filepath.Join(r.Top, gone)) == nil || gone == file); {

@@ -65,8 +65,8 @@ func TestAdvanceLosesNothing(t *testing.T) {
 
 func TestTheWaitForTheOwnerIsBounded(t *testing.T) {
 	r := scratch(t)
-	defer func(old time.Duration) { ownerPatience = old }(ownerPatience)
-	ownerPatience = 50 * time.Millisecond
+	defer func(old time.Duration) { ownerTimeout = old }(ownerTimeout)
+	ownerTimeout = 50 * time.Millisecond
 	from, to, _ := strings.Cut(sh(t, r, `git commit -q --allow-empty -m from; touch a; git add a; git commit -qm to; git rev-parse HEAD~ HEAD; git reset -q --hard HEAD~`), "\n")
 	commit := exec.Command("git", "commit", "--allow-empty")
 	commit.Dir, commit.Env = r.Top, append(os.Environ(), "GIT_EDITOR=echo open; cat; false")
@@ -89,7 +89,7 @@ func TestTheWaitForTheOwnerIsBounded(t *testing.T) {
 	}
 	linked := Open(location, "MARK=1")
 	for _, patience := range []time.Duration{0, time.Hour} {
-		ownerPatience = patience
+		ownerTimeout = patience
 		if err := linked.Advance("main", from, to); !fault.Is(err, fault.Later) {
 			t.Errorf("from a linked worktree, the advance gave %v", err)
 		}

@@ -32,7 +32,7 @@ func (r *Repo) PruneAttempts(before time.Time, bytes int64) error {
 		}
 		refs[ref] = commit
 	}
-	if kept, err = r.fitting(kept, bytes); err != nil {
+	if kept, err = r.newestWithin(kept, bytes); err != nil {
 		return err
 	}
 	var commands strings.Builder
@@ -47,9 +47,9 @@ func (r *Repo) PruneAttempts(before time.Time, bytes int64) error {
 	return r.write(call{args: []string{"update-ref", "--stdin"}, stdin: commands.String()})
 }
 
-// fitting returns the first of the commits that together add no more than a size
+// newestWithin returns the first of the commits that together add no more than a size
 // to the branches. One that is too large by itself does not push out the others.
-func (r *Repo) fitting(commits []string, bytes int64) ([]string, error) {
+func (r *Repo) newestWithin(commits []string, bytes int64) ([]string, error) {
 	if len(commits) == 1 { // the commonest case needs no run of git
 		if list, err := r.readUnlanded(time.Time{}); err == nil && list.Added.bytes() <= bytes {
 			return commits, nil

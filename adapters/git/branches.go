@@ -83,7 +83,7 @@ func (r *Repo) checkoutOf(branch string) (*Repo, error) {
 			dir = path
 		} else if line == "branch "+heads+branch && exists(dir) {
 			location, err := LocateHere(dir)
-			other := Open(location, r.uninterruptible)
+			other := Open(location, r.writerEnv)
 			other.waiting, other.givenUpOn = r.waiting, r.givenUpOn
 			return other, err
 		}

@@ -69,7 +69,7 @@ func (r *Repo) TakeTree(bundle *os.File, tree, base string) error {
 		return fmt.Errorf("reading a bundle: %w", err)
 	}
 	// Loose, as a local worker's are: one can be deleted without the others.
-	err := r.listingNew(func(env []string) error {
+	err := r.trackNewObjects(func(env []string) error {
 		return r.stream(proc.Tool{From: bundle, Env: env}, "unpack-objects", "-q", "--strict")
 	})
 	if err != nil {

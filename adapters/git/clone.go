@@ -14,8 +14,8 @@ import (
 	"kelix/planning"
 )
 
-// inherited matches the owner's settings that decide how files read.
-var inherited = lazy.Regexp(`^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)|filter\..+)$`)
+// inheritedSettings matches the owner's settings that decide how files read.
+var inheritedSettings = lazy.Regexp(`^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)|filter\..+)$`)
 
 // CloneFiles returns the files of a .git folder like that of git clone
 // --shared: on the branch at a commit, borrowing the owner's objects, with
@@ -50,7 +50,7 @@ func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
 }
 
 func (r *Repo) cloneConfig() (string, error) {
-	return r.deriveConfig(inherited().MatchString, func(config *gitconfig.Config) {
+	return r.deriveConfig(inheritedSettings().MatchString, func(config *gitconfig.Config) {
 		config.SetOption("commit", "", "gpgsign", "false").
 			SetOption("gc", "", "auto", "0").
 			SetOption("lfs", "", "storage", filepath.Join(r.CommonDir, "lfs")).

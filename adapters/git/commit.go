@@ -24,7 +24,7 @@ func (r *Repo) Commit(tree, message string, parents ...string) (string, error) {
 	if err != nil || !isTrue(settings["commit.gpgsign"]) {
 		return r.commitUnsigned(tree, message, parents)
 	}
-	hash, err := r.commitTree("-S", tree, r.marked(message), parents)
+	hash, err := r.commitTree("-S", tree, r.withReceiptSuffix(message), parents)
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return "", fault.New(fault.Setup, "git could not sign the commit",
 			"make the key usable without a prompt, or turn off commit.gpgSign; finished work is kept for the next run").With(exit.Stderr)
@@ -40,7 +40,7 @@ func (r *Repo) Draft(tree, message string, parents ...string) (string, error) {
 }
 
 func (r *Repo) commitUnsigned(tree, message string, parents []string) (string, error) {
-	message = r.marked(message)
+	message = r.withReceiptSuffix(message)
 	if hash := r.commitLikeLast(tree, message, parents); hash != "" {
 		return hash, nil
 	}

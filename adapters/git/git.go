@@ -23,22 +23,22 @@ import (
 // Repo is an open repository, for use by one goroutine.
 type Repo struct {
 	Location
-	uninterruptible string
-	objects         *objects
-	settings        map[string]string
-	plans           map[string]branch.Files
-	submodules      map[string]*Repo
-	hooksDir        string
-	tags            *string
-	lastDraft       *object.Commit // the latest commit that git made unsigned
-	waiting         context.Context
-	givenUpOn       map[int]bool // the owner's processes that have outlasted a wait
+	writerEnv  string
+	objects    *objects
+	settings   map[string]string
+	plans      map[string]branch.Files
+	submodules map[string]*Repo
+	hooksDir   string
+	tags       *string
+	lastDraft  *object.Commit // the latest commit that git made unsigned
+	waiting    context.Context
+	givenUpOn  map[int]bool // the owner's processes that have outlasted a wait
 }
 
 // Open returns the repository. Commands that write to it get the environment
 // entry that makes a later run wait for them.
-func Open(location Location, uninterruptible string) *Repo {
-	return &Repo{Location: location, uninterruptible: uninterruptible, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}, givenUpOn: map[int]bool{}}
+func Open(location Location, writerEnv string) *Repo {
+	return &Repo{Location: location, writerEnv: writerEnv, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}, givenUpOn: map[int]bool{}}
 }
 
 // Shallow reports whether history is missing.
@@ -109,7 +109,7 @@ func (r *Repo) tool(c call) proc.Tool {
 		tool.Dir = c.dir
 	}
 	if c.writes {
-		tool.Env = append(tool.Env, r.uninterruptible)
+		tool.Env = append(tool.Env, r.writerEnv)
 	}
 	return tool
 }

@@ -23,7 +23,7 @@ func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) er
 	}
 	unseen := map[string]*planning.Commit{}
 	err := r.log(append([]string{tip, "--not"}, others...), func(c commit) {
-		c.Message = r.unmarked(c.Message)
+		c.Message = r.withoutReceiptSuffix(c.Message)
 		unseen[c.Hash] = &c.Commit
 	})
 	var path []step
@@ -45,19 +45,19 @@ func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) er
 	return err
 }
 
-// asStored has git read commits as go-git and every other clone do.
-var asStored = []string{"GIT_NO_REPLACE_OBJECTS=1"}
+// noReplaceEnv has git read commits as go-git and every other clone do.
+var noReplaceEnv = []string{"GIT_NO_REPLACE_OBJECTS=1"}
 
 // MainLine returns a commit and its line of first parents, up to a number.
 func (r *Repo) MainLine(tip string, most int) ([]string, error) {
-	out, err := r.run(call{args: []string{"rev-list", "--first-parent", fmt.Sprint("--max-count=", most), tip, "--"}, env: asStored})
+	out, err := r.run(call{args: []string{"rev-list", "--first-parent", fmt.Sprint("--max-count=", most), tip, "--"}, env: noReplaceEnv})
 	return strings.Fields(out), err
 }
 
 // log uses rev-list, whose output the owner's config does not change.
 func (r *Repo) log(selection []string, visit func(commit)) error {
 	format := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P%n%B%x00"}
-	out, err := r.run(call{args: slices.Concat(format, selection, []string{"--"}), env: asStored})
+	out, err := r.run(call{args: slices.Concat(format, selection, []string{"--"}), env: noReplaceEnv})
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func (x Index) Advance(from, to string, changes []guard.Change) error {
 	// Naming the files takes half the time in a large repository.
 	if n := len(paths); n > 0 && n <= few && n == len(changes) && x.repo.objectFormat == "sha1" {
 		_, err := x.run(paths, "restore", "--staged", "--worktree", "--source", to, "--pathspec-from-file=-", "--pathspec-file-nul")
-		if root, ok := x.fold(); err == nil && ok && root.hash() == to {
+		if root, ok := x.rootFolder(); err == nil && ok && root.hash() == to {
 			return nil
 		}
 		return cmp.Or(err, errors.New("the index does not hold "+to))

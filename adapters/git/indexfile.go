@@ -60,16 +60,16 @@ type folder struct {
 
 func (f folder) hash() string { return hex.EncodeToString(f.sum[:]) }
 
-// foldInto makes the folder of the files that start with a prefix, and returns
+// buildFolder makes the folder of the files that start with a prefix, and returns
 // those after them. An index has them in the order of a tree.
-func foldInto(prefix []byte, files []staged) (f folder, rest []staged) {
+func buildFolder(prefix []byte, files []staged) (f folder, rest []staged) {
 	for len(files) > 0 && bytes.HasPrefix(files[0].path, prefix) {
 		e, name := files[0], files[0].path[len(prefix):]
 		if slash := bytes.IndexByte(name, '/'); slash < 0 {
 			files = files[1:]
 		} else {
 			var inner folder
-			inner, files = foldInto(e.path[:len(prefix)+slash+1], files)
+			inner, files = buildFolder(e.path[:len(prefix)+slash+1], files)
 			name = name[:slash]
 			inner.name, e.mode, e.hash = string(name), filemode.Dir, inner.sum[:]
 			f.folders = append(f.folders, inner)
@@ -82,9 +82,9 @@ func foldInto(prefix []byte, files []staged) (f folder, rest []staged) {
 	return f, files
 }
 
-func (x Index) fold() (root folder, ok bool) {
+func (x Index) rootFolder() (root folder, ok bool) {
 	files, ok := x.read()
-	root, _ = foldInto(nil, files)
+	root, _ = buildFolder(nil, files)
 	return root, ok
 }
 
@@ -120,7 +120,7 @@ func (f folder) entries() []entry {
 // WriteTree stores the index as a tree. The less that differs from the base,
 // the less there is to write.
 func (x Index) WriteTree(base string) (string, error) {
-	if root, ok := x.fold(); ok && x.repo.storeFolder(root, base) {
+	if root, ok := x.rootFolder(); ok && x.repo.storeFolder(root, base) {
 		return root.hash(), nil
 	}
 	out, err := x.store(nil, "write-tree")

@@ -61,7 +61,7 @@ func (t *transaction) land(move branchMove) bool {
 	const most = 100
 	dir := t.repo.GitDir
 	record := readLandings(dir)
-	wasSound := len(record.Moves) == 0 || record.Tip == move.from && record.Index == indexStamp(dir)
+	wasIntact := len(record.Moves) == 0 || record.Tip == move.from && record.Index == indexStamp(dir)
 	record.Moves = append(record.Moves[max(0, len(record.Moves)+1-most):], landing{move.name, move.from, move.to, time.Now().UTC().Truncate(time.Second)})
 	record.write(dir) // first, since the transaction outlives a kill
 	if !t.commit() {
@@ -69,19 +69,19 @@ func (t *transaction) land(move branchMove) bool {
 		record.write(dir)
 		return false
 	}
-	if wasSound {
+	if wasIntact {
 		record.Tip, record.Index = move.to, indexStamp(dir)
 		record.write(dir)
 	}
 	return true
 }
 
-// noteSound saves the next look, and forgets the moves that no command can still be
+// markIntact saves the next look, and forgets the moves that no command can still be
 // racing with. To undo one of those is the owner's own choice.
-func (l landings) noteSound(gitDir, tip, index string) {
-	const watched = time.Hour
+func (l landings) markIntact(gitDir, tip, index string) {
+	const watchedFor = time.Hour
 	count := len(l.Moves)
-	l.Moves = slices.DeleteFunc(l.Moves, func(move landing) bool { return time.Since(move.At).Abs() > watched })
+	l.Moves = slices.DeleteFunc(l.Moves, func(move landing) bool { return time.Since(move.At).Abs() > watchedFor })
 	if len(l.Moves) < count || l.Tip != tip || l.Index != index {
 		l.Tip, l.Index = tip, index
 		l.write(gitDir)
@@ -100,8 +100,8 @@ func (l landedFiles) touches(other fileChange) bool {
 	return slices.ContainsFunc(l.changes, func(c fileChange) bool { return c.path == other.path })
 }
 
-// filesOf returns what the moves of a branch changed, the oldest first.
-func (r *Repo) filesOf(moves []landing, name string) (landed []landedFiles, err error) {
+// landedFilesOf returns what the moves of a branch changed, the oldest first.
+func (r *Repo) landedFilesOf(moves []landing, name string) (landed []landedFiles, err error) {
 	moves = slices.DeleteFunc(slices.Clone(moves), func(move landing) bool { return move.Branch != name })
 	var hashes []string
 	for _, move := range moves {
@@ -134,14 +134,14 @@ func (r *Repo) filesOf(moves []landing, name string) (landed []landedFiles, err 
 	return slices.DeleteFunc(landed, func(l landedFiles) bool { return len(l.changes) == 0 }), err
 }
 
-// aheadOf returns the files that hold what a recent landing made of the changes' new versions.
+// filesAheadOf returns the files that hold what a recent landing made of the changes' new versions.
 // They are found so when several lost tasks land again, one after the other.
-func (r *Repo) aheadOf(name string, changes []fileChange) (edits, error) {
-	landed, err := r.filesOf(readLandings(r.GitDir).Moves, name)
+func (r *Repo) filesAheadOf(name string, changes []fileChange) (edits, error) {
+	landed, err := r.landedFilesOf(readLandings(r.GitDir).Moves, name)
 	if err != nil {
 		return nil, err
 	}
-	versions, later := outcomeOf(changes), edits{}
+	versions, later := newVersions(changes), edits{}
 	for _, l := range landed {
 		for _, c := range l.changes {
 			if versions.has(c.path) && versions[c.path] == c.from {
@@ -149,5 +149,5 @@ func (r *Repo) aheadOf(name string, changes []fileChange) (edits, error) {
 			}
 		}
 	}
-	return r.present(later)
+	return r.matchingFiles(later)
 }

@@ -64,7 +64,7 @@ func exists(path string) bool {
 var errUnreadable = errors.New("go-git cannot open the repository")
 
 func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedObject, error) {
-	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !o.isLoose(hash) && o.defers() {
+	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !o.isLoose(hash) && o.defersToGit() {
 		return nil, errUnreadable
 	}
 	found, err := o.storage.EncodedObject(kind, plumbing.NewHash(hash))
@@ -77,9 +77,9 @@ func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedOb
 
 func (o *objects) isLoose(hash string) bool { return exists(filepath.Join(o.dir, hash[:2], hash[2:])) }
 
-// defers leaves packed objects to git until its runs have cost as much as
+// defersToGit leaves packed objects to git until its runs have cost as much as
 // go-git's first look at the packs would: that loads their indexes whole.
-func (o *objects) defers() bool {
+func (o *objects) defersToGit() bool {
 	const bytesPerRun = 512 << 10
 	if o.deferred < 0 {
 		o.deferred = 0
@@ -124,7 +124,7 @@ func (r *Repo) Has(hash string) bool {
 // ReadCommit reads one commit.
 func (r *Repo) ReadCommit(hash string) (planning.Commit, error) {
 	c, err := r.commit(hash)
-	c.Message = r.unmarked(c.Message)
+	c.Message = r.withoutReceiptSuffix(c.Message)
 	return c.Commit, err
 }
 

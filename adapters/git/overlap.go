@@ -16,9 +16,9 @@ import (
 	"kelix/markdown/lazy"
 )
 
-// looksClear is a quick look for what git would overwrite in silence: an ignored
+// seemsFreeOfOverlap is a quick look for what git would overwrite in silence: an ignored
 // file, or the owner's deletion of a tracked one. Git itself refuses the rest.
-func (r *Repo) looksClear(changes []fileChange) bool {
+func (r *Repo) seemsFreeOfOverlap(changes []fileChange) bool {
 	return !slices.ContainsFunc(changes, func(c fileChange) bool {
 		if c.from.hash == "" {
 			return r.obstacleTo(c.path) != ""
@@ -39,16 +39,16 @@ func (r *Repo) obstacleTo(file string) string {
 	return ""
 }
 
-// clearWay returns an OverlapError for all of the owner's work that the changes would
+// checkOverlap returns an OverlapError for all of the owner's work that the changes would
 // overwrite. A file that has its new version already, or one that landed on top of that, is
 // not in the way: it stays as it is, and the new version gets staged.
-func (x ownerIndex) clearWay(name string, changes []fileChange) error {
+func (x ownerIndex) checkOverlap(name string, changes []fileChange) error {
 	r := x.repo
-	arrived, err := r.present(outcomeOf(changes))
+	arrived, err := r.matchingFiles(newVersions(changes))
 	if err != nil {
 		return err
 	}
-	ahead, err := r.aheadOf(name, changes)
+	ahead, err := r.filesAheadOf(name, changes)
 	if err := cmp.Or(err, x.refresh()); err != nil {
 		return err
 	}

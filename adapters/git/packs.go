@@ -25,7 +25,7 @@ func (r *Repo) packUses() (times []time.Time) {
 	for _, pack := range r.packs() {
 		data, dataErr := os.Stat(pack + ".pack")
 		index, indexErr := os.Stat(pack + ".idx")
-		if dataErr == nil && indexErr == nil && data.ModTime().After(index.ModTime()) && isJustNow(data.ModTime()) {
+		if dataErr == nil && indexErr == nil && data.ModTime().After(index.ModTime()) && isWithinAnHour(data.ModTime()) {
 			times = append(times, data.ModTime())
 		}
 	}

@@ -132,7 +132,7 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.editTree(tip, outcomeOf(slices.DeleteFunc(changes, func(c fileChange) bool { return r.outsidePlan(c.path) })))
+	return r.editTree(tip, newVersions(slices.DeleteFunc(changes, func(c fileChange) bool { return r.outsidePlan(c.path) })))
 }
 
 func (r *Repo) outsidePlan(file string) bool {
@@ -150,5 +150,5 @@ func (r *Repo) StageFrom(commit string, names []string) error {
 		}
 		files[r.fromTop(planning.Path(name))] = e
 	}
-	return whileLocked(func() error { return r.ownIndex().stage(files) })
+	return retryWhileLocked(func() error { return r.ownIndex().stage(files) })
 }

@@ -61,15 +61,15 @@ func (r *Repo) CachedKeys() (keys []string) {
 // Cache keeps a text if it can; nothing depends on that. For a short history it
 // writes only to a clone in which kelix has worked.
 func (r *Repo) Cache(key, text string, short bool) {
-	if short && !exists(r.LocalDir()) || !r.isOurs() || os.MkdirAll(r.cacheDir(), 0o777) != nil {
+	if short && !exists(r.LocalDir()) || !r.isOwnedByUser() || os.MkdirAll(r.cacheDir(), 0o777) != nil {
 		return
 	}
 	r.evict()
 	_ = os.WriteFile(filepath.Join(r.cacheDir(), r.cachePrefix()+key), []byte(checksum(text)+"\n"+text), 0o666)
 }
 
-// isOurs keeps a look under sudo from leaving folders that the owner cannot write to.
-func (r *Repo) isOurs() bool {
+// isOwnedByUser keeps a look under sudo from leaving folders that the owner cannot write to.
+func (r *Repo) isOwnedByUser() bool {
 	var stat syscall.Stat_t
 	return syscall.Stat(r.CommonDir, &stat) == nil && int(stat.Uid) == os.Geteuid()
 }

@@ -63,7 +63,7 @@ func (r *Repo) unreachable(candidates objectStamps, needed string) (kinds map[st
 	if err != nil {
 		return nil, err
 	}
-	file, err := namelessFile()
+	file, err := unlinkedTempFile()
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (r *Repo) worktreeRefs() (string, error) {
 // deleteObjects deletes each of the unreachable objects that is old and unused,
 // before those that it names. So whatever remains is whole, whenever this ends.
 func (r *Repo) deleteObjects(kinds map[string]string, old objectStamps, packsInUse bool) (freed int64, err error) {
-	order, names, err := r.topDown(kinds)
+	order, names, err := r.sortParentsFirst(kinds)
 	if err != nil || len(order) == 0 {
 		return 0, err
 	}
@@ -136,15 +136,15 @@ func (r *Repo) deleteObjects(kinds map[string]string, old objectStamps, packsInU
 	return freed, nil
 }
 
-// topDown puts each object before those among them that it names.
-func (r *Repo) topDown(kinds map[string]string) (order []string, names map[string][]string, err error) {
+// sortParentsFirst puts each object before those among them that it names.
+func (r *Repo) sortParentsFirst(kinds map[string]string) (order []string, names map[string][]string, err error) {
 	names = map[string][]string{}
 	var visit func(hash string)
 	visit = func(hash string) {
 		if _, isSeen := names[hash]; isSeen || kinds[hash] == "" || err != nil {
 			return
 		}
-		names[hash], err = r.namedBy(hash, kinds[hash])
+		names[hash], err = r.referencedBy(hash, kinds[hash])
 		for _, named := range names[hash] {
 			visit(named)
 		}
@@ -157,7 +157,7 @@ func (r *Repo) topDown(kinds map[string]string) (order []string, names map[strin
 	return order, names, err
 }
 
-func (r *Repo) namedBy(hash, kind string) (named []string, err error) {
+func (r *Repo) referencedBy(hash, kind string) (named []string, err error) {
 	switch kind {
 	case "commit":
 		c, err := r.commit(hash)
@@ -186,7 +186,7 @@ func (r *Repo) renewCommitGraph() error {
 
 // eachLine visits an output that may be larger than memory.
 func (r *Repo) eachLine(input *os.File, visit func(line string), args ...string) error {
-	out, err := namelessFile()
+	out, err := unlinkedTempFile()
 	if err != nil {
 		return err
 	}
@@ -201,8 +201,8 @@ func (r *Repo) eachLine(input *os.File, visit func(line string), args ...string)
 	return lines.Err()
 }
 
-// namelessFile leaves nothing behind, however the process ends.
-func namelessFile() (*os.File, error) {
+// unlinkedTempFile leaves nothing behind, however the process ends.
+func unlinkedTempFile() (*os.File, error) {
 	file, err := os.CreateTemp("", "kelix-")
 	if err == nil {
 		os.Remove(file.Name())

@@ -171,7 +171,7 @@ func TestEachStepOfDeletingLeavesTheRestWhole(t *testing.T) {
 	succeeds(t, err)
 	kinds, err := r.unreachable(list.Added, "")
 	succeeds(t, err)
-	order, _, err := r.topDown(kinds)
+	order, _, err := r.sortParentsFirst(kinds)
 	succeeds(t, err)
 	if len(order) != 8 {
 		t.Fatalf("got %d objects, want two commits, five trees and a file", len(order))

@@ -47,19 +47,19 @@ func (r *Repo) SetRef(name, hash string) error {
 // write runs a command that needs one of git's locks.
 func (r *Repo) write(c call) error {
 	c.writes = true
-	return whileLocked(func() error {
+	return retryWhileLocked(func() error {
 		_, err := r.run(c)
 		return err
 	})
 }
 
-const lockPatience, staleAfter = 3 * time.Second, 10 * time.Minute
+const lockTimeout, staleAfter = 3 * time.Second, 10 * time.Minute
 
 var lockFile = lazy.Regexp(`(?:Unable to create '(.+)\.lock'|could not lock config file (.+)): File exists`)
 
-// whileLocked tries again while the owner's git, or their editor's, holds a
+// retryWhileLocked tries again while the owner's git, or their editor's, holds a
 // lock. kelix never removes one: it cannot know that nobody is using it.
-func whileLocked(try func() error) error {
+func retryWhileLocked(try func() error) error {
 	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
 		exit, ok := errors.AsType[*exitError](err)
@@ -70,7 +70,7 @@ func whileLocked(try func() error) error {
 		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()).Abs() > staleAfter {
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
 		}
-		if time.Since(began) > lockPatience {
+		if time.Since(began) > lockTimeout {
 			return fault.New(fault.Later, "another git command holds "+lock, "the next run goes on")
 		}
 	}

@@ -50,26 +50,26 @@ func (l Location) planFolders() []string {
 	return folders
 }
 
-// mark ends the project's receipts. No other project can read a line that has it.
-func (l Location) mark() string {
+// receiptSuffix ends the project's receipts. No other project can read a line that has it.
+func (l Location) receiptSuffix() string {
 	return " @" + strings.ReplaceAll(branch.Escape(path.Clean(l.Prefix)), branch.Escape("/"), "/")
 }
 
-// marked returns a message with its receipts made this project's. A task's
+// withReceiptSuffix returns a message with its receipts made this project's. A task's
 // subject names the folder too: after a rebase, a revert is known by that alone.
-func (l Location) marked(message string) string {
+func (l Location) withReceiptSuffix(message string) string {
 	if l.Prefix != "" && strings.Contains(message, "\nKelix-Task: ") && !strings.HasPrefix(message, planning.PlanCommitPrefix) {
 		subject, rest, _ := strings.Cut(message, "\n")
 		folder := " (" + path.Clean(l.Prefix) + ")"
 		message = strings.TrimSuffix(subject, folder) + folder + "\n" + rest
 	}
-	return l.withReceipts(message, func(line string) string { return line + l.mark() })
+	return l.withReceipts(message, func(line string) string { return line + l.receiptSuffix() })
 }
 
-// unmarked returns a message with this project's receipts alone.
-func (l Location) unmarked(message string) string {
+// withoutReceiptSuffix returns a message with this project's receipts alone.
+func (l Location) withoutReceiptSuffix(message string) string {
 	return l.withReceipts(message, func(line string) string {
-		if own, isOwn := strings.CutSuffix(strings.TrimRight(line, " \t\r"), l.mark()); isOwn {
+		if own, isOwn := strings.CutSuffix(strings.TrimRight(line, " \t\r"), l.receiptSuffix()); isOwn {
 			return own
 		}
 		return ""

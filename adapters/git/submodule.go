@@ -38,7 +38,7 @@ func (r *Repo) Submodules(tree string) (found []Submodule, err error) {
 func (r *Repo) submodule(path string) *Repo {
 	if dir := filepath.Join(r.Top, path); r.submodules[path] == nil && exists(filepath.Join(dir, ".git")) {
 		if location, err := LocateHere(dir); err == nil && location.Top == dir {
-			r.submodules[path] = Open(location, r.uninterruptible)
+			r.submodules[path] = Open(location, r.writerEnv)
 		}
 	}
 	return r.submodules[path]

@@ -39,13 +39,13 @@ const cannotLock = 73
 
 // transaction changes a checkout's index, its files and its branch as one.
 type transaction struct {
-	repo  *Repo
-	input *os.File
-	lines *bufio.Scanner
-	said  string // all but the script's own words
-	ended chan struct{}
-	exit  proc.Output
-	err   error
+	repo   *Repo
+	input  *os.File
+	lines  *bufio.Scanner
+	stderr string // all but the script's own words
+	ended  chan struct{}
+	exit   proc.Output
+	err    error
 
 	old     []byte // the index, as it was when it was locked
 	oldTime time.Time
@@ -64,7 +64,7 @@ func (r *Repo) transact(move branchMove, command []string, do func(*transaction)
 		if err := r.awaitOwner(writesIndex, began); err != nil {
 			return err
 		}
-		err := whileLocked(func() error {
+		err := retryWhileLocked(func() error {
 			if len(r.ownerCommands(writesIndex)) > 0 {
 				return errOwnerAtWork // which the lock would fail
 			}
@@ -81,7 +81,7 @@ func (r *Repo) transact(move branchMove, command []string, do func(*transaction)
 		if !errors.Is(err, errOwnerAtWork) {
 			return err
 		}
-		if time.Since(began) > ownerPatience {
+		if time.Since(began) > ownerTimeout {
 			return fault.New(fault.Later, "git commands keep starting in "+r.Top, "finished work is kept, and the next run goes on")
 		}
 	}
@@ -118,23 +118,23 @@ func (r *Repo) begin(move branchMove, command []string) (*transaction, error) {
 		t.ended <- struct{}{}
 		output.Close()
 	}()
-	if t.hears("prepare: ok") {
+	if t.readUntil("prepare: ok") {
 		return t, nil
 	}
 	t.unlock()
 	switch {
 	case t.err != nil:
 		return nil, t.err
-	case t.exit.Code < 0 && t.said == "": // a signal for kelix, in the moment before the script had a session
+	case t.exit.Code < 0 && t.stderr == "": // a signal for kelix, in the moment before the script had a session
 		return nil, errOwnerAtWork
-	case t.exit.Code == cannotLock && strings.Contains(t.said, "exist"):
-		t.said = fmt.Sprintf("Unable to create '%s.lock': File exists", r.indexFile())
+	case t.exit.Code == cannotLock && strings.Contains(t.stderr, "exist"):
+		t.stderr = fmt.Sprintf("Unable to create '%s.lock': File exists", r.indexFile())
 	}
 	return nil, cmp.Or(r.expect(move.name, move.from), t.failure("update-ref"))
 }
 
-// hears reads up to a line, and is false if the transaction ends without it.
-func (t *transaction) hears(wanted string) bool {
+// readUntil reads up to a line, and is false if the transaction ends without it.
+func (t *transaction) readUntil(wanted string) bool {
 	for t.lines.Scan() {
 		switch line := t.lines.Text(); line {
 		case wanted:
@@ -143,14 +143,14 @@ func (t *transaction) hears(wanted string) bool {
 			return false
 		case "start: ok":
 		default:
-			t.said += line + "\n"
+			t.stderr += line + "\n"
 		}
 	}
 	return false
 }
 
 func (t *transaction) failure(command string) error {
-	return failureOf(command, proc.Output{Stderr: t.said, Code: 1})
+	return failureOf(command, proc.Output{Stderr: t.stderr, Code: 1})
 }
 
 // open looks again, now that nothing can change, and makes the draft.
@@ -198,10 +198,10 @@ func (t *transaction) draft() ownerIndex { return ownerIndex{repo: t.repo, file:
 // commit reports whether the branch has moved. If not, the index is as it was.
 func (t *transaction) commit() bool {
 	r := t.repo
-	if _, err := t.input.WriteString("\n"); err == nil && t.hears("commit: ok") {
+	if _, err := t.input.WriteString("\n"); err == nil && t.readUntil("commit: ok") {
 		// A command that started under the lock may have read the old index. It must meet
 		// the lock, or it would write that back.
-		r.outwait(writesIndex)
+		r.awaitRunning(writesIndex)
 		return true
 	}
 	if !exists(r.draftFile()) && t.old != nil && writeIndex(r.draftFile(), t.old, t.oldTime) == nil {

@@ -173,9 +173,9 @@ func (r *Repo) compare(dir, from, to string, changes *[]fileChange) error {
 	for err == nil && len(before)+len(after) > 0 {
 		var was, is entry
 		switch {
-		case len(after) == 0 || len(before) > 0 && before[0] != after[0] && before[0].place() < after[0].place():
+		case len(after) == 0 || len(before) > 0 && before[0] != after[0] && before[0].sortKey() < after[0].sortKey():
 			was, before = before[0], before[1:]
-		case len(before) == 0 || before[0] != after[0] && before[0].place() > after[0].place():
+		case len(before) == 0 || before[0] != after[0] && before[0].sortKey() > after[0].sortKey():
 			is, after = after[0], after[1:]
 		default:
 			was, is, before, after = before[0], after[0], before[1:], after[1:]

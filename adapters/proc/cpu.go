@@ -2,7 +2,7 @@ package proc
 
 import "time"
 
-// cpuMeter tells a silent family at work, as in a long test run, from one that hangs.
+// cpuMeter tells a silent process tree at work, as in a long test run, from one that hangs.
 type cpuMeter struct {
 	used     map[identity]time.Duration
 	read     time.Duration // when, since the job began
@@ -16,7 +16,7 @@ func (j *job) idleFor(elapsed time.Duration) time.Duration {
 	m, printed := &j.meter, time.Duration(j.lastOutput.Load())
 	period := min(j.command.Silence/3, longestPeriod)
 	if since := elapsed - m.read; since >= period && elapsed-printed >= period {
-		used, grown := cpuTimes(j.family.members()), time.Duration(0)
+		used, grown := cpuTimes(j.processTree.members()), time.Duration(0)
 		for id, total := range used {
 			grown += total - m.used[id]
 		}

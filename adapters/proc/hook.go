@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ofTheCommit holds what a git command tells its hooks about its own work.
-var ofTheCommit = []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_CONFIG_PARAMETERS", "GIT_REFLOG_ACTION"}
+// commitHookEnv holds what a git command tells its hooks about its own work.
+var commitHookEnv = []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_CONFIG_PARAMETERS", "GIT_REFLOG_ACTION"}
 
 // LeaveHook forgets the git command whose hook started kelix, if one did. Its
 // author, date and -c settings would otherwise be those of every task's commit.
@@ -16,7 +16,7 @@ func LeaveHook() {
 		return
 	}
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); slices.Contains(ofTheCommit, name) || strings.HasPrefix(name, "GITHEAD_") {
+		if name, _, _ := strings.Cut(entry, "="); slices.Contains(commitHookEnv, name) || strings.HasPrefix(name, "GITHEAD_") {
 			_ = os.Unsetenv(name) // it fails only for an invalid name
 		}
 	}

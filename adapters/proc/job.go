@@ -19,17 +19,17 @@ const tick = 100 * time.Millisecond
 
 // job is one supervised command.
 type job struct {
-	command    site.Command
-	stdin      *os.File // in place of the command's
-	cmd        *exec.Cmd
-	family     family
-	leave      func() // ends the adoption of its orphans
-	clock      *awake.Stopwatch
-	lastOutput atomic.Int64 // by the clock
-	exited     chan struct{}
-	pipes      []*os.File
-	draining   sync.WaitGroup
-	meter      cpuMeter
+	command     site.Command
+	stdin       *os.File // in place of the command's
+	cmd         *exec.Cmd
+	processTree processTree
+	leave       func() // ends the adoption of its orphans
+	clock       *awake.Stopwatch
+	lastOutput  atomic.Int64 // by the clock
+	exited      chan struct{}
+	pipes       []*os.File
+	draining    sync.WaitGroup
+	meter       cpuMeter
 }
 
 func (j *job) start() error {
@@ -41,7 +41,7 @@ func (j *job) start() error {
 	defer output.Close()
 	j.cmd = exec.Command(c.Args[0], c.Args[1:]...)
 	j.cmd.Dir, j.cmd.Stdout, j.cmd.Stderr = c.Dir, output, output
-	j.cmd.Env = append(environment(c.Dir, c.Env), j.family.mark)
+	j.cmd.Env = append(environment(c.Dir, c.Env), j.processTree.mark)
 	if c.Errors != nil {
 		errors, err := j.pipeTo(c.Errors)
 		if err != nil {
@@ -61,7 +61,7 @@ func (j *job) start() error {
 		j.cmd.Stdin = stdin
 	}
 	var wait func() error
-	j.leave, err = j.family.adopt(func() (pid int, err error) {
+	j.leave, err = j.processTree.startAsSubreaper(func() (pid int, err error) {
 		if wait, err = start(j.cmd); err != nil {
 			return 0, err
 		}
@@ -121,14 +121,14 @@ func (j *job) watch(ctx context.Context) site.Exit {
 		case <-ticker.C:
 			reapOrphans()
 			if lingering = j.command.Poll != nil && j.command.Poll(); !lingering {
-				exit = j.overdue()
+				exit = j.exceededLimit()
 			}
 		}
 	}
 	exit.Took = j.clock.Elapsed()
-	j.family.retire()
-	if !j.hasExited() || !j.family.adopts || len(orphans()) > 0 {
-		j.family.end()
+	j.processTree.stopOwningOrphans()
+	if !j.hasExited() || !j.processTree.adopts || len(orphans()) > 0 {
+		j.processTree.end()
 	}
 	if !awake.Wait(j.exited, killWait) {
 		exit.Code = -1 // stuck in the kernel, or beyond our rights
@@ -147,7 +147,7 @@ func (j *job) hasExited() bool {
 	}
 }
 
-func (j *job) overdue() site.Exit {
+func (j *job) exceededLimit() site.Exit {
 	elapsed := j.clock.Elapsed()
 	switch c := j.command; {
 	case elapsed >= c.Timeout:

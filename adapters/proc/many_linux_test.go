@@ -111,7 +111,7 @@ func TestDaemonOfAToolIsSpared(t *testing.T) {
 	if _, err := Capture(Tool{Args: []string{"/bin/sh", "-c", byMark + " > /dev/null 2>&1"}, Dir: dir}); err != nil {
 		t.Fatal(err)
 	}
-	daemon := family{leader: awaitProcess(t, dir), mark: "none"}
+	daemon := processTree{leader: awaitProcess(t, dir), mark: "none"}
 	defer daemon.end()
 	if job.finish(); !daemon.leader.lives() {
 		t.Error("the job ended a tool's daemon")

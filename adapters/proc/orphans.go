@@ -21,9 +21,9 @@ var adoption = struct {
 	running map[identity]bool
 }{running: map[identity]bool{}}
 
-// adopt starts a family's leader. From then until leave is called, its orphans
+// startAsSubreaper starts a process tree's leader. From then until leave is called, its orphans
 // become children of this process.
-func (f *family) adopt(start func() (pid int, err error)) (leave func(), err error) {
+func (f *processTree) startAsSubreaper(start func() (pid int, err error)) (leave func(), err error) {
 	// Under the lock, no other job sees an orphan before it sees this leader.
 	adoption.Lock()
 	defer adoption.Unlock()
@@ -52,18 +52,18 @@ func stopAdoptingIfIdle() {
 	}
 }
 
-// retire gives up the family's hold on the orphans that might be its own. It
+// stopOwningOrphans gives up the process tree's hold on the orphans that might be its own. It
 // comes before the search for them, so that of two jobs that end together, one
 // at least finds that nobody else has a hold.
-func (f *family) retire() {
+func (f *processTree) stopOwningOrphans() {
 	adoption.Lock()
 	defer adoption.Unlock()
 	delete(adoption.running, f.leader)
 }
 
-// inherits reports whether an orphan that bears no sign of its family falls to
+// ownsOrphan reports whether an orphan that bears no sign of its process tree falls to
 // this one, as the last of those that are old enough to have started it.
-func (f *family) inherits(orphan process) bool {
+func (f *processTree) ownsOrphan(orphan process) bool {
 	adoption.Lock()
 	defer adoption.Unlock()
 	for leader := range adoption.running {

@@ -24,7 +24,7 @@ func (s *Supervisor) Recover() (ended int, release func(), err error) {
 		return ended, nil, fmt.Errorf("recording the run: %w", err)
 	}
 	s.setRecord(record)
-	s.note(identity{})()
+	s.recordLeader(identity{})()
 	return ended, func() {
 		s.setRecord(nil)
 		record.Close()
@@ -35,12 +35,12 @@ func (s *Supervisor) Recover() (ended int, release func(), err error) {
 func (s *Supervisor) setRecord(record *os.File) {
 	s.recording.Lock()
 	defer s.recording.Unlock()
-	s.record, s.origin = record, originOf(s.recordPath)
+	s.record, s.origin = record, recordFileID(s.recordPath)
 }
 
-// originOf tells a record from its copy, which comes with a copy of the
+// recordFileID tells a record from its copy, which comes with a copy of the
 // repository and names the processes of the original's run.
-func originOf(path string) string {
+func recordFileID(path string) string {
 	var stat syscall.Stat_t
 	_ = syscall.Stat(path, &stat) // a record that is not there has no lines
 	return fmt.Sprintf("%d:%d ", stat.Dev, stat.Ino)
@@ -49,7 +49,7 @@ func originOf(path string) string {
 // readRecord returns the lines that were written to this very file.
 func (s *Supervisor) readRecord() string {
 	data, _ := os.ReadFile(s.recordPath) // without a record there are none
-	origin := originOf(s.recordPath)
+	origin := recordFileID(s.recordPath)
 	var own strings.Builder
 	for line := range strings.Lines(string(data)) {
 		if rest, ok := strings.CutPrefix(line, origin); ok {
@@ -59,9 +59,9 @@ func (s *Supervisor) readRecord() string {
 	return own.String()
 }
 
-// note records a job's leader, which may have cleared its environment. Once
+// recordLeader records a job's leader, which may have cleared its environment. Once
 // freed, the line may go to another job.
-func (s *Supervisor) note(leader identity) (free func()) {
+func (s *Supervisor) recordLeader(leader identity) (free func()) {
 	s.recording.Lock()
 	defer s.recording.Unlock()
 	at := slices.Index(s.taken, false)
@@ -82,15 +82,15 @@ func (s *Supervisor) note(leader identity) (free func()) {
 
 // Leftovers counts a dead run's processes. The caller holds the run lock.
 func (s *Supervisor) Leftovers() int {
-	dead, _, ok := recorded(s.readRecord())
+	dead, _, ok := recordedProcesses(s.readRecord())
 	if !ok {
 		return 0
 	}
 	return len(dead.alive())
 }
 
-// recorded returns the processes of all the record's jobs as one family.
-func recorded(record string) (dead family, token string, ok bool) {
+// recordedProcesses returns the processes of all the record's jobs as one process tree.
+func recordedProcesses(record string) (dead processTree, token string, ok bool) {
 	dead.known = map[identity]bool{}
 	for line := range strings.Lines(record) {
 		var name, boot string
@@ -104,7 +104,7 @@ func recorded(record string) (dead family, token string, ok bool) {
 }
 
 func endRecorded(record string) int {
-	dead, token, ok := recorded(record)
+	dead, token, ok := recordedProcesses(record)
 	if !ok {
 		return 0
 	}

@@ -52,14 +52,14 @@ func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os
 		return site.Exit{}, context.Cause(ctx)
 	}
 	mark := jobMark(s.token) + strconv.FormatInt(s.jobs.Add(1), 10) + "."
-	j := &job{command: command, stdin: stdin, clock: awake.Start(), family: family{mark: mark}}
+	j := &job{command: command, stdin: stdin, clock: awake.Start(), processTree: processTree{mark: mark}}
 	defer j.clock.Stop()
 	defer j.closePipes()
 	if err := j.start(); err != nil {
 		return site.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
 	}
 	defer j.leave()
-	defer s.note(j.family.leader)()
+	defer s.recordLeader(j.processTree.leader)()
 	exit := j.watch(ctx)
 	if exit.Expired == 0 && j.hasExited() && caughtOurSignal(j.cmd.ProcessState) {
 		select { // kelix may not have seen its own yet

@@ -51,14 +51,14 @@ func environmentOf(pid int) string {
 		}
 		// The kernel's own threads and zombies have no memory, and some programs are given none.
 		fields := statFields(pid)
-		if len(fields) <= environmentEnd || fields[size] == "0" || fields[environmentStart] != "0" && fields[environmentStart] == fields[environmentEnd] && hasBegun(fields) {
+		if len(fields) <= environmentEnd || fields[size] == "0" || fields[environmentStart] != "0" && fields[environmentStart] == fields[environmentEnd] && hasExecFinished(fields) {
 			return ""
 		}
 	}
 }
 
-// hasBegun reports whether an exec has got as far as the program's code.
-func hasBegun(stat []string) bool {
+// hasExecFinished reports whether an exec has got as far as the program's code.
+func hasExecFinished(stat []string) bool {
 	const codeStart = 23
 	return stat[codeStart] != "0"
 }
@@ -85,7 +85,7 @@ func children() (pids []int, ok bool) {
 	}
 	threads, err := os.ReadDir("/proc/self/task")
 	for _, thread := range threads {
-		list, ok := steadyText("/proc/self/task/" + thread.Name() + "/children")
+		list, ok := readUntilStable("/proc/self/task/" + thread.Name() + "/children")
 		if !ok {
 			return nil, false
 		}
@@ -97,9 +97,9 @@ func children() (pids []int, ok bool) {
 	return pids, err == nil
 }
 
-// steadyText reads until two readings agree: a list of children skips one when
+// readUntilStable reads until two readings agree: a list of children skips one when
 // an earlier one is collected meanwhile.
-func steadyText(path string) (text string, ok bool) {
+func readUntilStable(path string) (text string, ok bool) {
 	const tries = 4
 	for range tries {
 		data, err := os.ReadFile(path)

@@ -35,7 +35,7 @@ func (s Store) Follow(ctx context.Context, visit func(time.Time, event.Event)) e
 			return nil
 		}
 		// The file is new, or the one that is open was a dead run's.
-		if info, err := live.Stat(); err != nil || !isAt(info, s.path(liveFile)) {
+		if info, err := live.Stat(); err != nil || !isSameFile(info, s.path(liveFile)) {
 			if next, err := os.Open(s.path(liveFile)); err == nil {
 				live.Close()
 				live, pending = next, nil

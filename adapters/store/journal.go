@@ -74,14 +74,14 @@ func (j *Journal) open() {
 
 // Close ends the run's journal.
 func (j *Journal) Close() {
-	if info, err := j.live.Stat(); err == nil && isAt(info, j.store.path(liveFile)) {
+	if info, err := j.live.Stat(); err == nil && isSameFile(info, j.store.path(liveFile)) {
 		os.Remove(j.store.path(liveFile))
 	}
 	j.live.Close()
 	j.kept.Close()
 }
 
-func isAt(info fs.FileInfo, path string) bool {
+func isSameFile(info fs.FileInfo, path string) bool {
 	there, err := os.Stat(path)
 	return err == nil && os.SameFile(info, there)
 }

@@ -15,18 +15,18 @@ import (
 	"kelix/planning"
 )
 
-type content struct {
+type fileContent struct {
 	text       string
 	executable bool
 }
 
 // PutPlan makes the plan's folder hold these files and no others.
 func (w *Worktree) PutPlan(files branch.Files) error {
-	wanted := map[string]content{}
+	wanted := map[string]fileContent{}
 	for name, file := range files {
-		wanted[name] = content{file.Text, file.Executable}
+		wanted[name] = fileContent{file.Text, file.Executable}
 	}
-	return mirror(filepath.Join(w.Dir(), planning.Folder), wanted)
+	return syncFolder(filepath.Join(w.Dir(), planning.Folder), wanted)
 }
 
 // Plan returns the plan's folder as an agent has left it.
@@ -38,9 +38,9 @@ func (w *Worktree) Plan() (branch.Files, error) {
 	return checkout.Checkout{Root: root}.Read()
 }
 
-// mirror makes a folder hold exactly the wanted files; a name that ends in a
+// syncFolder makes a folder hold exactly the wanted files; a name that ends in a
 // slash is an empty folder. It follows no link that an agent may have left.
-func mirror(dir string, wanted map[string]content) error {
+func syncFolder(dir string, wanted map[string]fileContent) error {
 	folders := map[string]bool{".": true}
 	for name := range wanted {
 		for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
@@ -51,7 +51,7 @@ func mirror(dir string, wanted map[string]content) error {
 	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
 		name := cmp.Or(strings.TrimPrefix(file[len(dir):], "/"), ".")
 		want, isWanted := wanted[name]
-		if err == nil && (entry.IsDir() && folders[name] || isWanted && mend(file, entry, want)) {
+		if err == nil && (entry.IsDir() && folders[name] || isWanted && updateInPlace(file, entry, want)) {
 			present[name] = true
 			return nil
 		}
@@ -74,17 +74,17 @@ func mirror(dir string, wanted map[string]content) error {
 	return err
 }
 
-func (c content) mode() fs.FileMode {
+func (c fileContent) mode() fs.FileMode {
 	if c.executable {
 		return 0o777
 	}
 	return 0o666
 }
 
-// mend gives a file the wanted content in place, which costs a file system less
+// updateInPlace gives a file the wanted content in place, which costs a file system less
 // than a new one does. It is false for one that has to be replaced, such as a
 // link of either kind.
-func mend(path string, entry fs.DirEntry, want content) bool {
+func updateInPlace(path string, entry fs.DirEntry, want fileContent) bool {
 	info, err := entry.Info()
 	if err != nil || !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != want.executable {
 		return false

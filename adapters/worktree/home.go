@@ -63,7 +63,7 @@ func projectFolder(home string, location git.Location) string {
 }
 
 func (w *Worktree) locate() error {
-	defer w.noteUse()
+	defer w.markUsed()
 	if w.home != "" {
 		return nil
 	}

@@ -42,9 +42,9 @@ func (w *Worktree) lastSetup() setupRecord {
 	return record
 }
 
-// furnish adds what the tree alone does not have: the owner's ignored files,
+// copyAndSetUp adds what the tree alone does not have: the owner's ignored files,
 // and whatever the set-up makes.
-func (w *Worktree) furnish(state site.WorktreeState, last setupRecord, setup func() error) error {
+func (w *Worktree) copyAndSetUp(state site.WorktreeState, last setupRecord, setup func() error) error {
 	w.extra = nil
 	if len(state.Copy) == 0 && len(state.Setup) == 0 && last.Inputs == "" {
 		return nil

@@ -54,8 +54,8 @@ func (s Stored) Remove() error {
 	return removeAll(aside)
 }
 
-// noteUse keeps the worktree from counting as unused.
-func (w *Worktree) noteUse() {
+// markUsed keeps the worktree from counting as unused.
+func (w *Worktree) markUsed() {
 	now := time.Now()
 	_ = os.Chtimes(w.home, now, now) // one that is gone is about to be made anew
 }

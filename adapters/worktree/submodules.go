@@ -21,7 +21,7 @@ func (w *Worktree) fillSubmodules() error {
 	w.inner = map[string]*Worktree{}
 	for _, s := range submodules {
 		if s.Repo == nil {
-			if err := w.empty(s.Path); err != nil {
+			if err := w.clearSubmodule(s.Path); err != nil {
 				return err
 			}
 			continue
@@ -41,9 +41,9 @@ func (w *Worktree) fillSubmodules() error {
 	return nil
 }
 
-// empty clears a submodule that the owner does not have. If a set-up fetched it,
+// clearSubmodule clears a submodule that the owner does not have. If a set-up fetched it,
 // its history went with the last .git, so the set-up has to run again.
-func (w *Worktree) empty(path string) error {
+func (w *Worktree) clearSubmodule(path string) error {
 	dir := filepath.Join(w.top(), path)
 	if files, _ := os.ReadDir(dir); len(files) == 0 { // it may be gone
 		return nil

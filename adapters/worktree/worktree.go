@@ -90,7 +90,7 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state), w.fillSubmodules()); err != nil {
 		return err
 	}
-	return w.furnish(state, w.lastSetup(), setup)
+	return w.copyAndSetUp(state, w.lastSetup(), setup)
 }
 
 // advance takes a worktree that is known to be clean to another tree by
@@ -163,11 +163,11 @@ func (w *Worktree) renewClone(state site.WorktreeState) error {
 	if err != nil {
 		return err
 	}
-	wanted := map[string]content{"index": {text: string(index)}}
+	wanted := map[string]fileContent{"index": {text: string(index)}}
 	for name, text := range files {
-		wanted[name] = content{text: text}
+		wanted[name] = fileContent{text: text}
 	}
-	if err := mirror(filepath.Join(w.top(), ".git"), wanted); err != nil {
+	if err := syncFolder(filepath.Join(w.top(), ".git"), wanted); err != nil {
 		return err
 	}
 	// Git judges what an index knows by its time of change.

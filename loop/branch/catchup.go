@@ -20,7 +20,7 @@ func (p Published) String() string { return p.Remote + "/" + p.Branch }
 // CatchUp makes the local branch of that name hold all that is published, and
 // returns its tip, which a push would then fast-forward the remote to.
 func (b *Branch) CatchUp(theirs Published) (string, error) {
-	tip, err := b.settledTip(theirs.Branch)
+	tip, err := b.tipAfterBridge(theirs.Branch)
 	if err != nil {
 		return "", err
 	}
@@ -30,9 +30,9 @@ func (b *Branch) CatchUp(theirs Published) (string, error) {
 	if err := b.Writable(); err != nil {
 		return "", err
 	}
-	next, forward, err := b.join(tip, theirs)
+	next, forward, err := b.combineWithPublished(tip, theirs)
 	if err == nil && next != tip {
-		err = b.adopt(theirs, tip, next, forward)
+		err = b.moveToPublished(theirs, tip, next, forward)
 	}
 	if err != nil {
 		return "", err
@@ -45,19 +45,19 @@ func (p Published) seenRef() string { return RefName("seen", p.Remote, p.Branch)
 // Saw remembers what was published, so that a rewritten history is noticed.
 func (b *Branch) Saw(theirs Published) error { return b.repo.SetRef(theirs.seenRef(), theirs.Tip) }
 
-// join returns a commit that holds both sides, and whether it descends from the tip.
-func (b *Branch) join(tip string, theirs Published) (next string, forward bool, err error) {
+// combineWithPublished returns a commit that holds both sides, and whether it descends from the tip.
+func (b *Branch) combineWithPublished(tip string, theirs Published) (next string, forward bool, err error) {
 	if tip == "" {
 		return theirs.Tip, true, nil
 	}
-	fork, err := b.repo.MergeBase(tip, theirs.Tip)
+	forkPoint, err := b.repo.MergeBase(tip, theirs.Tip)
 	switch {
-	case err != nil || fork == tip:
+	case err != nil || forkPoint == tip:
 		return theirs.Tip, true, err
-	case fork == "":
+	case forkPoint == "":
 		return "", false, fault.New(fault.Setup, fmt.Sprintf("%s and %s share no history", theirs.Branch, theirs), "see that [git] remote names this project's remote; in a shallow clone, run git fetch --unshallow")
 	}
-	if err := b.refuseRewritten(tip, fork, theirs); err != nil || fork == theirs.Tip {
+	if err := b.refuseRewritten(tip, forkPoint, theirs); err != nil || forkPoint == theirs.Tip {
 		return tip, true, err
 	}
 	var own []planning.Commit
@@ -65,21 +65,21 @@ func (b *Branch) join(tip string, theirs Published) (next string, forward bool, 
 		return "", false, err
 	}
 	if slices.ContainsFunc(own, func(c planning.Commit) bool { return !b.isPlanCommit(c) }) {
-		next, err = b.mergePublished(fork, tip, theirs)
+		next, err = b.mergePublished(forkPoint, tip, theirs)
 		return next, true, err
 	}
 	next = theirs.Tip
 	for i := 0; i < len(own) && err == nil; i++ {
-		next, err = b.redo(own[i], next)
+		next, err = b.replayPlanCommit(own[i], next)
 	}
 	return next, false, err
 }
 
 // refuseRewritten keeps commits that somebody took off the remote from going
 // back there.
-func (b *Branch) refuseRewritten(tip, fork string, theirs Published) error {
+func (b *Branch) refuseRewritten(tip, forkPoint string, theirs Published) error {
 	seen, err := b.repo.Ref(theirs.seenRef())
-	if err != nil || seen == "" || seen == fork {
+	if err != nil || seen == "" || seen == forkPoint {
 		return err
 	}
 	if kept, err := b.repo.MergeBase(seen, theirs.Tip); err != nil || kept == seen {
@@ -110,9 +110,9 @@ func (b *Branch) sameCode(one, other string) (bool, error) {
 	return before == after, err
 }
 
-// redo makes a plan commit again on another, which it returns if nothing is
+// replayPlanCommit makes a plan commit again on another, which it returns if nothing is
 // left to say.
-func (b *Branch) redo(c planning.Commit, onto string) (string, error) {
+func (b *Branch) replayPlanCommit(c planning.Commit, onto string) (string, error) {
 	files, err := b.mergeCommitted(c.Parents[0], onto, c.Hash)
 	if err != nil {
 		return "", err
@@ -131,12 +131,12 @@ func (b *Branch) redo(c planning.Commit, onto string) (string, error) {
 	return b.commit(onto, tree, Change{Message: c.Message, Receipts: planning.HasReceipts(c.Message)})
 }
 
-func (b *Branch) mergePublished(fork, tip string, theirs Published) (string, error) {
+func (b *Branch) mergePublished(forkPoint, tip string, theirs Published) (string, error) {
 	tree, conflicts, err := b.repo.Merge(theirs.Tip, tip)
 	if err != nil {
 		return "", err
 	}
-	files, err := b.mergeCommitted(fork, theirs.Tip, tip)
+	files, err := b.mergeCommitted(forkPoint, theirs.Tip, tip)
 	if err != nil {
 		return "", err
 	}

@@ -30,14 +30,14 @@ func (b *Branch) Follow() error {
 
 func (b *Branch) catchUp(baseTip string) error {
 	tip, err := b.repo.Tip(b.Name)
-	fork := ""
+	forkPoint := ""
 	if err == nil && tip != "" {
-		fork, err = b.fork(tip, baseTip)
+		forkPoint, err = b.forkPoint(tip, baseTip)
 	}
 	switch {
-	case err != nil || fork == baseTip && fork != tip:
+	case err != nil || forkPoint == baseTip && forkPoint != tip:
 		return err
-	case fork != tip:
+	case forkPoint != tip:
 		return b.mergeBase(baseTip)
 	}
 	// The base holds all that the branch does, so the branch starts afresh.

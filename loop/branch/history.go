@@ -130,13 +130,13 @@ func (b *Branch) walk(receipts *planning.Receipts, seen, tips []string, added fu
 	return nil
 }
 
-// reaches reports whether a commit is in the history last read.
-func (b *Branch) reaches(commit string) (bool, error) {
+// isInHistory reports whether a commit is in the history last read.
+func (b *Branch) isInHistory(commit string) (bool, error) {
 	if known := b.receipts.Contains(commit) || b.reached[commit]; known || !b.receipts.Abridged() {
 		return known, nil
 	}
 	for tip := range strings.SplitSeq(b.readTo, "+") {
-		if fork, err := b.repo.MergeBase(commit, tip); err != nil || fork == commit {
+		if forkPoint, err := b.repo.MergeBase(commit, tip); err != nil || forkPoint == commit {
 			b.reached[commit] = err == nil
 			return err == nil, err
 		}

@@ -36,43 +36,43 @@ func (b *Branch) readReview(current string) (Snapshot, error) {
 		s.Receipts, err = b.history(baseTip)
 		return s, err
 	}
-	tips, fork := []string{s.Tip}, b.followed
-	if fork == "" {
+	tips, forkPoint := []string{s.Tip}, b.followed
+	if forkPoint == "" {
 		// No run has merged the base yet, so read as if one had.
 		tips = append(tips, baseTip)
-		if fork, err = b.fork(s.Tip, baseTip); err != nil {
+		if forkPoint, err = b.forkPoint(s.Tip, baseTip); err != nil {
 			return Snapshot{}, err
 		}
 	}
 	if s.Receipts, err = b.history(tips...); err != nil {
 		return Snapshot{}, err
 	}
-	s.Files, err = b.mergedPlan(s, fork)
+	s.Files, err = b.mergedPlan(s, forkPoint)
 	return s, err
 }
 
-func (b *Branch) fork(tip, baseTip string) (string, error) {
-	fork, err := b.repo.MergeBase(tip, baseTip)
-	if err == nil && fork == "" {
+func (b *Branch) forkPoint(tip, baseTip string) (string, error) {
+	forkPoint, err := b.repo.MergeBase(tip, baseTip)
+	if err == nil && forkPoint == "" {
 		err = fault.New(fault.Setup, fmt.Sprintf("the branches %s and %s share no history", b.Name, b.Base), "name another review branch; in a shallow clone, run git fetch --unshallow")
 	}
-	return fork, err
+	return forkPoint, err
 }
 
-func (b *Branch) mergedPlan(s Snapshot, fork string) (Files, error) {
-	ancestor := fork
+func (b *Branch) mergedPlan(s Snapshot, forkPoint string) (Files, error) {
+	ancestor := forkPoint
 	merged, err := b.repo.Ref(b.mergedRef())
 	if err != nil {
 		return nil, err
 	}
-	if merged != "" && fork != s.Tip {
+	if merged != "" && forkPoint != s.Tip {
 		draft, err := b.repo.ReadCommit(merged)
 		if err != nil {
 			return nil, err
 		}
 		// If the branch was reset or rebased, the record is of another history.
 		for _, parent := range draft.Parents {
-			if reached, err := b.reaches(parent); err != nil {
+			if reached, err := b.isInHistory(parent); err != nil {
 				return nil, err
 			} else if reached {
 				ancestor = merged

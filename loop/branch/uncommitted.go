@@ -12,10 +12,10 @@ func (b *Branch) noteWritten(name, before, after string) {
 	b.written[name] = written{before, after}
 }
 
-// takeBack undoes the ticks and STATE.md that the owner carried along when
+// removeUncommittedWrites undoes the ticks and STATE.md that the owner carried along when
 // they switched branch in mid-run, where they would block the way back. What
 // the owner has edited or committed since is theirs.
-func (b *Branch) takeBack() error {
+func (b *Branch) removeUncommittedWrites() error {
 	if len(b.written) == 0 {
 		return nil
 	}

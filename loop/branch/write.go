@@ -58,7 +58,7 @@ func (b *Branch) Write(s Snapshot, change Change) error {
 	if s.Live {
 		return b.writeLive(s, change)
 	}
-	if err := b.takeBack(); err != nil || change.Message == "" {
+	if err := b.removeUncommittedWrites(); err != nil || change.Message == "" {
 		return err
 	}
 	tree, err := b.repo.WithPlan(s.Tip, s.With(change))

@@ -37,17 +37,17 @@ type Examination struct {
 type doctor struct {
 	*project.Project
 	Examination
-	tell func(Finding)
+	reportFinding func(Finding)
 }
 
 // Examine tries what a run needs, and tells of each trial as it ends. It calls
 // no model.
-func Examine(ctx context.Context, p *project.Project, examination Examination, tell func(Finding)) error {
-	d := doctor{p, examination, tell}
+func Examine(ctx context.Context, p *project.Project, examination Examination, reportFinding func(Finding)) error {
+	d := doctor{p, examination, reportFinding}
 	d.try("git", p.Machine.Git)
 	d.try("disk", p.Machine.Space)
 	for _, server := range p.Machine.Outdated() {
-		tell(Finding{Subject: "servers", Detail: server, Warning: true})
+		reportFinding(Finding{Subject: "servers", Detail: server, Warning: true})
 	}
 	hasBranch := d.try("branch", d.tryBranch)
 	var v *project.View
@@ -62,7 +62,7 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, t
 	d.problems("plan", planning.Errors(v.Plan.Problems))
 	configured := d.problems("config", slices.Concat(project.CheckProblems(v.Config), p.AgentProblems(v), p.BudgetProblems(v.Config)))
 	if configured {
-		tell(Finding{Subject: "config", Detail: v.Config.File})
+		reportFinding(Finding{Subject: "config", Detail: v.Config.File})
 		for _, agent := range v.Config.Agents() {
 			d.tryAgent(ctx, v, agent)
 		}
@@ -94,7 +94,7 @@ func (d doctor) try(subject string, trial func() (string, error)) (passed bool) 
 	} else if err != nil {
 		finding.Fault = fault.New(fault.Setup, err.Error(), "mend that, and run kelix doctor again")
 	}
-	d.tell(finding)
+	d.reportFinding(finding)
 	return err == nil
 }
 
@@ -102,9 +102,9 @@ func (d doctor) problems(subject string, problems []planning.Problem) (passed bo
 	const most = 10
 	for _, problem := range problems[:min(most, len(problems))] {
 		if problem.Warning {
-			d.tell(Finding{Subject: subject, Detail: problem.String(), Warning: true})
+			d.reportFinding(Finding{Subject: subject, Detail: problem.String(), Warning: true})
 		} else {
-			d.tell(Finding{Subject: subject, Fault: fault.From(fault.Setup, problem)})
+			d.reportFinding(Finding{Subject: subject, Fault: fault.From(fault.Setup, problem)})
 		}
 	}
 	return len(planning.Errors(problems)) == 0
@@ -137,7 +137,7 @@ func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agen
 		version, err := d.Agent.Version(ctx, agent, d.Repo.Objects())
 		return agent.Identity() + ": " + cmp.Or(version, "found"), err
 	})
-	warn := func(detail string) { d.tell(Finding{Subject: "agent", Detail: detail, Warning: true}) }
+	warn := func(detail string) { d.reportFinding(Finding{Subject: "agent", Detail: detail, Warning: true}) }
 	for _, key := range d.Agent.Describe(agent).Keys {
 		if slices.Contains(d.Dropped, key) {
 			warn(fmt.Sprintf("cron will not have %s; log %s in, or set it in the crontab", key, agent.Adapter))
@@ -178,7 +178,7 @@ func (d doctor) leftovers() (free bool, err error) {
 		})
 	}
 	if len(found) == 0 {
-		d.tell(Finding{Subject: "leftovers", Detail: "none"})
+		d.reportFinding(Finding{Subject: "leftovers", Detail: "none"})
 	}
 	d.spareSpace()
 	return processes == 0 || d.Fix, nil
@@ -193,7 +193,7 @@ func (d doctor) spareSpace() {
 	spare := disk.SpareWorktrees(d.Project, max(1, c.Loop.Workers))
 	if !d.Fix {
 		if len(spare) > 0 {
-			d.tell(Finding{Subject: "worktrees", Detail: fmt.Sprintf("spare: %d; kelix doctor --fix removes them", len(spare)), Warning: true})
+			d.reportFinding(Finding{Subject: "worktrees", Detail: fmt.Sprintf("spare: %d; kelix doctor --fix removes them", len(spare)), Warning: true})
 		}
 		return
 	}

@@ -40,7 +40,7 @@ func (p *Project) findConfig(base string) (config.Config, error) {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		err = fault.New(fault.Setup, refusal.Cause, refusal.Hint) // bad config, not a bad plan
 	}
-	if err != nil || base == "" || file != "" && !p.isAnotherBranchs(file, text) {
+	if err != nil || base == "" || file != "" && !p.isFromAnotherBranch(file, text) {
 		return config.Parse(cmp.Or(file, config.Files[0]), text), err
 	}
 	tip, err := p.Repo.Tip(base)
@@ -64,10 +64,10 @@ func firstConfig(read func(file string) (string, bool, error)) (file, text strin
 	return "", "", nil
 }
 
-// isAnotherBranchs reports whether the checkout's config came with a branch other
+// isFromAnotherBranch reports whether the checkout's config came with a branch other
 // than the one that the command line pins. Checking out a stranger's branch to read
 // it must not change what cron runs, nor the checks that work has to pass.
-func (p *Project) isAnotherBranchs(file, text string) bool {
+func (p *Project) isFromAnotherBranch(file, text string) bool {
 	if p.target.Base == "" {
 		return false
 	}

@@ -27,12 +27,12 @@ type repetition string
 func (r repetition) Error() string { return string(r) + " has that title" }
 
 func addTask(p *project.Project, text string, proposed bool) (string, error) {
-	return forOwner(p, func(p *project.Project) (string, error) { return addHere(p, text, proposed) })
+	return addToOwnersPlan(p, func(p *project.Project) (string, error) { return addHere(p, text, proposed) })
 }
 
-// forOwner adds a task to the owner's plan, unless it refers to what only the
+// addToOwnersPlan adds a task to the owner's plan, unless it refers to what only the
 // review branch has.
-func forOwner(p *project.Project, add func(*project.Project) (id string, err error)) (id string, err error) {
+func addToOwnersPlan(p *project.Project, add func(*project.Project) (id string, err error)) (id string, err error) {
 	owners, err := p.Owners()
 	if err != nil {
 		return "", err

@@ -19,7 +19,7 @@ func AddTask(p *project.Project, task planning.Amendment) (overview.TaskDetail, 
 	if strings.TrimSpace(task.Title) == "" {
 		return overview.TaskDetail{}, fault.New(fault.Setup, "the task has no title", "say what is to be done")
 	}
-	id, err := forOwner(p, func(p *project.Project) (id string, err error) {
+	id, err := addToOwnersPlan(p, func(p *project.Project) (id string, err error) {
 		_, err = p.Amend("add a task", func(v *project.View) (project.Edits, error) {
 			id = v.Plan.NextID()
 			added, err := p.AppendTask(v, id+": a new task")
@@ -51,7 +51,7 @@ func UpdateTask(p *project.Project, reference, revision string, change planning.
 			return nil, fault.New(fault.Setup, task.ID+" is held, so only the owner can change it", "they can run kelix approve or kelix reject")
 		case v.StateOf(task, p.Store.Running()) == planning.Running:
 			return nil, fault.New(fault.Later, task.ID+" is running, so a change would come too late for it", "wait for its attempt to end, or add a task that follows it")
-		case leavesGate(task, change):
+		case removesFromGate(task, change):
 			return nil, fault.New(fault.Setup, "that could close a gate without "+task.ID+", so only the owner can do it", "to hold the task back, set its status to blocked")
 		case task.Unapproved && change.Status != "" && change.Status != planning.StatusProposed:
 			return nil, fault.New(fault.Setup, task.ID+" is proposed, so only the owner can change its status", "they can run "+planning.Command("approve", task.ID))
@@ -65,8 +65,8 @@ func UpdateTask(p *project.Project, reference, revision string, change planning.
 	return overview.TaskOf(p, reference)
 }
 
-// leavesGate reports whether a phase or a requirement would stop waiting for a task.
-func leavesGate(task *planning.TaskStatus, change planning.Amendment) bool {
+// removesFromGate reports whether a phase or a requirement would stop waiting for a task.
+func removesFromGate(task *planning.TaskStatus, change planning.Amendment) bool {
 	drops := func(id string) bool { return !slices.Contains(*change.Reqs, id) }
 	return task.Phase != "" && change.Phase != nil && *change.Phase != task.Phase ||
 		change.Reqs != nil && slices.ContainsFunc(task.Requirements, func(r *planning.RequirementStatus) bool { return drops(r.ID) }) ||

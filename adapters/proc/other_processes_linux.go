@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// named runs several times for each landing, so it reads no more of a process than its name.
-func named(program string) (pids []int) {
+// pidsNamed runs several times for each landing, so it reads no more of a process than its name.
+func pidsNamed(program string) (pids []int) {
 	table, err := os.Open("/proc")
 	if err != nil {
 		return nil

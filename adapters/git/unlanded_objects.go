@@ -105,8 +105,8 @@ func (r *Repo) MarkUnlanded(hash string) {
 // MarkLanded makes a commit and its files the owner's, whatever becomes of the branch.
 func (r *Repo) MarkLanded(commit string) { r.noteUnlanded(unlandedLine{Landed: commit}) }
 
-// isJustNow says for how long after someone's use of a pack its objects are left alone.
-func isJustNow(t time.Time) bool { return time.Since(t).Abs() < time.Hour }
+// isWithinAnHour says for how long after someone's use of a pack its objects are left alone.
+func isWithinAnHour(t time.Time) bool { return time.Since(t).Abs() < time.Hour }
 
 // readUnlanded returns the list as one line, having dropped from it what has landed, what
 // someone else has used, and what was last stored before a time.
@@ -129,8 +129,8 @@ func (r *Repo) readUnlanded(before time.Time) (list unlandedLine, err error) {
 				delete(objects, hash)
 			}
 		}
-		list.PackUses = slices.DeleteFunc(list.PackUses, func(t time.Time) bool { return !isJustNow(t) || list.Busy.include(t) })
-		list.Busy = slices.DeleteFunc(list.Busy, func(p period) bool { return !isJustNow(p.To) })
+		list.PackUses = slices.DeleteFunc(list.PackUses, func(t time.Time) bool { return !isWithinAnHour(t) || list.Busy.include(t) })
+		list.Busy = slices.DeleteFunc(list.Busy, func(p period) bool { return !isWithinAnHour(p.To) })
 		text, _ := json.Marshal(list) // it holds nothing that JSON lacks
 		// A full disk must not stop what frees it, and the old lines say the same.
 		_ = renameio.WriteFile(path, text, 0o666, renameio.WithTempDir(r.SharedDir()))

@@ -18,7 +18,7 @@ const incomingPrefix = "tmp_objdir-kelix-"
 
 // runStoring is run for a command that stores objects of work that may never land.
 func (r *Repo) runStoring(c call) (out string, err error) {
-	err = r.listingNew(func(env []string) error {
+	err = r.trackNewObjects(func(env []string) error {
 		c.env = slices.Concat(c.env, env)
 		out, err = r.run(c)
 		return err
@@ -26,10 +26,10 @@ func (r *Repo) runStoring(c call) (out string, err error) {
 	return out, err
 }
 
-// listingNew has git store objects in a folder of their own, notes them as
+// trackNewObjects has git store objects in a folder of their own, notes them as
 // unlanded, and moves them in. Git puts none there that the repository has, which
 // is the only way to tell an agent's file from the same one of the owner's.
-func (r *Repo) listingNew(store func(env []string) error) error {
+func (r *Repo) trackNewObjects(store func(env []string) error) error {
 	dir := filepath.Join(r.Objects(), incomingPrefix+rand.Text())
 	if !exists(r.SharedDir()) || os.Mkdir(dir, 0o777) != nil {
 		return store(nil) // git words what is wrong
@@ -52,11 +52,11 @@ func (r *Repo) listingNew(store func(env []string) error) error {
 		}
 	}
 	r.noteUnlanded(line)
-	return cmp.Or(r.moveIn(dir, files), storeErr)
+	return cmp.Or(r.moveIncoming(dir, files), storeErr)
 }
 
-// moveIn also moves packs, which a partial clone may have fetched meanwhile.
-func (r *Repo) moveIn(dir string, files []string) error {
+// moveIncoming also moves packs, which a partial clone may have fetched meanwhile.
+func (r *Repo) moveIncoming(dir string, files []string) error {
 	// A pack counts once it has its index.
 	isIndex := func(file string) bool { return path.Ext(file) == ".idx" }
 	for _, indexes := range []bool{false, true} {

@@ -104,8 +104,8 @@ func (e entry) kind() plumbing.ObjectType {
 	}
 }
 
-// place is what git sorts a tree's entries by.
-func (e entry) place() string {
+// sortKey is what git sorts a tree's entries by.
+func (e entry) sortKey() string {
 	if e.isTree() {
 		return e.name + "/"
 	}
@@ -120,14 +120,14 @@ func (r *Repo) editTree(treeish string, changes edits) (string, error) {
 	if c, ok := commits.get(treeish); ok && len(changes) == 0 {
 		return c.tree, nil
 	}
-	entries, err := r.edited(treeish, changes)
+	entries, err := r.editedEntries(treeish, changes)
 	if err != nil {
 		return "", err
 	}
 	return r.storeTree(entries)
 }
 
-func (r *Repo) edited(treeish string, changes edits) ([]entry, error) {
+func (r *Repo) editedEntries(treeish string, changes edits) ([]entry, error) {
 	old, err := r.entries(treeish)
 	if err != nil {
 		return nil, err
@@ -149,7 +149,7 @@ func (r *Repo) edited(treeish string, changes edits) ([]entry, error) {
 		}
 	}
 	for name, inner := range below {
-		switch entries, err := r.edited(byName[name].subtree(), inner); {
+		switch entries, err := r.editedEntries(byName[name].subtree(), inner); {
 		case err != nil:
 			return nil, err
 		case len(entries) > 0:
@@ -162,5 +162,5 @@ func (r *Repo) edited(treeish string, changes edits) ([]entry, error) {
 			delete(byName, name)
 		}
 	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b entry) int { return strings.Compare(a.place(), b.place()) }), nil
+	return slices.SortedFunc(maps.Values(byName), func(a, b entry) int { return strings.Compare(a.sortKey(), b.sortKey()) }), nil
 }

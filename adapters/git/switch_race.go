@@ -14,15 +14,15 @@ import (
 // kelix moves the branch in between, the owner finds the reverse of that change
 // staged, and their next commit would undo it. No lock of git's prevents this.
 
-const unseenReason = "kelix: while not checked out"
+const noCheckoutReason = "kelix: while not checked out"
 
-// moveUnseen moves a branch that no checkout is on.
-func (r *Repo) moveUnseen(name, from, to string) error {
-	if err := r.move(name, from, to, unseenReason); err != nil {
+// moveWithoutCheckout moves a branch that no checkout is on.
+func (r *Repo) moveWithoutCheckout(name, from, to string) error {
+	if err := r.move(name, from, to, noCheckoutReason); err != nil {
 		return err
 	}
-	r.outwait(switchesBranch)
-	for began := time.Now(); r.isFreshlyLocked() && time.Since(began) < lockPatience; {
+	r.awaitRunning(switchesBranch)
+	for began := time.Now(); r.isFreshlyLocked() && time.Since(began) < lockTimeout; {
 		time.Sleep(20 * time.Millisecond)
 	}
 	r.completeSwitch(name)
@@ -62,7 +62,7 @@ func (r *Repo) completeSwitch(name string) {
 	moves := strings.Split(readLine(r.CommonDir, "logs", heads+name), "\n")
 	var earlier []string // the oldest first, which takes in the most
 	for _, move := range moves[max(0, len(moves)-most):] {
-		if from, _, _ := strings.Cut(move, " "); !strings.HasSuffix(move, "\t"+unseenReason) {
+		if from, _, _ := strings.Cut(move, " "); !strings.HasSuffix(move, "\t"+noCheckoutReason) {
 			earlier = nil
 		} else if strings.Trim(from, "0") != "" {
 			earlier = append(earlier, from)

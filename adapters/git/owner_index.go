@@ -78,7 +78,7 @@ func parseRaw(fields []string) (changes []fileChange) {
 	return changes
 }
 
-func outcomeOf(changes []fileChange) edits {
+func newVersions(changes []fileChange) edits {
 	files := edits{}
 	for _, change := range changes {
 		files[change.path] = change.to
@@ -97,8 +97,8 @@ func (r *Repo) inScratchIndex(do func(ownerIndex) error) error {
 	return do(ownerIndex{r, filepath.Join(dir, "index"), privateIndex})
 }
 
-// present returns those of the versions that the checkout's files have.
-func (r *Repo) present(versions edits) (edits, error) {
+// matchingFiles returns those of the versions that the checkout's files have.
+func (r *Repo) matchingFiles(versions edits) (edits, error) {
 	found, toCompare := edits{}, edits{}
 	for path, e := range versions {
 		info, err := os.Lstat(filepath.Join(r.Top, path))

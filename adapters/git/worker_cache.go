@@ -26,7 +26,7 @@ type Cache struct {
 
 // OpenCache returns the cache in a folder, having made it if need be. The root
 // takes the place of the owner's checkout.
-func OpenCache(dir, root string, origin Origin, uninterruptible string) (*Cache, error) {
+func OpenCache(dir, root string, origin Origin, writerEnv string) (*Cache, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func OpenCache(dir, root string, origin Origin, uninterruptible string) (*Cache,
 	})
 	tags := map[string]string{}
 	maps.Copy(tags, origin.Tags)
-	return &Cache{Repo: Open(location, uninterruptible), tags: tags}, nil
+	return &Cache{Repo: Open(location, writerEnv), tags: tags}, nil
 }
 
 // makeCache works beside the folder, so that no half-made cache is ever found.
@@ -86,13 +86,13 @@ func makeCache(dir, format string) error {
 // first two under a name. If anything is missing, fetch returns a bundle of all three.
 func (c *Cache) Fill(name, commit, tree string, fetch func(held []string) (*os.File, error)) error {
 	tips := append([]string{commit, tree}, slices.Collect(maps.Values(c.tags))...)
-	if c.whole(tips...) != nil {
+	if c.requireComplete(tips...) != nil {
 		refs, err := c.refsUnder("refs")
 		if err != nil {
 			return err
 		}
 		held := slices.Collect(maps.Values(refs))
-		if c.whole(commit) == nil {
+		if c.requireComplete(commit) == nil {
 			// To git, holding a commit does not imply its tree where only a tree is wanted.
 			own, err := c.Tree(commit)
 			if err != nil {
@@ -105,22 +105,24 @@ func (c *Cache) Fill(name, commit, tree string, fetch func(held []string) (*os.F
 			return err
 		}
 		defer bundle.Close()
-		if err := cmp.Or(c.unbundle(bundle), c.whole(tips...)); err != nil {
+		if err := cmp.Or(c.unbundle(bundle), c.requireComplete(tips...)); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(c.mirrorTags(), c.update(keeping(name, "head", commit)+keeping(name, "tree", tree)))
+	return cmp.Or(c.mirrorTags(), c.update(keepRefCommand(name, "head", commit)+keepRefCommand(name, "tree", tree)))
 }
 
 // KeepTree notes a tree that was made here, so that it is not sent back.
-func (c *Cache) KeepTree(name, tree string) error { return c.update(keeping(name, "made", tree)) }
+func (c *Cache) KeepTree(name, tree string) error {
+	return c.update(keepRefCommand(name, "made", tree))
+}
 
-func keeping(name, what, hash string) string {
+func keepRefCommand(name, what, hash string) string {
 	return fmt.Sprintf("update refs/kelix/%s/%s %s\n", name, what, hash)
 }
 
-// whole fails unless all that the tips need is there. Refs are taken to be whole.
-func (c *Cache) whole(tips ...string) error {
+// requireComplete fails unless all that the tips need is there. Refs are taken to be whole.
+func (c *Cache) requireComplete(tips ...string) error {
 	_, err := c.run(call{args: []string{"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"}, stdin: strings.Join(tips, "\n") + "\n"})
 	return err
 }

@@ -8,26 +8,26 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 )
 
-// recent holds the latest objects of a kind, which each iteration asks for many
+// objectCache holds the latest objects of a kind, which each iteration asks for many
 // times. A hash means the same in any repository, so all handles share them.
-type recent[V []entry | commit] struct {
+type objectCache[V []entry | commit] struct {
 	sync.Mutex
 	byHash map[string]V
 }
 
 var (
-	trees   = recent[[]entry]{byHash: map[string][]entry{}}
-	commits = recent[commit]{byHash: map[string]commit{}}
+	trees   = objectCache[[]entry]{byHash: map[string][]entry{}}
+	commits = objectCache[commit]{byHash: map[string]commit{}}
 )
 
-func (r *recent[V]) get(hash string) (V, bool) {
+func (r *objectCache[V]) get(hash string) (V, bool) {
 	r.Lock()
 	defer r.Unlock()
 	value, ok := r.byHash[hash]
 	return value, ok
 }
 
-func (r *recent[V]) put(hash string, value V) V {
+func (r *objectCache[V]) put(hash string, value V) V {
 	const most = 32
 	r.Lock()
 	defer r.Unlock()

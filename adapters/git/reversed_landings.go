@@ -25,8 +25,8 @@ func (r *Repo) reversed(landed []landedFiles, versionOf versionFunc) (found []la
 		current[path], _ = versionOf(path)
 		paths = append(paths, r.FromRoot(path))
 	}
-	held, heldErr := r.present(replayed)
-	deliberate, err := r.present(current)
+	held, heldErr := r.matchingFiles(replayed)
+	deliberate, err := r.matchingFiles(current)
 	if err := cmp.Or(heldErr, err); err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +75,7 @@ func findReversed(landed []landedFiles, versionOf versionFunc) (found []landedFi
 		})
 		if len(changes) > 0 {
 			found = append(found, landedFiles{l.landing, changes, len(changes) < len(l.changes)})
-			maps.Copy(replayed, outcomeOf(changes))
+			maps.Copy(replayed, newVersions(changes))
 			continue
 		}
 		for _, c := range l.changes {
@@ -118,8 +118,8 @@ func (files edits) has(path string) bool {
 	return found
 }
 
-// watched returns the record of the checkout that is on a branch, if it has any moves.
-func (r *Repo) watched(name string) (gitDir string, record landings) {
+// landingsOf returns the record of the checkout that is on a branch, if it has any moves.
+func (r *Repo) landingsOf(name string) (gitDir string, record landings) {
 	for _, dir := range r.gitDirs() {
 		if record := readLandings(dir); len(record.Moves) > 0 {
 			if on, _ := r.branchOf(dir); on == name { // any lasting error meets the next command
@@ -132,21 +132,21 @@ func (r *Repo) watched(name string) (gitDir string, record landings) {
 
 // repairIndex takes the reverse of recent landings out of the index.
 func (r *Repo) repairIndex(name string) error {
-	gitDir, record := r.watched(name)
+	gitDir, record := r.landingsOf(name)
 	tip, err := r.Tip(name)
 	if err != nil || gitDir == "" {
 		return err
 	}
 	index := indexStamp(gitDir)
 	if record.Tip == tip && record.Index == index {
-		record.noteSound(gitDir, tip, index)
+		record.markIntact(gitDir, tip, index)
 		return nil
 	}
 	checkout, err := r.checkoutOf(name)
 	if err != nil || checkout == nil {
 		return err
 	}
-	landed, err := checkout.filesOf(record.Moves, name)
+	landed, err := checkout.landedFilesOf(record.Moves, name)
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (r *Repo) repairIndex(name string) error {
 	}
 	lost, err := checkout.committedReverse(landed, tip)
 	if err == nil && len(lost) == 0 {
-		record.noteSound(gitDir, tip, index)
+		record.markIntact(gitDir, tip, index)
 	} else if record.Tip == tip { // the files were away at the last look, as in a stash
 		record.Tip = ""
 		record.write(gitDir)
@@ -249,7 +249,7 @@ func (r *Repo) reversingCommit(l landedFiles, landed []landedFiles, tip string) 
 // LostCommits returns the commits that kelix has lately landed in a checkout, and whose
 // work a later commit has taken out while the files still hold it: by that later commit.
 func (r *Repo) LostCommits(name, tip string) (map[string][]planning.Commit, error) {
-	gitDir, record := r.watched(name)
+	gitDir, record := r.landingsOf(name)
 	if gitDir == "" || record.Tip == tip {
 		return nil, nil
 	}
@@ -257,7 +257,7 @@ func (r *Repo) LostCommits(name, tip string) (map[string][]planning.Commit, erro
 	if err != nil || checkout == nil {
 		return nil, err
 	}
-	landed, err := checkout.filesOf(record.Moves, name)
+	landed, err := checkout.landedFilesOf(record.Moves, name)
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,8 @@ import (
 // moves on with no file to change, so a run that dies midway has lost nothing.
 const bridgeMessage = planning.PlanCommitPrefix + "go over to what is published\n"
 
-// settledTip returns a branch's tip, after taking it off a bridge.
-func (b *Branch) settledTip(name string) (string, error) {
+// tipAfterBridge returns a branch's tip, after taking it off a bridge.
+func (b *Branch) tipAfterBridge(name string) (string, error) {
 	tip, err := b.repo.Tip(name)
 	if err != nil || tip == "" {
 		return tip, err
@@ -29,12 +29,12 @@ func (b *Branch) settledTip(name string) (string, error) {
 	if err := b.repo.Move(name, tip, c.Parents[1]); err != nil || name != b.Name {
 		return c.Parents[1], err
 	}
-	return c.Parents[1], b.carryMerged(c.Parents[1])
+	return c.Parents[1], b.moveMergedRef(c.Parents[1])
 }
 
-// carryMerged keeps the record of the owner's merged plan valid on a history
+// moveMergedRef keeps the record of the owner's merged plan valid on a history
 // whose plan commits were made again.
-func (b *Branch) carryMerged(tip string) error {
+func (b *Branch) moveMergedRef(tip string) error {
 	merged, err := b.repo.Ref(b.mergedRef())
 	if err != nil || merged == "" {
 		return err
@@ -46,8 +46,8 @@ func (b *Branch) carryMerged(tip string) error {
 	return b.rememberMerged(owner, tip)
 }
 
-// adopt takes a branch and its checkout from one commit to another.
-func (b *Branch) adopt(theirs Published, from, to string, forward bool) error {
+// moveToPublished takes a branch and its checkout from one commit to another.
+func (b *Branch) moveToPublished(theirs Published, from, to string, forward bool) error {
 	if !forward {
 		tree, err := b.repo.Tree(to)
 		if err == nil {
@@ -62,7 +62,7 @@ func (b *Branch) adopt(theirs Published, from, to string, forward bool) error {
 		return fault.New(fault.Owner, fmt.Sprintf("cannot bring %s up to %s: %s", theirs.Branch, theirs, overlap), "commit, stash or move that; the next run goes on")
 	}
 	if err == nil {
-		_, err = b.settledTip(theirs.Branch)
+		_, err = b.tipAfterBridge(theirs.Branch)
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func (b *Branch) advanceUnderEdits(name, from, to string) error {
 	if err != nil {
 		return err
 	}
-	edits, err := b.pendingMerged(from, to, live)
+	edits, err := b.mergeUncommitted(from, to, live)
 	if err != nil {
 		return err
 	}
@@ -103,9 +103,9 @@ func (b *Branch) advanceUnderEdits(name, from, to string) error {
 	return err
 }
 
-// pendingMerged returns the merged text of each plan file that has changed
+// mergeUncommitted returns the merged text of each plan file that has changed
 // both in the checkout and between two commits.
-func (b *Branch) pendingMerged(from, to string, live Files) (edits []Edit, err error) {
+func (b *Branch) mergeUncommitted(from, to string, live Files) (edits []Edit, err error) {
 	was, err := b.repo.PlanFiles(from)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ var (
 	writesIndex    = slices.Concat(writesFiles, strings.Fields("add commit stage update-index"))
 )
 
-var ownerPatience = 20 * time.Second
+var ownerTimeout = 20 * time.Second
 
 // StopWaitingWith ends any wait for the owner's git commands when the context ends.
 func (r *Repo) StopWaitingWith(ctx context.Context) { r.waiting = ctx }
@@ -59,7 +59,7 @@ func (r *Repo) awaitOwner(names []string, began time.Time) error {
 		switch {
 		case first.Age > staleAfter:
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been running in %s for over %.0f minutes", what, r.Top, staleAfter.Minutes()), "finish or end it; finished work is kept for the next run")
-		case r.givenUpOn[first.PID] || time.Since(began) > ownerPatience:
+		case r.givenUpOn[first.PID] || time.Since(began) > ownerTimeout:
 			for _, p := range running {
 				r.givenUpOn[p.PID] = true
 			}
@@ -71,10 +71,10 @@ func (r *Repo) awaitOwner(names []string, began time.Time) error {
 	}
 }
 
-// outwait lets the commands that are running now come to their end, for a short while.
-func (r *Repo) outwait(names []string) {
+// awaitRunning lets the commands that are running now come to their end, for a short while.
+func (r *Repo) awaitRunning(names []string) {
 	running := r.ownerCommands(names)
-	for began := time.Now(); len(running) > 0 && time.Since(began) < lockPatience; {
+	for began := time.Now(); len(running) > 0 && time.Since(began) < lockTimeout; {
 		time.Sleep(2 * time.Millisecond)
 		running = slices.DeleteFunc(r.ownerCommands(names), func(p proc.Other) bool {
 			return !slices.ContainsFunc(running, func(earlier proc.Other) bool { return earlier.PID == p.PID })

@@ -31,7 +31,7 @@ func (r *Repo) Link(name string, timeout time.Duration) (remote.Link, error) {
 	if err == nil && settings["remote."+name+".url"] == "" {
 		err = fault.New(fault.Setup, fmt.Sprintf("[git] remote is %q, but this clone has no such remote", name), "add it with git remote add "+name+" URL, or name one that git remote lists")
 	}
-	return link{&Repo{Location: r.Location, uninterruptible: r.uninterruptible}, name, timeout}, err
+	return link{&Repo{Location: r.Location, writerEnv: r.writerEnv}, name, timeout}, err
 }
 
 // With no terminal, these are what could still put a question on the screen.
@@ -50,7 +50,7 @@ func (l link) Fetch(prefixes ...string) (map[string]remote.Ref, error) {
 		fetch.args, list = append(fetch.args, "+"+prefix+"*:"+local+"*"), append(list, local)
 	}
 	err := l.repo.write(fetch)
-	if exit, ok := errors.AsType[*exitError](err); ok && vanished().MatchString(exit.Stderr) {
+	if exit, ok := errors.AsType[*exitError](err); ok && refVanished().MatchString(exit.Stderr) {
 		err = l.repo.write(fetch)
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
@@ -70,12 +70,12 @@ func (l link) Fetch(prefixes ...string) (map[string]remote.Ref, error) {
 
 var (
 	// A claim can be replaced between the remote's naming it and its sending it.
-	vanished = lazy.Regexp(`not our ref|unadvertised object|cannot lock ref`)
-	raced    = lazy.Regexp(`\((stale info|fetch first|non-fast-forward|reference already exists|incorrect old value provided)\)|cannot lock ref|failed to lock`)
-	refused  = lazy.Regexp(`\[(remote )?rejected\]|does not support --atomic`)
-	denied   = lazy.Regexp(`Authentication failed|Permission denied|Permission to .* denied|could not read (Username|Password)|Host key verification failed|returned error: 40[13]`)
-	cutOff   = lazy.Regexp(`\[remote failure\]|hung up|unexpected disconnect`)
-	userinfo = lazy.Regexp(`://[^/\s]*@`)
+	refVanished    = lazy.Regexp(`not our ref|unadvertised object|cannot lock ref`)
+	pushRaced      = lazy.Regexp(`\((stale info|fetch first|non-fast-forward|reference already exists|incorrect old value provided)\)|cannot lock ref|failed to lock`)
+	refused        = lazy.Regexp(`\[(remote )?rejected\]|does not support --atomic`)
+	accessDenied   = lazy.Regexp(`Authentication failed|Permission denied|Permission to .* denied|could not read (Username|Password)|Host key verification failed|returned error: 40[13]`)
+	connectionLost = lazy.Regexp(`\[remote failure\]|hung up|unexpected disconnect`)
+	userinfo       = lazy.Regexp(`://[^/\s]*@`)
 )
 
 // Push runs the owner's pre-push hook for a branch, since that is how Git LFS
@@ -100,26 +100,26 @@ func (l link) Push(updates ...remote.Update) error {
 	if !failed {
 		return err
 	}
-	switch output := printed(exit); {
-	case raced().MatchString(output):
+	switch output := safeStderr(exit); {
+	case pushRaced().MatchString(output):
 		return remote.ErrRaced
-	case refused().MatchString(output), exit.Code == 1 && !cutOff().MatchString(output): // the latter is a pre-push hook
+	case refused().MatchString(output), exit.Code == 1 && !connectionLost().MatchString(output): // the latter is a pre-push hook
 		return &remote.RefusedError{Output: output}
 	}
 	return l.failure(exit)
 }
 
-func printed(exit *exitError) string {
+func safeStderr(exit *exitError) string {
 	return userinfo().ReplaceAllString(strings.TrimSpace(exit.Stderr+exit.Stdout), "://")
 }
 
 // failure tells a remote that will not have us, which no waiting mends, from
 // one that does not answer.
 func (l link) failure(exit *exitError) error {
-	if denied().MatchString(exit.Stderr) {
-		return fault.New(fault.Owner, "the remote "+l.name+" denies access", "give git a key or a credential helper that needs no prompt; verified work is kept").With(printed(exit))
+	if accessDenied().MatchString(exit.Stderr) {
+		return fault.New(fault.Owner, "the remote "+l.name+" denies access", "give git a key or a credential helper that needs no prompt; verified work is kept").With(safeStderr(exit))
 	}
-	return fault.New(fault.Later, "cannot reach the remote "+l.name, "verified work is kept, and the next run goes on").With(printed(exit))
+	return fault.New(fault.Later, "cannot reach the remote "+l.name, "verified work is kept, and the next run goes on").With(safeStderr(exit))
 }
 
 // Note leaves out the owner's name: the subject says whose it is.

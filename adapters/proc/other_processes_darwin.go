@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func named(program string) (pids []int) {
+func pidsNamed(program string) (pids []int) {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // without a table there is nobody to wait for
 	for i := range infos {
 		if unix.ByteSliceToString(infos[i].Proc.P_comm[:]) == program {

@@ -16,7 +16,7 @@ type Other struct {
 // Others lists the processes of a program that work in a folder, as far as the
 // system shows them. It leaves out this process's ancestors, which are waiting for it.
 func Others(program, dir string) (found []Other) {
-	for _, pid := range named(program) {
+	for _, pid := range pidsNamed(program) {
 		if p, ok := inspect(pid); ok && !p.zombie && worksIn(pid, dir) && !slices.Contains(ancestors(), pid) {
 			found = append(found, Other{PID: pid, Args: argumentsOf(pid), Age: ageOf(p)})
 		}

@@ -35,17 +35,17 @@ func identify(pid int) identity {
 	return identity{pid, p.Start}
 }
 
-// family is a process and all that descends from it. A descendant can leave
+// processTree is a process and all that descends from it. A descendant can leave
 // the process group, clear its environment or lose its parent, so each of
 // those is only one of the ways to find it.
-type family struct {
+type processTree struct {
 	mark   string // starts an entry of the members' environment
 	leader identity
 	adopts bool // the members' orphans become children of this process
 	known  map[identity]bool
 }
 
-func (f *family) members() []process {
+func (f *processTree) members() []process {
 	all := slices.DeleteFunc(processes(), func(p process) bool { return p.PID == os.Getpid() })
 	if f.known == nil {
 		f.known = map[identity]bool{f.leader: true}
@@ -56,7 +56,7 @@ func (f *family) members() []process {
 	for pass, grew := 0, true; grew; pass++ {
 		grew = false
 		for _, p := range all {
-			if !pids[p.PID] && (pids[p.parent] || sessions[p.session] || pass == 0 && f.claims(p, ownSession)) {
+			if !pids[p.PID] && (pids[p.parent] || sessions[p.session] || pass == 0 && f.contains(p, ownSession)) {
 				f.known[p.identity], pids[p.PID], grew = true, true, true
 				// The leader began a session, so any that a member is in holds only members.
 				sessions[p.session] = p.session != ownSession && p.session > 0
@@ -67,11 +67,11 @@ func (f *family) members() []process {
 	return found
 }
 
-func (f *family) alive() []process {
+func (f *processTree) alive() []process {
 	return slices.DeleteFunc(f.members(), func(p process) bool { return p.zombie })
 }
 
-func (f *family) claims(p process, ownSession int) bool {
+func (f *processTree) contains(p process, ownSession int) bool {
 	switch {
 	case f.known[p.identity]:
 		return true
@@ -81,15 +81,15 @@ func (f *family) claims(p process, ownSession int) bool {
 		return !p.zombie && hasMark(p.PID, f.mark)
 	}
 	// Every other member descends from the leader or from an orphan.
-	return isOrphan(p, ownSession) && (p.session == f.leader.PID || hasMark(p.PID, f.mark) || f.inherits(p))
+	return isOrphan(p, ownSession) && (p.session == f.leader.PID || hasMark(p.PID, f.mark) || f.ownsOrphan(p))
 }
 
 func hasMark(pid int, mark string) bool {
 	return strings.Contains("\x00"+environmentOf(pid), "\x00"+mark)
 }
 
-// end asks the family to stop, then kills it, and returns its size.
-func (f *family) end() int {
+// end asks the process tree to stop, then kills it, and returns its size.
+func (f *processTree) end() int {
 	asked := map[identity]bool{}
 	clock := awake.Start()
 	defer clock.Stop()
