@@ -94,7 +94,7 @@ func (t *transaction) restoreFiles(changes []fileChange, before map[string]fs.Fi
 	for _, change := range changes {
 		was := before[change.path]
 		now, _ := os.Lstat(filepath.Join(r.Top, change.path)) // nil for one that is not there
-		if (was == nil) != (now == nil) || was != nil && !(os.SameFile(was, now) && was.ModTime().Equal(now.ModTime())) {
+		if (was == nil) != (now == nil) || was != nil && (!os.SameFile(was, now) || !was.ModTime().Equal(now.ModTime())) {
 			touched[change.path] = change.to
 		}
 	}
