@@ -83,8 +83,8 @@ func (r *Repo) checkoutOf(branch string) (*Repo, error) {
 			dir = path
 		} else if line == "branch "+heads+branch && exists(dir) {
 			location, err := LocateHere(dir)
-			other := Open(location, r.uninterruptible)
-			other.waiting = r.waiting
+			other := Open(location, r.writerEnv)
+			other.waiting, other.givenUpOn = r.waiting, r.givenUpOn
 			return other, err
 		}
 	}

@@ -64,7 +64,7 @@ func exists(path string) bool {
 var errUnreadable = errors.New("go-git cannot open the repository")
 
 func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedObject, error) {
-	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !o.isLoose(hash) && o.defers() {
+	if o.storage == nil || len(hash) != hex.EncodedLen(sha1.Size) || !o.isLoose(hash) && o.defersToGit() {
 		return nil, errUnreadable
 	}
 	found, err := o.storage.EncodedObject(kind, plumbing.NewHash(hash))
@@ -77,9 +77,9 @@ func (o *objects) get(kind plumbing.ObjectType, hash string) (plumbing.EncodedOb
 
 func (o *objects) isLoose(hash string) bool { return exists(filepath.Join(o.dir, hash[:2], hash[2:])) }
 
-// defers leaves packed objects to git until its runs have cost as much as
+// defersToGit leaves packed objects to git until its runs have cost as much as
 // go-git's first look at the packs would: that loads their indexes whole.
-func (o *objects) defers() bool {
+func (o *objects) defersToGit() bool {
 	const bytesPerRun = 512 << 10
 	if o.deferred < 0 {
 		o.deferred = 0
@@ -110,19 +110,21 @@ func (r *Repo) Ref(name string) (string, error) {
 	return r.lookup("rev-parse", "--quiet", "--verify", "--end-of-options", name)
 }
 
-// Has reports whether the repository has an object.
+// Has reports whether the repository has an object. It is false only if git says so, since
+// callers give up work that is gone. Any other failure meets their next use of the object.
 func (r *Repo) Has(hash string) bool {
 	if _, err := r.objects.get(plumbing.AnyObject, hash); err == nil {
 		return true
 	}
 	_, err := r.run(call{args: []string{"cat-file", "-e", "--end-of-options", hash}})
-	return err == nil
+	const missing, invalid = 1, 128
+	return !exitedWith(err, missing) && !exitedWith(err, invalid)
 }
 
 // ReadCommit reads one commit.
 func (r *Repo) ReadCommit(hash string) (planning.Commit, error) {
 	c, err := r.commit(hash)
-	c.Message = r.unmarked(c.Message)
+	c.Message = r.withoutReceiptSuffix(c.Message)
 	return c.Commit, err
 }
 
