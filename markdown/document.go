@@ -114,7 +114,7 @@ func splitLines(source string) []Line {
 		text := TrimLeft(source[start:end])
 		line := Line{Number: len(lines) + 1, Span: Span{start, next}, At: end - len(text)}
 		line.Text = strings.TrimRightFunc(text, IsSpace)
-		line.Indent = columns(source[start:line.At])
+		line.Indent = indentWidth(source[start:line.At])
 		if line.Text != "" {
 			line.Kind = Prose
 		}
@@ -124,7 +124,7 @@ func splitLines(source string) []Line {
 	return lines
 }
 
-func columns(margin string) int {
+func indentWidth(margin string) int {
 	width := 0
 	for _, r := range Visible(margin) {
 		switch r {

@@ -18,9 +18,9 @@ type Heading struct {
 }
 
 var (
-	hashHeading = lazy.Regexp(`^(#{1,6})[\s\p{Zs}]*([^#].*?)(?:\s+#+)?$`)
-	htmlHeading = lazy.Regexp(`(?i)<h([1-6])[^>]*>|<summary[^>]*>`)
-	decoration  = lazy.Regexp(`(?i)</?(?:details|summary|h[1-6]|b|strong|em|i|a|code)\b[^>]*>|<!--.*?-->|\*\*`)
+	hashHeading   = lazy.Regexp(`^(#{1,6})[\s\p{Zs}]*([^#].*?)(?:\s+#+)?$`)
+	htmlHeading   = lazy.Regexp(`(?i)<h([1-6])[^>]*>|<summary[^>]*>`)
+	headingMarkup = lazy.Regexp(`(?i)</?(?:details|summary|h[1-6]|b|strong|em|i|a|code)\b[^>]*>|<!--.*?-->|\*\*`)
 )
 
 func findHeadings(lines []Line) []Heading {
@@ -32,7 +32,7 @@ func findHeadings(lines []Line) []Heading {
 		if level, text := headingAt(lines, i); level > 0 {
 			lines[i].Kind = Title
 			if strings.ContainsAny(text, "<*") {
-				text = strings.TrimSpace(decoration().ReplaceAllString(text, ""))
+				text = strings.TrimSpace(headingMarkup().ReplaceAllString(text, ""))
 			}
 			headings = append(headings, Heading{Line: lines[i], Level: level, Text: text})
 		}
@@ -57,7 +57,7 @@ func headingAt(lines []Line, i int) (level int, text string) {
 		}
 	}
 	standsAlone := i == 0 || lines[i-1].Kind == Blank
-	if standsAlone && lines[i].Indent == 0 && i+1 < len(lines) && isRule(lines[i+1].Text) {
+	if standsAlone && lines[i].Indent == 0 && i+1 < len(lines) && isUnderline(lines[i+1].Text) {
 		if lines[i+1].Text[0] == '=' {
 			return 1, text
 		}
@@ -66,6 +66,6 @@ func headingAt(lines []Line, i int) (level int, text string) {
 	return 0, ""
 }
 
-func isRule(text string) bool {
+func isUnderline(text string) bool {
 	return len(text) > 1 && (strings.Trim(text, "=") == "" || strings.Trim(text, "-") == "")
 }

@@ -118,7 +118,7 @@ func attachBodies(items []Item, lines []Line) {
 		if line.Text == "" {
 			continue
 		}
-		for len(open) > 0 && !isBelow(line, open[len(open)-1].Line) {
+		for len(open) > 0 && !isNestedIn(line, open[len(open)-1].Line) {
 			closeLast()
 		}
 		lastText = line.Number
@@ -134,7 +134,7 @@ func attachBodies(items []Item, lines []Line) {
 	}
 }
 
-func isBelow(line, item Line) bool {
+func isNestedIn(line, item Line) bool {
 	if line.Kind == ListItem {
 		return line.Indent > item.Indent+1 // one stray space makes a sibling
 	}
@@ -143,7 +143,7 @@ func isBelow(line, item Line) bool {
 
 func leadingProse(lines []Line) []Line {
 	n := 0
-	for n < len(lines) && lines[n].Kind == Prose && !strings.HasPrefix(lines[n].Text, "</") && !isRule(lines[n].Text) {
+	for n < len(lines) && lines[n].Kind == Prose && !strings.HasPrefix(lines[n].Text, "</") && !isUnderline(lines[n].Text) {
 		n++
 	}
 	return lines[:n]

@@ -26,18 +26,18 @@ func (p *Plan) WithTask(text string) (backlog, id string, err error) {
 	}
 	// Given fields, "docs: mention it" would make "docs" an ID.
 	if id = alone.Tasks[0].ID; !hasDigit(id) {
-		id = p.namer.fresh()
+		id = p.idAssigner.nextID()
 		head = id + ": " + head
 	}
-	lines[0] = p.backlog.marker() + " [ ] " + head
+	lines[0] = p.backlog.bullet() + " [ ] " + head
 	for i := range lines[1:] {
 		lines[i+1] = "  " + lines[i+1]
 	}
 	return p.backlog.doc.Apply(p.backlog.doc.InsertLines(len(p.Source()), lines...)), id, nil
 }
 
-// marker returns the bullet that the owner uses.
-func (b Backlog) marker() string {
+// bullet returns the bullet that the owner uses.
+func (b Backlog) bullet() string {
 	if n := len(b.Tasks); n > 0 && len(b.Tasks[n-1].source.item.Marker) == 1 {
 		return b.Tasks[n-1].source.item.Marker
 	}

@@ -52,7 +52,7 @@ func (a Amendment) fields() (fields [][2]string, err error) {
 // becomes no other field, task or note of the runner's.
 func (p *Plan) WithAmended(task *TaskStatus, a Amendment) (string, error) {
 	if a.Status == StatusReady && task.Status == StatusBlocked {
-		a.Status = p.runnable(task)
+		a.Status = p.runnableStatus(task)
 	}
 	fields, err := a.fields()
 	if err != nil {

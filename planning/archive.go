@@ -58,7 +58,7 @@ func (p *Plan) LastClosed() (last *PhaseStatus) {
 // Taken reports whether a task, a phase or a requirement has an ID, or had it.
 func (p *Plan) Taken(id string) bool {
 	for _, plan := range []*Plan{p, p.Archive()} {
-		if len(plan.tasks.fits(id))+len(plan.phases.fits(id))+len(plan.requirements.fits(id)) > 0 {
+		if len(plan.tasks.looseMatches(id))+len(plan.phases.looseMatches(id))+len(plan.requirements.looseMatches(id)) > 0 {
 			return true
 		}
 	}
@@ -89,7 +89,7 @@ func (m Move) Onto(part Texts) Texts {
 // Completing returns the move of a milestone whose gates are closed. Verified
 // tasks go along unless a later phase counts on them.
 func (p *Plan) Completing(milestone MilestoneStatus) Move {
-	m := p.move(milestone.Phases, p.roadmap.section(milestone.lines()), func(task *TaskStatus, _, outside bool) bool {
+	m := p.cutPhases(milestone.Phases, p.roadmap.section(milestone.headingLines()), func(task *TaskStatus, _, outside bool) bool {
 		return task.State == Verified && !outside
 	})
 	if milestone.Line == 0 {
@@ -100,14 +100,14 @@ func (p *Plan) Completing(milestone MilestoneStatus) Move {
 
 // Removing returns the move of a phase, with the tasks that exist for it alone.
 func (p *Plan) Removing(phase *PhaseStatus) Move {
-	return p.move([]*PhaseStatus{phase}, p.roadmap.section(phase.Line, phase.Line), func(task *TaskStatus, inside, outside bool) bool {
+	return p.cutPhases([]*PhaseStatus{phase}, p.roadmap.section(phase.Line, phase.Line), func(task *TaskStatus, inside, outside bool) bool {
 		return task.phase == phase || inside && !outside
 	})
 }
 
-// move cuts out phases and the tasks that go: inside and outside say whether a
+// cutPhases cuts out phases and the tasks that go: inside and outside say whether a
 // task refers to those phases, and to others. The rest stop referring to them.
-func (p *Plan) move(phases []*PhaseStatus, section markdown.Span, goes func(task *TaskStatus, inside, outside bool) bool) Move {
+func (p *Plan) cutPhases(phases []*PhaseStatus, section markdown.Span, goes func(task *TaskStatus, inside, outside bool) bool) Move {
 	m := Move{Phases: phases}
 	var edits []markdown.Edit
 	var moved strings.Builder
@@ -138,11 +138,11 @@ func (p *Plan) move(phases []*PhaseStatus, section markdown.Span, goes func(task
 	m.Rest = Texts{p.backlog.doc.Apply(edits...), p.roadmap.without(section)}
 	m.Moved = Texts{moved.String(), strings.ReplaceAll(p.roadmap.doc.Source[section.Start:section.End], "\r\n", "\n")}
 	// To the runner, an empty text is no file.
-	m.Rest = Texts{orHeading(m.Rest.Backlog, "# Backlog"), orHeading(m.Rest.Roadmap, roadmapTitle)}
+	m.Rest = Texts{headingIfEmpty(m.Rest.Backlog, "# Backlog"), headingIfEmpty(m.Rest.Roadmap, roadmapTitle)}
 	return m
 }
 
-func orHeading(text, heading string) string {
+func headingIfEmpty(text, heading string) string {
 	if strings.TrimSpace(text) == "" {
 		return heading + "\n"
 	}
@@ -153,6 +153,6 @@ func orHeading(text, heading string) string {
 func (p *Plan) Dependents(m Move) []*TaskStatus {
 	return slices.DeleteFunc(slices.Clone(p.Tasks), func(task *TaskStatus) bool {
 		return task.State.Finished() || slices.Contains(m.Tasks, task) ||
-			!slices.ContainsFunc(task.unmet(), func(dep *TaskStatus) bool { return slices.Contains(m.Tasks, dep) })
+			!slices.ContainsFunc(task.unmetDeps(), func(dep *TaskStatus) bool { return slices.Contains(m.Tasks, dep) })
 	})
 }

@@ -73,8 +73,8 @@ type Backlog struct {
 	problems []Problem
 }
 
-// hasOddBox reports whether a text starts with a box such as [-] or [✓].
-func hasOddBox(text string) bool {
+// hasUnknownBox reports whether a text starts with a box such as [-] or [✓].
+func hasUnknownBox(text string) bool {
 	inside, opens := strings.CutPrefix(text, "[")
 	mark, size := utf8.DecodeRuneInString(inside)
 	rest, closes := strings.CutPrefix(inside[size:], "]")
@@ -91,18 +91,18 @@ func ParseBacklog(source string) (Backlog, *Problem) {
 	backlog := Backlog{
 		Tasks:    make([]Task, 0, len(doc.Items)),
 		doc:      doc,
-		problems: slices.Concat(unclosed(BacklogFile, doc, markdown.IsCheckbox), coloured(doc)),
+		problems: slices.Concat(unclosedBlockProblems(BacklogFile, doc, markdown.IsCheckbox), colourCodeProblems(doc)),
 	}
 	notesEnd := 0
 	for i := range doc.Items {
 		switch item := &doc.Items[i]; {
 		case item.Span.Start < notesEnd:
 		case item.Box == nil:
-			if hasOddBox(item.Text) {
-				backlog.warn(item, "this box is neither [ ] nor [x], so the line is not a task", "write [ ] to have it run")
+			if hasUnknownBox(item.Text) {
+				backlog.addWarning(item, "this box is neither [ ] nor [x], so the line is not a task", "write [ ] to have it run")
 			}
 		case item.Text == "" && len(item.Body) == 0:
-			backlog.warn(item, "this checkbox is empty", "write a task after it, or remove the line")
+			backlog.addWarning(item, "this checkbox is empty", "write a task after it, or remove the line")
 		default:
 			backlog.Tasks = append(backlog.Tasks, parseTask(doc, item))
 			notesEnd = item.Span.End
@@ -114,7 +114,7 @@ func ParseBacklog(source string) (Backlog, *Problem) {
 // Source returns the text that the backlog was parsed from.
 func (b Backlog) Source() string { return b.doc.Source }
 
-func (b *Backlog) warn(item *markdown.Item, cause, hint string) {
+func (b *Backlog) addWarning(item *markdown.Item, cause, hint string) {
 	b.problems = append(b.problems, Problem{File: Path(BacklogFile), Line: item.Line.Number, Cause: cause, Hint: hint, Warning: true})
 }
 
@@ -130,15 +130,15 @@ func parseTask(doc markdown.Document, item *markdown.Item) Task {
 	var problems []Problem
 	task.Verify, problems = verifyCommands(BacklogFile, *item, notes)
 	task.problems = append(task.problems, problems...)
-	task.readRunnersNotes(notes)
+	task.readRunnerNotes(notes)
 	return task
 }
 
-func (t *Task) reject(cause, hint string) {
+func (t *Task) addError(cause, hint string) {
 	t.problems = append(t.problems, Problem{File: Path(BacklogFile), Line: t.Line, Cause: cause, Hint: hint})
 }
 
-func (t *Task) warn(cause, hint string) {
-	t.reject(cause, hint)
+func (t *Task) addWarning(cause, hint string) {
+	t.addError(cause, hint)
 	t.problems[len(t.problems)-1].Warning = true
 }

@@ -99,7 +99,7 @@ func TestQueue(t *testing.T) {
 }
 
 func TestUnusedIDs(t *testing.T) {
-	earlier := history(landing(assess(t, "- [ ] T7: gone", "", nil), "T7"))
+	earlier := history(commitMessage(assess(t, "- [ ] T7: gone", "", nil), "T7"))
 	equal(t, "after a receipt", "- [ ] T8: new", assess(t, "- [ ] new", "", earlier).Synced())
 	equal(t, "after a dependency", []string{"T1", "T4"}, IDs(assess(t, "- [x] T1: a | deps: t03\n- [ ] new", "", nil).Tasks))
 }

@@ -105,16 +105,16 @@ func (t *TaskStatus) blocker() (Blocker, bool) {
 	case t.State == Waiting:
 		for _, dep := range t.deps {
 			if dep.State == Proposed {
-				return toApprove(fmt.Sprintf("%s waits for %s, which is only proposed", t.ID, dep.ID), dep), true
+				return approvalBlocker(fmt.Sprintf("%s waits for %s, which is only proposed", t.ID, dep.ID), dep), true
 			}
 		}
 	}
 	return Blocker{}, false
 }
 
-func toApprove(cause string, tasks ...*TaskStatus) Blocker {
+func approvalBlocker(cause string, tasks ...*TaskStatus) Blocker {
 	approve := Command("approve", IDs(tasks)...)
-	if len(tasks) > listed {
+	if len(tasks) > mostListed {
 		approve = Command("approve", cmp.Or(tasks[0].Phase, "--list"))
 	}
 	return Blocker{Kind: IsProposed, Cause: cause, Hint: fmt.Sprintf("run %s, or set status: ready at %s:%d", approve, Path(BacklogFile), tasks[0].Line), Command: approve}
@@ -124,9 +124,9 @@ func toApprove(cause string, tasks ...*TaskStatus) Blocker {
 func (p *PhaseStatus) Blockers() []Blocker {
 	plan := Command("plan --phase", p.ID)
 	switch proposed := p.Proposed(); {
-	case len(proposed) > 0 && len(p.having(func(s TaskState) bool { return s != Proposed })) == 0 && len(p.Uncovered()) == 0:
-		return []Blocker{toApprove("phase "+p.ID+" has only proposed tasks", proposed...)}
-	case p.unplanned():
+	case len(proposed) > 0 && len(p.tasksWhere(func(s TaskState) bool { return s != Proposed })) == 0 && len(p.Uncovered()) == 0:
+		return []Blocker{approvalBlocker("phase "+p.ID+" has only proposed tasks", proposed...)}
+	case p.isUnplanned():
 		return []Blocker{{
 			Cause: "phase " + p.ID + " is unplanned: it has no requirement and no task to run",
 			Hint:  fmt.Sprintf(`run %s, or add tasks with "| phase: %s" to %s`, plan, p.ID, Path(BacklogFile)), Command: plan,
@@ -140,8 +140,8 @@ func (p *PhaseStatus) Blockers() []Blocker {
 				Cause: r.ID + " has no task",
 				Hint:  fmt.Sprintf(`run %s, or add one with "| phase: %s | req: %s" to %s`, plan, p.ID, r.ID, Path(BacklogFile)), Command: plan,
 			})
-		case len(approved(r.Tasks)) == 0:
-			blockers = append(blockers, toApprove(r.ID+" has only proposed tasks", r.Tasks...))
+		case len(withoutProposed(r.Tasks)) == 0:
+			blockers = append(blockers, approvalBlocker(r.ID+" has only proposed tasks", r.Tasks...))
 		case r.State == RequirementChanged:
 			blockers = append(blockers, Blocker{
 				Cause: r.ID + " has changed: no receipt matches its present text",
@@ -149,9 +149,9 @@ func (p *PhaseStatus) Blockers() []Blocker {
 			})
 		}
 	}
-	if claimed := IDs(p.having(func(s TaskState) bool { return s == Claimed })); len(claimed) > 0 {
+	if claimed := IDs(p.tasksWhere(func(s TaskState) bool { return s == Claimed })); len(claimed) > 0 {
 		verify := Command("verify", claimed...)
-		if len(claimed) > listed {
+		if len(claimed) > mostListed {
 			verify = "kelix verify --all"
 		}
 		blockers = append(blockers, Blocker{
@@ -171,12 +171,12 @@ func IDs(tasks []*TaskStatus) []string {
 	return ids
 }
 
-const listed = 5
+const mostListed = 5
 
 // List names the first few of the things, and counts the rest.
 func List(things []string) string {
-	if len(things) <= listed {
+	if len(things) <= mostListed {
 		return strings.Join(things, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(things[:listed], ", "), len(things)-listed)
+	return fmt.Sprintf("%s and %d more", strings.Join(things[:mostListed], ", "), len(things)-mostListed)
 }

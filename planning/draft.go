@@ -23,7 +23,7 @@ type Aim struct {
 	Task   bool     // at least one task
 }
 
-const onlyAdd = "leave every line that was there as it was, with nothing new indented below it, and only add"
+const onlyAddHint = "leave every line that was there as it was, with nothing new indented below it, and only add"
 
 // WithDraft returns the plan with what a planner added to the texts that it was
 // shown, and every new task proposed. The owner may have edited the plan since.
@@ -32,7 +32,7 @@ func (p *Plan) WithDraft(shown, left Texts, aim Aim, clean func(string) string) 
 	// Proposed tasks are judged as they will be once they are approved.
 	options := p.options
 	options.Autonomous = true
-	texts, problem := p.graft(shown, left, clean)
+	texts, problem := p.applyDraft(shown, left, clean)
 	var next *Plan
 	var tasks []int
 	if problem == nil {
@@ -42,58 +42,58 @@ func (p *Plan) WithDraft(shown, left Texts, aim Aim, clean func(string) string) 
 		tasks, problem = p.backlog.newTasks(next.backlog)
 	}
 	if problem == nil {
-		problem = p.roadmap.keptIn(next.roadmap)
+		problem = p.roadmap.checkKeptIn(next.roadmap)
 	}
 	if problem != nil {
 		return Draft{Texts: p.Texts(), Problems: []Problem{*problem}}
 	}
 	d := Draft{Texts: texts, Problems: newErrors(Assess(p.backlog, p.roadmap, p.receipts, options), next)}
 	for _, i := range tasks {
-		d.judgeTask(next.Tasks[i], aim)
+		d.checkTask(next.Tasks[i], aim)
 	}
 	for i, phase := range next.Phases {
-		d.judgePhase(p, phase, slices.Contains(aim.Phases, phase.ID))
+		d.checkPhase(p, phase, slices.Contains(aim.Phases, phase.ID))
 		switch isNew := p.phases.exact[phase.ID] == nil; {
 		case isNew && !aim.Goal:
-			d.reject(RoadmapFile, phase.Line, "the new phase "+phase.ID+" was not asked for", "plan only the phases that the prompt names")
+			d.addError(RoadmapFile, phase.Line, "the new phase "+phase.ID+" was not asked for", "plan only the phases that the prompt names")
 		case isNew && i < len(p.Phases):
-			d.reject(RoadmapFile, phase.Line, "the new phase "+phase.ID+" would hold up the owner's", "put it after the phases that were there")
+			d.addError(RoadmapFile, phase.Line, "the new phase "+phase.ID+" would hold up the owner's", "put it after the phases that were there")
 		}
 	}
 	if len(d.Problems)+len(d.Tasks) == 0 && (aim.Goal || aim.Task) {
-		d.reject(BacklogFile, 0, "no task was added", "write the tasks into that file")
+		d.addError(BacklogFile, 0, "no task was added", "write the tasks into that file")
 	}
 	sortProblems(d.Problems)
 	return d
 }
 
-func (d *Draft) reject(file string, line int, cause, hint string) {
+func (d *Draft) addError(file string, line int, cause, hint string) {
 	d.Problems = append(d.Problems, Problem{File: Path(file), Line: line, Cause: cause, Hint: hint})
 }
 
-func (d *Draft) judgeTask(task *TaskStatus, aim Aim) {
+func (d *Draft) checkTask(task *TaskStatus, aim Aim) {
 	d.Tasks = append(d.Tasks, task.ID)
 	switch {
 	case task.source.item.Box.Ticked:
-		d.reject(BacklogFile, task.Line, task.ID+" is ticked, and only the runner ticks", "leave the box empty")
+		d.addError(BacklogFile, task.Line, task.ID+" is ticked, and only the runner ticks", "leave the box empty")
 	case task.isVague():
-		d.reject(BacklogFile, task.Line, fmt.Sprintf("%s is too vague to check: %s", task.ID, quote(task.Title)), checkHint)
+		d.addError(BacklogFile, task.Line, fmt.Sprintf("%s is too vague to check: %s", task.ID, quote(task.Title)), checkHint)
 	case aim.Goal && !task.hasCheck():
-		d.reject(BacklogFile, task.Line, task.ID+" has no way to check it", checkHint)
+		d.addError(BacklogFile, task.Line, task.ID+" has no way to check it", checkHint)
 	}
 }
 
-func (d *Draft) judgePhase(before *Plan, phase *PhaseStatus, isAim bool) {
+func (d *Draft) checkPhase(before *Plan, phase *PhaseStatus, isAim bool) {
 	const archived, reusedHint = "%s is in use in the archive", "take an ID that is new, such as "
 	old := before.phases.exact[phase.ID]
 	if old == nil {
 		d.Phases = append(d.Phases, phase.ID)
 		if before.Archive().Phase(phase.ID) != nil {
-			d.reject(RoadmapFile, phase.Line, fmt.Sprintf(archived, "the phase ID "+phase.ID), reusedHint+before.NextPhaseID())
+			d.addError(RoadmapFile, phase.Line, fmt.Sprintf(archived, "the phase ID "+phase.ID), reusedHint+before.NextPhaseID())
 		}
 	}
 	if isAim && phase.HasGap() && len(phase.Coverage) == 0 {
-		d.reject(RoadmapFile, phase.Line, "phase "+phase.ID+" still has no task", fmt.Sprintf(`add tasks with "| phase: %s"`, phase.ID))
+		d.addError(RoadmapFile, phase.Line, "phase "+phase.ID+" still has no task", fmt.Sprintf(`add tasks with "| phase: %s"`, phase.ID))
 	}
 	for _, requirement := range phase.Coverage {
 		isNew := before.requirements.exact[requirement.ID] == nil
@@ -102,11 +102,11 @@ func (d *Draft) judgePhase(before *Plan, phase *PhaseStatus, isAim bool) {
 		}
 		switch {
 		case isNew && before.Archive().Requirement(requirement.ID) != nil:
-			d.reject(RoadmapFile, requirement.Line, fmt.Sprintf(archived, "the ID "+requirement.ID), reusedHint+before.NextRequirementID())
+			d.addError(RoadmapFile, requirement.Line, fmt.Sprintf(archived, "the ID "+requirement.ID), reusedHint+before.NextRequirementID())
 		case isNew && old != nil && old.State == Closed:
-			d.reject(RoadmapFile, requirement.Line, fmt.Sprintf("%s would open the closed phase %s again", requirement.ID, phase.ID), "put it in a new phase")
+			d.addError(RoadmapFile, requirement.Line, fmt.Sprintf("%s would open the closed phase %s again", requirement.ID, phase.ID), "put it in a new phase")
 		case (isNew || isAim) && len(requirement.Tasks) == 0:
-			d.reject(RoadmapFile, requirement.Line, requirement.ID+" has no task", fmt.Sprintf(`add one with "| phase: %s | req: %s"`, phase.ID, requirement.ID))
+			d.addError(RoadmapFile, requirement.Line, requirement.ID+" has no task", fmt.Sprintf(`add one with "| phase: %s | req: %s"`, phase.ID, requirement.ID))
 		}
 	}
 }

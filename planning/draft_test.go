@@ -37,7 +37,7 @@ func TestDraftsThatAreRefused(t *testing.T) {
 }
 
 func TestAnOldReceiptDoesNotVerifyANewTask(t *testing.T) {
-	plan := assess(t, "", "", history(landing(assess(t, "- [ ] T1: dig", "", nil), "T1")))
+	plan := assess(t, "", "", history(commitMessage(assess(t, "- [ ] T1: dig", "", nil), "T1")))
 	draft := plan.WithDraft(Texts{}, Texts{Backlog: "- [ ] T1: dig\n- [ ] T5: sow | deps: t01\n"}, Aim{}, strings.Clone)
 	equal(t, "backlog", "- [ ] T6: dig | status: proposed | by: kelix\n- [ ] T5: sow | deps: T6 | status: proposed | by: kelix\n", draft.Backlog)
 }

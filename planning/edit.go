@@ -19,12 +19,12 @@ func (t *TaskStatus) needsID() bool { return !t.source.hasID && !t.Parked }
 // Synced returns the backlog with the missing IDs written in, the verified
 // tasks ticked and the answered ones ready.
 func (p *Plan) Synced() string {
-	return p.edited(nil, nil)
+	return p.syncWithEdits(nil, nil)
 }
 
-// edited makes Synced's edits, except that those of the chosen tasks' boxes
+// syncWithEdits makes Synced's edits, except that those of the chosen tasks' boxes
 // and statuses come from the function.
-func (p *Plan) edited(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Edit) string {
+func (p *Plan) syncWithEdits(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Edit) string {
 	isChosen := map[*TaskStatus]bool{}
 	for _, task := range chosen {
 		isChosen[task] = true
@@ -41,9 +41,9 @@ func (p *Plan) edited(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Ed
 		case isChosen[task]:
 			edits = append(edits, edit(task)...)
 		case task.State == Verified && !task.source.item.Box.Ticked:
-			edits = append(append(edits, task.mark(true, StatusDone)...), task.dropNotes(reworkMark, recheckMark)...)
+			edits = append(append(edits, task.statusEdits(true, StatusDone)...), task.dropNotes(reworkPrefix, recheckPrefix)...)
 		case task.answered && task.Status == StatusBlocked:
-			edits = append(edits, task.mark(task.source.item.Box.Ticked, p.runnable(task))...)
+			edits = append(edits, task.statusEdits(task.source.item.Box.Ticked, p.runnableStatus(task))...)
 		}
 	}
 	if len(edits) == 0 {
@@ -52,8 +52,8 @@ func (p *Plan) edited(chosen []*TaskStatus, edit func(*TaskStatus) []markdown.Ed
 	return p.backlog.doc.Apply(edits...)
 }
 
-// mark sets a task's box, and its status where the line has one or must.
-func (t *TaskStatus) mark(ticked bool, status Status) []markdown.Edit {
+// statusEdits sets a task's box, and its status where the line has one or must.
+func (t *TaskStatus) statusEdits(ticked bool, status Status) []markdown.Edit {
 	var edits []markdown.Edit
 	if box := t.source.item.Box; box.Ticked != ticked {
 		edits = append(edits, box.Tick(ticked))
@@ -69,7 +69,7 @@ func (t *TaskStatus) mark(ticked bool, status Status) []markdown.Edit {
 
 // WithReopened returns the synced backlog with the tasks unticked and ready.
 func (p *Plan) WithReopened(tasks ...*TaskStatus) string {
-	return p.edited(tasks, func(t *TaskStatus) []markdown.Edit { return t.mark(false, StatusReady) })
+	return p.syncWithEdits(tasks, func(t *TaskStatus) []markdown.Edit { return t.statusEdits(false, StatusReady) })
 }
 
 // Errors returns the plan errors on the task's own lines.

@@ -9,16 +9,16 @@ import (
 	"pgregory.net/rapid"
 )
 
-// typed is a backlog as a person might type it, with a slot for each box.
-type typed struct {
+// typedBacklog is a backlog as a person might type it, with a slot for each box.
+type typedBacklog struct {
 	lines   []string
 	newline string
 	tasks   []int // the index in lines of each task
 }
 
-func drawBacklog(t *rapid.T) typed {
+func drawBacklog(t *rapid.T) typedBacklog {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "part") }
-	b := typed{newline: pick("\n", "\r\n"), lines: []string{pick("", "\ufeff") + "# Tasks"}}
+	b := typedBacklog{newline: pick("\n", "\r\n"), lines: []string{pick("", "\ufeff") + "# Tasks"}}
 	for i := range rapid.IntRange(1, 6).Draw(t, "tasks") {
 		b.lines = append(b.lines, strings.Split(pick("", "Prose.", "## More", "```\n- [ ] T1: sample\n```", "<!-- - [ ] T1: x -->"), "\n")...)
 		b.tasks = append(b.tasks, len(b.lines))
@@ -31,13 +31,13 @@ func drawBacklog(t *rapid.T) typed {
 	return b
 }
 
-func (b typed) String() string { return strings.Join(b.lines, b.newline) }
+func (b typedBacklog) String() string { return strings.Join(b.lines, b.newline) }
 
 func TestTickChangesNoOtherByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		b := drawBacklog(t)
 		source, n := b.String(), rapid.IntRange(0, len(b.tasks)-1).Draw(t, "task")
-		receipts := history(landing(assess(t, source, "", nil), fmt.Sprint("T", n+1)))
+		receipts := history(commitMessage(assess(t, source, "", nil), fmt.Sprint("T", n+1)))
 		b.lines[b.tasks[n]] = strings.NewReplacer("[ ]", "[x]", "ready", "done").Replace(b.lines[b.tasks[n]])
 		ticked := assess(t, source, "", receipts).Synced()
 		if ticked != b.String() {

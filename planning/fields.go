@@ -10,29 +10,29 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// fields holds the reader of each field that a task's line may have.
-var fields = map[string]func(t *Task, value string){
-	"priority": func(t *Task, value string) { t.Priority = t.number("priority", value, t.Priority) },
+// fieldParsers holds the reader of each field that a task's line may have.
+var fieldParsers = map[string]func(t *Task, value string){
+	"priority": func(t *Task, value string) { t.Priority = t.parseNumber("priority", value, t.Priority) },
 	"deps":     func(t *Task, value string) { t.Deps = splitIDs(value) },
 	"req":      func(t *Task, value string) { t.Reqs = splitIDs(value) },
 	"phase":    func(t *Task, value string) { t.Phase = strings.Trim(value, "`*") },
 	"allow":    func(t *Task, value string) { t.Allow = splitList(value) },
 	"files":    func(t *Task, value string) { t.Files = splitList(value) },
-	"by":       func(t *Task, value string) { t.ByRunner = t.choose("by", value, "owner", "kelix") == "kelix" },
-	"status":   func(t *Task, value string) { t.Status = Status(t.choose("status", value, statuses...)) },
+	"by":       func(t *Task, value string) { t.ByRunner = t.parseChoice("by", value, "owner", "kelix") == "kelix" },
+	"status":   func(t *Task, value string) { t.Status = Status(t.parseChoice("status", value, statuses...)) },
 	"attempts": func(t *Task, value string) {
-		if t.Attempts = t.number("attempts", value, t.Attempts); t.Attempts < 1 {
-			t.reject("attempts must be at least 1", "to keep the task from running, write status: blocked")
+		if t.Attempts = t.parseNumber("attempts", value, t.Attempts); t.Attempts < 1 {
+			t.addError("attempts must be at least 1", "to keep the task from running, write status: blocked")
 		}
 	},
-	"review": func(t *Task, value string) { t.Review = Level(t.choose("review", value, Levels...)) },
+	"review": func(t *Task, value string) { t.Review = Level(t.parseChoice("review", value, Levels...)) },
 	"tdd": func(t *Task, value string) {
-		t.TDD = new(slices.Contains([]string{"true", "yes"}, t.choose("tdd", value, "false", "true", "no", "yes")))
+		t.TDD = new(slices.Contains([]string{"true", "yes"}, t.parseChoice("tdd", value, "false", "true", "no", "yes")))
 	},
 }
 
 var (
-	fieldNames = slices.Sorted(maps.Keys(fields))
+	fieldNames = slices.Sorted(maps.Keys(fieldParsers))
 	statuses   = []string{string(StatusReady), string(StatusDone), string(StatusBlocked), string(StatusProposed)}
 )
 
@@ -47,21 +47,21 @@ func (t *Task) Terms() (terms []string) {
 	return terms
 }
 
-// choose returns the choice that the value spells, or the first if none.
-func (t *Task) choose(field, value string, choices ...string) string {
+// parseChoice returns the choice that the value spells, or the first if none.
+func (t *Task) parseChoice(field, value string, choices ...string) string {
 	for _, choice := range choices {
 		if strings.EqualFold(value, choice) {
 			return choice
 		}
 	}
-	t.reject(fmt.Sprintf("unknown %s %s", field, quote(value)), Suggest(value, choices, "use one of "+strings.Join(choices, ", ")))
+	t.addError(fmt.Sprintf("unknown %s %s", field, quote(value)), Suggest(value, choices, "use one of "+strings.Join(choices, ", ")))
 	return choices[0]
 }
 
-func (t *Task) number(field, value string, fallback int) int {
+func (t *Task) parseNumber(field, value string, fallback int) int {
 	n, err := strconv.Atoi(norm.NFKC.String(value))
 	if err != nil {
-		t.reject(fmt.Sprintf("%s %s is not a whole number", field, quote(value)), fmt.Sprintf("write it as in %q", fmt.Sprint(field, ": ", fallback)))
+		t.addError(fmt.Sprintf("%s %s is not a whole number", field, quote(value)), fmt.Sprintf("write it as in %q", fmt.Sprint(field, ": ", fallback)))
 		return fallback
 	}
 	return n

@@ -2,24 +2,24 @@ package planning
 
 import "slices"
 
-// rehearsal plays a plan through as if every attempt and gate passed. Each step
+// simulation plays a plan through as if every attempt and gate passed. Each step
 // looks only at the tasks that it frees.
-type rehearsal struct {
+type simulation struct {
 	plan       *Plan
 	needed     map[*TaskStatus]bool // nil if all are
 	dependents map[*TaskStatus][]*TaskStatus
-	unmet      map[*TaskStatus]int
+	unmetDeps  map[*TaskStatus]int
 	pending    []*TaskStatus // what the active phase waits for; some may have finished
-	stuck      bool          // its gate needs the owner
+	needsOwner bool          // its gate needs the owner
 	queue      []*TaskStatus // in turn
 }
 
-func (p *Plan) rehearse(only *PhaseStatus) *rehearsal {
-	r := &rehearsal{plan: p, needed: only.needed(), dependents: map[*TaskStatus][]*TaskStatus{}, unmet: map[*TaskStatus]int{}, queue: p.Queue(only)}
+func (p *Plan) simulate(only *PhaseStatus) *simulation {
+	r := &simulation{plan: p, needed: only.neededTasks(), dependents: map[*TaskStatus][]*TaskStatus{}, unmetDeps: map[*TaskStatus]int{}, queue: p.Queue(only)}
 	for _, task := range p.Tasks {
-		for _, dep := range task.unmet() {
+		for _, dep := range task.unmetDeps() {
 			r.dependents[dep] = append(r.dependents[dep], task)
-			r.unmet[task]++
+			r.unmetDeps[task]++
 		}
 	}
 	if p.Active != nil {
@@ -30,43 +30,43 @@ func (p *Plan) rehearse(only *PhaseStatus) *rehearsal {
 }
 
 // finish verifies tasks that were taken from the queue.
-func (r *rehearsal) finish(tasks ...*TaskStatus) {
+func (s *simulation) finish(tasks ...*TaskStatus) {
 	for _, task := range tasks {
 		task.State = Verified
-		for _, dependent := range r.dependents[task] {
-			r.unmet[dependent]--
-			r.free(dependent)
+		for _, dependent := range s.dependents[task] {
+			s.unmetDeps[dependent]--
+			s.queueIfReady(dependent)
 		}
 	}
-	r.passGates()
+	s.passGates()
 }
 
-func (r *rehearsal) free(task *TaskStatus) {
-	if task.State != Waiting || r.unmet[task] > 0 || task.phase != nil && task.phase != r.plan.Active {
+func (s *simulation) queueIfReady(task *TaskStatus) {
+	if task.State != Waiting || s.unmetDeps[task] > 0 || task.phase != nil && task.phase != s.plan.Active {
 		return
 	}
-	if task.State = Ready; r.needed == nil || r.needed[task] {
-		at, _ := slices.BinarySearchFunc(r.queue, task, byTurn)
-		r.queue = slices.Insert(r.queue, at, task)
+	if task.State = Ready; s.needed == nil || s.needed[task] {
+		at, _ := slices.BinarySearchFunc(s.queue, task, byQueueOrder)
+		s.queue = slices.Insert(s.queue, at, task)
 	}
 }
 
-func (r *rehearsal) passGates() {
-	for p := r.plan; p.Active != nil && !r.stuck; {
-		for len(r.pending) > 0 && r.pending[0].State.Finished() {
-			r.pending = r.pending[1:]
+func (s *simulation) passGates() {
+	for p := s.plan; p.Active != nil && !s.needsOwner; {
+		for len(s.pending) > 0 && s.pending[0].State.Finished() {
+			s.pending = s.pending[1:]
 		}
-		if len(r.pending) > 0 {
+		if len(s.pending) > 0 {
 			return
 		}
-		if r.stuck = len(p.Active.Blockers()) > 0; r.stuck {
+		if s.needsOwner = len(p.Active.Blockers()) > 0; s.needsOwner {
 			return
 		}
 		p.Active.State = Closed
-		if p.activate(); p.Active != nil {
-			r.pending = p.Active.Unfinished()
-			for _, task := range r.pending {
-				r.free(task)
+		if p.activateNextPhase(); p.Active != nil {
+			s.pending = p.Active.Unfinished()
+			for _, task := range s.pending {
+				s.queueIfReady(task)
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (r *rehearsal) passGates() {
 // passed, and changes the plan to match.
 func (p *Plan) Forecast(only *PhaseStatus, limit int) []*TaskStatus {
 	var order []*TaskStatus
-	for r := p.rehearse(only); len(order) < limit && len(r.queue) > 0; {
+	for r := p.simulate(only); len(order) < limit && len(r.queue) > 0; {
 		next := r.queue[0]
 		order, r.queue = append(order, next), r.queue[1:]
 		r.finish(next)
@@ -92,8 +92,8 @@ type Waves struct {
 	Chain []*TaskStatus
 }
 
-// keepStates returns a function that undoes a rehearsal.
-func (p *Plan) keepStates() (restore func()) {
+// saveStates returns a function that undoes a simulation.
+func (p *Plan) saveStates() (restore func()) {
 	active, tasks, phases := p.Active, map[*TaskStatus]TaskState{}, map[*PhaseStatus]PhaseState{}
 	for _, task := range p.Tasks {
 		tasks[task] = task.State
@@ -114,8 +114,8 @@ func (p *Plan) keepStates() (restore func()) {
 
 // Waves works them out.
 func (p *Plan) Waves(only *PhaseStatus) (w Waves) {
-	defer p.keepStates()()
-	for r := p.rehearse(only); len(r.queue) > 0; {
+	defer p.saveStates()()
+	for r := p.simulate(only); len(r.queue) > 0; {
 		var wave []*TaskStatus
 		var files []string
 		r.queue = slices.DeleteFunc(r.queue, func(task *TaskStatus) bool {
@@ -129,15 +129,15 @@ func (p *Plan) Waves(only *PhaseStatus) (w Waves) {
 		r.finish(wave...)
 	}
 	for _, wave := range slices.Backward(w.Waves) {
-		w.Chain = append(w.Chain, waitedFor(wave, w.Chain))
+		w.Chain = append(w.Chain, delayedBy(wave, w.Chain))
 	}
 	slices.Reverse(w.Chain)
 	return w
 }
 
-// waitedFor returns the task of a wave that kept the chain's latest from starting
+// delayedBy returns the task of a wave that kept the chain's latest from starting
 // sooner: as its dependency, by its files, or else by being in an earlier phase.
-func waitedFor(wave, chain []*TaskStatus) *TaskStatus {
+func delayedBy(wave, chain []*TaskStatus) *TaskStatus {
 	if len(chain) == 0 {
 		return wave[0]
 	}

@@ -12,8 +12,8 @@ func TestAFormatTrailerNeedsItsChecksumAndSurvivesAbridging(t *testing.T) {
 		var receipts Receipts
 		receipts.Add(Commit{Hash: "a", Message: message})
 		receipts.Add(Commit{Hash: "b", Parents: []string{"a"}, Message: "later"})
-		if whole, abridged := receipts.Format(), FromAbridgement(receipts.Abridgement()).Format(); whole != want || abridged != want {
-			t.Errorf("%q declares %d, and %d once abridged; want %d", message, whole, abridged, want)
+		if whole, cached := receipts.Format(), FromAbridgement(receipts.Abridgement()).Format(); whole != want || cached != want {
+			t.Errorf("%q declares %d, and %d once abridged; want %d", message, whole, cached, want)
 		}
 	}
 }

@@ -13,18 +13,18 @@ const (
 	seedRoadmap = "## Milestone v1 — M\n<summary>Phase P1: Cart</summary>\n- **REQ-1**: holds\n  items\n  verify: make\n### 2. Phase 2\n- [ ] A-01 x\n"
 )
 
-// readable returns the plan of a fuzzer's texts, unless they are refused whole.
-func readable(t *testing.T, texts Texts) *Plan {
+// planIfReadable returns the plan of a fuzzer's texts, unless they are refused whole.
+func planIfReadable(t *testing.T, texts Texts) *Plan {
 	plan, problem := Read(texts, &Receipts{}, Options{})
 	if problem != nil {
-		requirePlaced(t, *problem)
+		requireLineAndHint(t, *problem)
 		t.SkipNow()
 	}
-	requirePlaced(t, slices.Concat(plan.Problems, plan.Advice())...)
+	requireLineAndHint(t, slices.Concat(plan.Problems, plan.Advice())...)
 	return plan
 }
 
-func requirePlaced(t *testing.T, problems ...Problem) {
+func requireLineAndHint(t *testing.T, problems ...Problem) {
 	for _, problem := range problems {
 		if problem.Line < 1 || problem.Hint == "" {
 			t.Fatalf("%v lacks a line or a hint", problem)
@@ -32,8 +32,8 @@ func requirePlaced(t *testing.T, problems ...Problem) {
 	}
 }
 
-// gist is what no edit by the runner may change.
-func gist(plan *Plan) (tasks [][]string) {
+// taskContents is what no edit by the runner may change.
+func taskContents(plan *Plan) (tasks [][]string) {
 	for _, task := range plan.Tasks {
 		tasks = append(tasks, slices.Concat([]string{task.Title}, task.Verify))
 	}
@@ -44,24 +44,24 @@ func FuzzBacklog(f *testing.F) {
 	f.Add(seedBacklog, uint8(0))
 	f.Add("- [ ] a: b | status: blocked\n  question: (kelix) c?\n  answer: d\n\t- [ ] e\n- [ ] f\n", uint8(1))
 	f.Fuzz(func(t *testing.T, text string, pick uint8) {
-		first := readable(t, Texts{text, seedRoadmap})
+		first := planIfReadable(t, Texts{text, seedRoadmap})
 		plan := assess(t, first.Synced(), seedRoadmap, nil)
-		equal(t, "tasks after a sync", gist(first), gist(plan))
+		equal(t, "tasks after a sync", taskContents(first), taskContents(plan))
 		equal(t, "a second sync", plan.Source(), plan.Synced())
 		queue := plan.Queue(nil)
 		if len(queue) == 0 {
 			return
 		}
 		task := queue[int(pick)%len(queue)]
-		ticked := assess(t, assess(t, plan.Source(), seedRoadmap, history(landing(plan, task.ID))).Synced(), seedRoadmap, nil)
-		equal(t, "tasks after a tick", gist(plan), gist(ticked))
+		ticked := assess(t, assess(t, plan.Source(), seedRoadmap, history(commitMessage(plan, task.ID))).Synced(), seedRoadmap, nil)
+		equal(t, "tasks after a tick", taskContents(plan), taskContents(ticked))
 		equal(t, "the ticked task", Claimed, ticked.Task(task.ID).State)
 		line := task.source.item.Span
 		if !strings.HasPrefix(ticked.Source(), plan.Source()[:line.Start]) || !strings.HasSuffix(ticked.Source(), plan.Source()[line.End:]) {
 			t.Errorf("a tick changed bytes outside its task: %q", ticked.Source())
 		}
 		blocked := assess(t, plan.WithBlocked(task, "it failed"), seedRoadmap, nil)
-		equal(t, "tasks after a block", gist(plan), gist(blocked))
+		equal(t, "tasks after a block", taskContents(plan), taskContents(blocked))
 		equal(t, "the blocked task", Blocked, blocked.Task(task.ID).State)
 	})
 }
@@ -69,7 +69,7 @@ func FuzzBacklog(f *testing.F) {
 func FuzzRoadmap(f *testing.F) {
 	f.Add(seedRoadmap)
 	f.Fuzz(func(t *testing.T, text string) {
-		plan := readable(t, Texts{seedBacklog, text})
+		plan := planIfReadable(t, Texts{seedBacklog, text})
 		for _, phase := range plan.Phases {
 			if !validID(phase.ID) || phase.State == Closed {
 				t.Errorf("phase %q is unsafe in a path, or closed without a receipt", phase.ID)
@@ -90,7 +90,7 @@ func FuzzRoadmap(f *testing.F) {
 func FuzzMerge(f *testing.F) {
 	f.Add("- [ ] a\n- [ ] T2: b\n", "- [x] K1: a\n  question: (kelix) c?\n- [ ] T2: b\nProse.\n", "- [ ] T3: d\n- [ ] a | priority: 1\n")
 	f.Fuzz(func(t *testing.T, ancestor, branch, owner string) {
-		was, ours, theirs := readable(t, Texts{Backlog: ancestor}), readable(t, Texts{Backlog: branch}), readable(t, Texts{Backlog: owner})
+		was, ours, theirs := planIfReadable(t, Texts{Backlog: ancestor}), planIfReadable(t, Texts{Backlog: branch}), planIfReadable(t, Texts{Backlog: owner})
 		merged := MergeBacklogs(was.backlog, ours.backlog, theirs.backlog)
 		for _, task := range theirs.Tasks {
 			if !strings.Contains(ancestor, task.source.item.Line.Text) && !strings.Contains(merged, task.Title) {
@@ -102,7 +102,7 @@ func FuzzMerge(f *testing.F) {
 
 func FuzzReceipts(f *testing.F) {
 	plan := assess(f, "- [ ] T1: a\n- [ ] T2: b\n", "", nil)
-	first := landing(plan, "T1")
+	first := commitMessage(plan, "T1")
 	f.Add(first, "Revert \"T1: a\"\n\nThis reverts commit "+hash(0)+".\n")
 	f.Add("Squash (#1)\n\n* "+first+"* Revert \"T1: a\"\n", "Reapply \"T1: a\"\n")
 	f.Fuzz(func(t *testing.T, earlier, later string) {

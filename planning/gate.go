@@ -76,11 +76,11 @@ func (p *Plan) assessPhases(receipts *Receipts) {
 	for _, phase := range p.Phases {
 		phase.assess(receipts)
 	}
-	p.activate()
+	p.activateNextPhase()
 }
 
-// activate moves on to the next phase that is not closed.
-func (p *Plan) activate() {
+// activateNextPhase moves on to the next phase that is not closed.
+func (p *Plan) activateNextPhase() {
 	later := p.Phases[p.Active.position()+1:]
 	p.Active = nil
 	if i := slices.IndexFunc(later, func(phase *PhaseStatus) bool { return phase.State != Closed }); i >= 0 {
@@ -92,9 +92,9 @@ func (p *Plan) activate() {
 // assess closes a phase only by a receipt that is no older than the work in
 // it: what was redone since has not been through the gate.
 func (p *PhaseStatus) assess(receipts *Receipts) {
-	p.Complete = !p.flawed && !p.unplanned()
+	p.Complete = !p.hasError && !p.isUnplanned()
 	newest := 0
-	for _, task := range approved(p.Tasks) {
+	for _, task := range withoutProposed(p.Tasks) {
 		p.Complete = p.Complete && task.State == Verified
 		newest = max(newest, task.order)
 	}
@@ -105,13 +105,13 @@ func (p *PhaseStatus) assess(receipts *Receipts) {
 	if !p.Complete {
 		return
 	}
-	if e := receipts.newest(kindPhase, p.ID, phaseFingerprint(p.Phase)); e != nil && e.standing == holds && e.commit.order >= newest {
+	if e := receipts.newest(kindPhase, p.ID, phaseFingerprint(p.Phase)); e != nil && e.state == inEffect && e.commit.order >= newest {
 		p.State, p.Commit, p.order = Closed, e.commit.hash, e.commit.order
 	}
 }
 
-func (p *PhaseStatus) unplanned() bool {
-	return len(p.Coverage) == 0 && len(approved(p.Tasks)) == 0
+func (p *PhaseStatus) isUnplanned() bool {
+	return len(p.Coverage) == 0 && len(withoutProposed(p.Tasks)) == 0
 }
 
 // Checks returns the requirements' own checks.
@@ -126,7 +126,7 @@ func (p *PhaseStatus) Checks() []string {
 // assess sets the requirement's state, and returns the place in history of
 // its newest evidence.
 func (r *RequirementStatus) assess(receipts *Receipts) (newest int) {
-	tasks := approved(r.Tasks)
+	tasks := withoutProposed(r.Tasks)
 	seen := map[string]bool{}
 	cite := func(commit string, order int) {
 		if newest = max(newest, order); !seen[commit] {
@@ -138,9 +138,9 @@ func (r *RequirementStatus) assess(receipts *Receipts) (newest int) {
 			cite(task.Commit, task.order)
 		}
 	}
-	matching := receipts.holding(kindRequirement, r.ID, Fingerprint(r.Text))
+	matching := receipts.allInEffect(kindRequirement, r.ID, Fingerprint(r.Text))
 	for _, e := range matching {
-		if e.remark == attestedRemark {
+		if e.detail == attestedDetail {
 			cite(e.commit.hash, e.commit.order)
 		}
 	}
@@ -159,7 +159,7 @@ func (r *RequirementStatus) assess(receipts *Receipts) (newest int) {
 	return newest
 }
 
-// approved leaves out the proposed tasks.
-func approved(tasks []*TaskStatus) []*TaskStatus {
+// withoutProposed leaves out the proposed tasks.
+func withoutProposed(tasks []*TaskStatus) []*TaskStatus {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t *TaskStatus) bool { return t.State == Proposed })
 }

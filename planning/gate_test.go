@@ -13,7 +13,7 @@ func TestGate(t *testing.T) {
 		another = "- [ ] T2: b | phase: P1 | req: R1"
 	)
 	plan := assess(t, one+another, roadmap, nil)
-	t1, t2, closing := landing(plan, "T1"), landing(plan, "T2"), PhaseTrailer(plan.Phases[0].Phase)
+	t1, t2, closing := commitMessage(plan, "T1"), commitMessage(plan, "T2"), PhaseTrailer(plan.Phases[0].Phase)
 	for name, c := range map[string]struct {
 		backlog, roadmap string
 		history          []string

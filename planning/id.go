@@ -72,14 +72,14 @@ func (x *index[T]) add(id string, value T) {
 func (x *index[T]) find(reference string) (T, bool) {
 	value, ok := x.exact[reference]
 	if !ok && len(x.ids) > 0 {
-		if fits := x.fits(reference); len(fits) == 1 {
+		if fits := x.looseMatches(reference); len(fits) == 1 {
 			return x.exact[fits[0]], true
 		}
 	}
 	return value, ok
 }
 
-func (x *index[T]) fits(reference string) []string {
+func (x *index[T]) looseMatches(reference string) []string {
 	if x.loose == nil {
 		x.loose = map[string][]string{}
 		for _, id := range x.ids {
@@ -94,7 +94,7 @@ func (x *index[T]) fits(reference string) []string {
 func (x *index[T]) hint(reference, fallback string) string {
 	// A suggestion reads every ID, so a plan that is wrong throughout gets few.
 	const mostSuggestions = 50
-	if fits := x.fits(reference); len(fits) > 1 {
+	if fits := x.looseMatches(reference); len(fits) > 1 {
 		return fmt.Sprintf("it fits both %s and %s: write one of them exactly", fits[0], fits[1])
 	}
 	if x.hints++; x.hints > mostSuggestions {

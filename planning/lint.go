@@ -32,9 +32,9 @@ func (p *Plan) indexTasks() {
 	for _, task := range p.Tasks {
 		if other := p.tasks.exact[task.ID]; other != nil {
 			const cause, hint = "the ID %s is also used on line %d", "give each task an ID of its own"
-			task.reject(fmt.Sprintf(cause, task.ID, other.Line), hint)
+			task.addError(fmt.Sprintf(cause, task.ID, other.Line), hint)
 			if len(other.problems) == 0 {
-				other.reject(fmt.Sprintf(cause, task.ID, task.Line), hint)
+				other.addError(fmt.Sprintf(cause, task.ID, task.Line), hint)
 			}
 			if !other.State.Finished() {
 				continue // dependents wait for the one that is unfinished
@@ -49,7 +49,7 @@ func (p *Plan) resolvePhase(task *TaskStatus) {
 		return
 	}
 	if task.phase = p.Phase(task.Phase); task.phase == nil {
-		task.reject(fmt.Sprintf("%s is in phase %s, which the roadmap does not have", task.ID, quote(task.Phase)), p.PhaseHint(task.Phase))
+		task.addError(fmt.Sprintf("%s is in phase %s, which the roadmap does not have", task.ID, quote(task.Phase)), p.PhaseHint(task.Phase))
 		return
 	}
 	task.Phase = task.phase.ID
@@ -61,7 +61,7 @@ func (p *Plan) resolveRequirements(task *TaskStatus) {
 	for i, reference := range task.Reqs {
 		requirement := p.Requirement(reference)
 		if requirement == nil {
-			task.reject(fmt.Sprintf("%s cites %s, which no phase of the roadmap defines", task.ID, OneLine(reference, longestID)),
+			task.addError(fmt.Sprintf("%s cites %s, which no phase of the roadmap defines", task.ID, OneLine(reference, longestID)),
 				p.requirements.hint(reference, "define it in "+Path(RoadmapFile)+", or remove it from the task"))
 			continue
 		}
@@ -79,12 +79,12 @@ func (p *Plan) resolveDeps(task *TaskStatus) {
 		dep := p.Task(reference)
 		if dep == nil {
 			if dep = p.Archive().Task(reference); dep != nil && !dep.State.Finished() {
-				task.reject(fmt.Sprintf("%s depends on %s, which is in the archive and not done", task.ID, dep.ID), "remove it from deps, or move that task back to the backlog")
+				task.addError(fmt.Sprintf("%s depends on %s, which is in the archive and not done", task.ID, dep.ID), "remove it from deps, or move that task back to the backlog")
 				continue
 			}
 		}
 		if dep == nil {
-			task.reject(fmt.Sprintf("%s depends on %s, which does not exist", task.ID, OneLine(reference, longestID)),
+			task.addError(fmt.Sprintf("%s depends on %s, which does not exist", task.ID, OneLine(reference, longestID)),
 				p.tasks.hint(reference, "add that task, or remove it from deps"))
 			continue
 		}
@@ -101,8 +101,8 @@ type orderCheck struct {
 	// latest holds, for each visited task, the unfinished task of the latest
 	// phase among itself and all that it waits for.
 	latest map[*TaskStatus]*TaskStatus
-	// sound holds the places on the path of the tasks not yet found in a cycle.
-	sound []int
+	// notInCycle holds the places on the path of the tasks not yet found in a cycle.
+	notInCycle []int
 }
 
 func (p *Plan) checkOrder() {
@@ -126,23 +126,23 @@ func (c *orderCheck) visit(task *TaskStatus) *TaskStatus {
 		return latest
 	}
 	place := len(c.path)
-	c.onPath[task], c.path, c.sound = place, append(c.path, task), append(c.sound, place)
+	c.onPath[task], c.path, c.notInCycle = place, append(c.path, task), append(c.notInCycle, place)
 	latest := task
-	for _, dep := range task.unmet() {
+	for _, dep := range task.unmetDeps() {
 		if other := c.visit(dep); other.phase.position() > latest.phase.position() {
 			latest = other
 		}
 	}
 	delete(c.onPath, task)
-	c.takeSound(place)
+	c.takeNotInCycle(place)
 	c.path, c.latest[task] = c.path[:place], latest
 	return latest
 }
 
-// takeSound removes and returns the sound places from one on.
-func (c *orderCheck) takeSound(from int) (places []int) {
-	at, _ := slices.BinarySearch(c.sound, from)
-	c.sound, places = c.sound[:at], c.sound[at:]
+// takeNotInCycle removes and returns the sound places from one on.
+func (c *orderCheck) takeNotInCycle(from int) (places []int) {
+	at, _ := slices.BinarySearch(c.notInCycle, from)
+	c.notInCycle, places = c.notInCycle[:at], c.notInCycle[at:]
 	return places
 }
 
@@ -157,21 +157,21 @@ func (c *orderCheck) rejectCycle(start int) {
 		ids = append(ids, "…")
 	}
 	route := strings.Join(append(ids, cycle[0].ID), " → ")
-	for _, place := range c.takeSound(start) {
+	for _, place := range c.takeNotInCycle(start) {
 		task := c.path[place]
-		task.reject(task.ID+" is in a dependency cycle: "+route, "remove one of these deps")
+		task.addError(task.ID+" is in a dependency cycle: "+route, "remove one of these deps")
 	}
 }
 
 func rejectLaterPhase(task, latest *TaskStatus) {
 	if task.phase != nil && latest.phase.position() > task.phase.position() {
-		task.reject(fmt.Sprintf("%s, in phase %s, depends on %s of the later phase %s", task.ID, task.Phase, latest.ID, latest.Phase),
+		task.addError(fmt.Sprintf("%s, in phase %s, depends on %s of the later phase %s", task.ID, task.Phase, latest.ID, latest.Phase),
 			"phases run in order: move one of the tasks, or remove the dependency")
 		return
 	}
 	for _, requirement := range task.Requirements {
 		if task.State != Proposed && latest.phase.position() > requirement.phase.position() {
-			task.reject(fmt.Sprintf("%s is needed for %s of phase %s, but cannot run before the later phase %s", task.ID, requirement.ID, requirement.phase.ID, latest.Phase),
+			task.addError(fmt.Sprintf("%s is needed for %s of phase %s, but cannot run before the later phase %s", task.ID, requirement.ID, requirement.phase.ID, latest.Phase),
 				"phases run in order: move the task or the requirement")
 			return
 		}

@@ -22,7 +22,7 @@ func MergeBacklogs(ancestor, branch, owner Backlog) string {
 	for _, task := range owner.Tasks {
 		m.ownerIDs[task.ID] = true
 	}
-	wasOwners, onBranch := pair(owner.Tasks, ancestor.Tasks), pair(owner.Tasks, branch.Tasks)
+	wasOwners, onBranch := matchTasks(owner.Tasks, ancestor.Tasks), matchTasks(owner.Tasks, branch.Tasks)
 	for i, task := range owner.Tasks {
 		if wasOwners[i] == nil && onBranch[i] != nil && Fingerprint(onBranch[i].Title) != Fingerprint(task.Title) {
 			onBranch[i] = nil // each side has given the ID to a new task of its own
@@ -30,7 +30,7 @@ func MergeBacklogs(ancestor, branch, owner Backlog) string {
 	}
 	accounted := map[*Task]bool{}
 	became := map[*Task]*Task{}
-	for i, task := range pair(ancestor.Tasks, branch.Tasks) {
+	for i, task := range matchTasks(ancestor.Tasks, branch.Tasks) {
 		accounted[task], became[&ancestor.Tasks[i]] = true, task
 	}
 	var edits []markdown.Edit
@@ -65,7 +65,7 @@ func (m merger) merge(task, was, onBranch *Task) []markdown.Edit {
 		newline := m.owner.doc.Newline()
 		return []markdown.Edit{{Span: task.source.item.Span, Text: strings.Join(m.branchLines(onBranch, keepsID), newline) + newline}}
 	}
-	edits := m.dialogue(task, was, onBranch)
+	edits := m.mergeRunnerNotes(task, was, onBranch)
 	if task.ID != "" && task.ID != onBranch.ID && onBranch.Ticked {
 		return append(edits, task.source.item.Box.Tick(true)) // a new ID for finished work
 	}
@@ -75,9 +75,9 @@ func (m merger) merge(task, was, onBranch *Task) []markdown.Edit {
 	return edits
 }
 
-// dialogue keeps, in a task that the owner has edited, what was asked, answered
+// mergeRunnerNotes keeps, in a task that the owner has edited, what was asked, answered
 // and found on the branch. The owner could not see it, so did not remove it.
-func (m merger) dialogue(task, was, onBranch *Task) []markdown.Edit {
+func (m merger) mergeRunnerNotes(task, was, onBranch *Task) []markdown.Edit {
 	var kept []string
 	margin := strings.Repeat(" ", task.source.item.Line.Indent+len(task.source.item.Marker)+1)
 	for _, line := range onBranch.source.item.Body {
@@ -142,10 +142,10 @@ func (b Backlog) lines(task *Task) []string {
 	return lines
 }
 
-// pair returns, for each task, the one among the others that is the same task.
+// matchTasks returns, for each task, the one among the others that is the same task.
 // A title decides before an ID alone does, since an ID that one side gave out
 // may mean something else on the other.
-func pair(tasks, others []Task) []*Task {
+func matchTasks(tasks, others []Task) []*Task {
 	paired := make([]*Task, len(tasks))
 	taken := map[*Task]bool{}
 	// match pairs tasks with others of the same key, in order. An empty key fits nothing.

@@ -32,7 +32,7 @@ func (p *Plan) Milestones() []MilestoneStatus {
 	if len(all[0].Phases) == 0 {
 		return all[1:]
 	}
-	all[0].ID = successor("v0", p.hasMilestone)
+	all[0].ID = nextFreeID("v0", p.hasMilestone)
 	if len(all) > 1 && !p.hasMilestone("v0") && all[1].ID == "v1" {
 		all[0].ID = "v0"
 	}
@@ -51,7 +51,7 @@ func (p *Plan) NextMilestoneID() string {
 			last = milestone.ID
 		}
 	}
-	return successor(last, p.hasMilestone)
+	return nextFreeID(last, p.hasMilestone)
 }
 
 // WithMilestone returns the roadmap with a new milestone after all that it
@@ -67,8 +67,8 @@ func (p *Plan) WithMilestone(title string) (roadmap, id string, err error) {
 	var section markdown.Span
 	level := 2
 	if all := p.Milestones(); len(all) > 0 {
-		first, last := all[len(all)-1].lines()
-		section, level = p.roadmap.section(first, last), p.roadmap.level(all[len(all)-1].Line, level)
+		first, last := all[len(all)-1].headingLines()
+		section, level = p.roadmap.section(first, last), p.roadmap.headingLevel(all[len(all)-1].Line, level)
 	}
 	return p.roadmap.withHeading(section, level, "Milestone", id, title), id, nil
 }
@@ -81,8 +81,8 @@ func (m MilestoneStatus) Part() string {
 	return "milestone-" + Fingerprint(m.ID)
 }
 
-// lines returns those of the milestone's first heading and its last.
-func (m MilestoneStatus) lines() (first, last int) {
+// headingLines returns those of the milestone's first heading and its last.
+func (m MilestoneStatus) headingLines() (first, last int) {
 	if len(m.Phases) == 0 {
 		return m.Line, m.Line
 	}

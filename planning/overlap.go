@@ -11,9 +11,9 @@ import (
 // patterns leave that open, it says yes.
 func Overlap(globs, others []string) bool {
 	for _, glob := range globs {
-		own := steps(glob)
+		own := globParts(glob)
 		for _, other := range others {
-			if glob == other || meet(own, steps(other)) {
+			if glob == other || globsOverlap(own, globParts(other)) {
 				return true
 			}
 		}
@@ -23,9 +23,9 @@ func Overlap(globs, others []string) bool {
 
 const wildcards = "*?[{"
 
-// steps splits a glob at its slashes. A pattern with none fits at any depth,
+// globParts splits a glob at its slashes. A pattern with none fits at any depth,
 // and a folder stands for all inside it.
-func steps(glob string) []string {
+func globParts(glob string) []string {
 	isFolder := strings.HasSuffix(glob, "/")
 	if open := strings.Index(glob, "{"); open >= 0 && strings.Contains(glob[open:max(open, strings.LastIndex(glob, "}"))], "/") {
 		glob = glob[:strings.LastIndex(glob[:open], "/")+1] + "**"
@@ -44,7 +44,7 @@ func steps(glob string) []string {
 	return parts
 }
 
-func meet(a, b []string) bool {
+func globsOverlap(a, b []string) bool {
 	// fits[j] says whether what is left of a meets b[j:].
 	var next []bool
 	for i := len(a); i >= 0; i-- {
@@ -55,7 +55,7 @@ func meet(a, b []string) bool {
 			case moreA && a[i] == "**" || moreB && b[j] == "**":
 				fits[j] = moreA && next[j] || moreB && fits[j+1]
 			case moreA && moreB:
-				fits[j] = next[j+1] && namesMeet(a[i], b[j])
+				fits[j] = next[j+1] && namesOverlap(a[i], b[j])
 			default:
 				fits[j] = !moreA && !moreB
 			}
@@ -65,7 +65,7 @@ func meet(a, b []string) bool {
 	return next[0]
 }
 
-func namesMeet(a, b string) bool {
+func namesOverlap(a, b string) bool {
 	if !strings.ContainsAny(a, wildcards) || !strings.ContainsAny(b, wildcards) {
 		return a == b || doublestar.MatchUnvalidated(a, b) || doublestar.MatchUnvalidated(b, a)
 	}

@@ -4,17 +4,17 @@ import "slices"
 
 // Unfinished returns the tasks that the phase's gate still waits for.
 func (p *PhaseStatus) Unfinished() []*TaskStatus {
-	return p.having(func(s TaskState) bool { return !s.Finished() && s != Proposed })
+	return p.tasksWhere(func(s TaskState) bool { return !s.Finished() && s != Proposed })
 }
 
 // Proposed returns the phase's tasks that wait for approval.
 func (p *PhaseStatus) Proposed() []*TaskStatus {
-	return p.having(func(s TaskState) bool { return s == Proposed })
+	return p.tasksWhere(func(s TaskState) bool { return s == Proposed })
 }
 
 // Verified returns the phase's tasks that have a receipt.
 func (p *PhaseStatus) Verified() []*TaskStatus {
-	return p.having(func(s TaskState) bool { return s == Verified })
+	return p.tasksWhere(func(s TaskState) bool { return s == Verified })
 }
 
 // Uncovered returns the phase's requirements that no task cites.
@@ -27,8 +27,8 @@ func (p *PhaseStatus) HasGap() bool {
 	return len(p.Tasks)+len(p.Coverage) == 0 || len(p.Uncovered()) > 0
 }
 
-// having selects from the phase's tasks and those that cite its requirements.
-func (p *PhaseStatus) having(wanted func(TaskState) bool) []*TaskStatus {
+// tasksWhere selects from the phase's tasks and those that cite its requirements.
+func (p *PhaseStatus) tasksWhere(wanted func(TaskState) bool) []*TaskStatus {
 	tasks := slices.Clone(p.Tasks)
 	for _, requirement := range p.Coverage {
 		tasks = append(tasks, requirement.Tasks...)

@@ -50,7 +50,7 @@ type Plan struct {
 	receipts     *Receipts
 	options      Options
 	archive      *Plan
-	namer        *namer
+	idAssigner   *idAssigner
 	tasks        index[*TaskStatus]
 	phases       index[*PhaseStatus]
 	requirements index[*RequirementStatus]
@@ -89,22 +89,22 @@ func Read(texts Texts, receipts *Receipts, options Options) (*Plan, *Problem) {
 // Assess works out where everything stands.
 func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Options) *Plan {
 	plan := &Plan{backlog: backlog, roadmap: roadmap, receipts: receipts, options: options, Problems: slices.Concat(backlog.problems, roadmap.problems)}
-	plan.namer = newNamer(plan)
+	plan.idAssigner = newIDAssigner(plan)
 	plan.addPhases(roadmap)
 	statuses := make([]TaskStatus, len(backlog.Tasks))
 	plan.Tasks = slices.Grow(plan.Tasks, len(statuses))
 	for i, task := range backlog.Tasks {
 		if task.ID == "" {
-			task.ID = plan.namer.name(task.Title)
+			task.ID = plan.idAssigner.idFor(task.Title)
 		}
 		task.problems = slices.Clone(task.problems)
-		if statuses[i] = judge(task, receipts); statuses[i].State == Verified && slices.Contains(options.Lost, task.ID) {
+		if statuses[i] = taskStatusOf(task, receipts); statuses[i].State == Verified && slices.Contains(options.Lost, task.ID) {
 			statuses[i] = TaskStatus{Task: statuses[i].Task, State: Reverted}
 		}
 		plan.Tasks = append(plan.Tasks, &statuses[i])
 	}
 	if options.Autonomous {
-		plan.admitProposals()
+		plan.autoApproveProposals()
 	}
 	plan.lint()
 	plan.assessPhases(receipts)
@@ -113,18 +113,18 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 	return plan
 }
 
-// judge sets what the plan says of a task against what git says.
-func judge(task Task, receipts *Receipts) TaskStatus {
+// taskStatusOf sets what the plan says of a task against what git says.
+func taskStatusOf(task Task, receipts *Receipts) TaskStatus {
 	// Once kelix has written "status: done", it is the box that the owner clears.
 	if len(receipts.entries[receiptKey{kindTask, task.ID}]) > 0 {
 		task.Ticked = task.source.item.Box.Ticked
 	}
 	status := TaskStatus{Task: task, State: Ready}
 	switch e := receipts.forTask(task); {
-	case e != nil && e.standing == holds:
+	case e != nil && e.state == inEffect:
 		status.State, status.Commit, status.order = Verified, e.commit.hash, e.commit.order
-		status.Attested, status.Reviewed = e.remark == attestedRemark, receipts.review(e)
-	case e != nil && e.standing == wasReverted && (task.Ticked || e.wholesale):
+		status.Attested, status.Reviewed = e.detail == attestedDetail, receipts.reviewOf(e)
+	case e != nil && e.state == wasReverted && (task.Ticked || e.bulkRevert):
 		status.State = Reverted
 	case task.Ticked:
 		status.State = Claimed
@@ -138,7 +138,7 @@ func judge(task Task, receipts *Receipts) TaskStatus {
 
 func (t *TaskStatus) unfinished() bool { return !t.State.Finished() }
 
-func (t *TaskStatus) unmet() []*TaskStatus {
+func (t *TaskStatus) unmetDeps() []*TaskStatus {
 	var unmet []*TaskStatus
 	for _, dep := range t.deps {
 		if dep.unfinished() {

@@ -36,8 +36,8 @@ func history(messages ...string) *Receipts {
 
 func hash(n int) string { return strings.Repeat(fmt.Sprintf("%02x", n+1), 20) }
 
-// landing is the message of a task's commit.
-func landing(plan *Plan, id string) string {
+// commitMessage is the message of a task's commit.
+func commitMessage(plan *Plan, id string) string {
 	task := plan.Task(id)
 	return Message(id+": "+task.Title, "", TaskTrailers(task)...)
 }

@@ -102,9 +102,9 @@ func OneLine(text string, limit int) string {
 // quote shows the owner's own text inside a message.
 func quote(text string) string { return `"` + OneLine(text, 60) + `"` }
 
-// unclosed reports a code fence or comment that swallows the rest of a file,
+// unclosedBlockProblems reports a code fence or comment that swallows the rest of a file,
 // if that hides a line which would otherwise count.
-func unclosed(file string, doc markdown.Document, counts func(text string) bool) []Problem {
+func unclosedBlockProblems(file string, doc markdown.Document, counts func(text string) bool) []Problem {
 	hidden := doc.Unclosed()
 	if !slices.ContainsFunc(hidden, func(line markdown.Line) bool { return counts(line.Text) }) {
 		return nil

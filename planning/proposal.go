@@ -7,10 +7,10 @@ import (
 	"unicode"
 )
 
-// admitProposals makes ready the tasks that kelix proposed, without the fields
+// autoApproveProposals makes ready the tasks that kelix proposed, without the fields
 // that loosen a rule. An idea that came of an idea still waits, or agents
 // could keep each other busy for ever.
-func (p *Plan) admitProposals() {
+func (p *Plan) autoApproveProposals() {
 	isIdea := map[string]bool{}
 	for _, task := range p.Tasks {
 		isIdea[task.ID] = task.Origin != ""
@@ -32,7 +32,7 @@ func (p *Plan) Unapproved() []*TaskStatus {
 
 // WithProposed returns the backlog with a task held back as proposed.
 func (p *Plan) WithProposed(task *TaskStatus) string {
-	return p.backlog.doc.Apply(task.mark(false, StatusProposed)...)
+	return p.backlog.doc.Apply(task.statusEdits(false, StatusProposed)...)
 }
 
 // Idea is a task that an executor has thought of.
@@ -51,10 +51,10 @@ func (p *Plan) WithIdeas(ideas []Idea) (backlog string, ids []string) {
 		if !strings.ContainsFunc(title, unicode.IsLetter) || seen[Fingerprint(title)] || p.Repeats(title) != nil {
 			continue
 		}
-		seen[Fingerprint(title)], ids = true, append(ids, p.namer.fresh())
+		seen[Fingerprint(title)], ids = true, append(ids, p.idAssigner.nextID())
 		lines = append(lines,
-			fmt.Sprintf("%s [ ] %s: %s | status: proposed | by: kelix", p.backlog.marker(), ids[len(ids)-1], title),
-			"  origin: "+originMark+idea.Origin)
+			fmt.Sprintf("%s [ ] %s: %s | status: proposed | by: kelix", p.backlog.bullet(), ids[len(ids)-1], title),
+			"  origin: "+originPrefix+idea.Origin)
 	}
 	// What an open fence hid would be added again and again.
 	if len(lines) == 0 || len(p.backlog.doc.Unclosed()) > 0 {

@@ -23,17 +23,17 @@ func (p *Plan) markWaiting() {
 // Given a phase, it returns only what that phase needs.
 func (p *Plan) Queue(only *PhaseStatus) []*TaskStatus {
 	var ready []*TaskStatus
-	needed := only.needed()
+	needed := only.neededTasks()
 	for _, task := range p.Tasks {
 		if task.State == Ready && (only == nil || needed[task]) {
 			ready = append(ready, task)
 		}
 	}
-	slices.SortFunc(ready, byTurn)
+	slices.SortFunc(ready, byQueueOrder)
 	return ready
 }
 
-func byTurn(a, b *TaskStatus) int {
+func byQueueOrder(a, b *TaskStatus) int {
 	return cmp.Or(
 		falseFirst(a.ByRunner, b.ByRunner),
 		falseFirst(a.phase == nil, b.phase == nil),
@@ -52,15 +52,15 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-// needed returns a phase's unfinished tasks, and all that they wait for.
-func (p *PhaseStatus) needed() map[*TaskStatus]bool {
+// neededTasks returns a phase's unfinished tasks, and all that they wait for.
+func (p *PhaseStatus) neededTasks() map[*TaskStatus]bool {
 	if p == nil {
 		return nil
 	}
 	needed := map[*TaskStatus]bool{}
 	for queue := p.Unfinished(); len(queue) > 0; queue = queue[1:] {
 		if task := queue[0]; !needed[task] {
-			needed[task], queue = true, append(queue, task.unmet()...)
+			needed[task], queue = true, append(queue, task.unmetDeps()...)
 		}
 	}
 	return needed
@@ -70,6 +70,6 @@ func (p *PhaseStatus) needed() map[*TaskStatus]bool {
 // its receipt.
 func (p *Plan) CloseActive() {
 	p.Active.State = Closed
-	p.activate()
+	p.activateNextPhase()
 	p.markWaiting()
 }

@@ -27,12 +27,12 @@ type receipt struct {
 	kind        receiptKind
 	id          string
 	fingerprint string
-	remark      string // one of the words below, a review, or the commit whose receipt a reopening cancels
+	detail      string // one of the words below, a review, or the commit whose receipt a reopening cancels
 }
 
 const (
-	attestedRemark = "attested"
-	revertedRemark = "reverted" // a reopening of what a revert has cancelled already
+	attestedDetail = "attested"
+	revertedDetail = "reverted" // a reopening of what a revert has cancelled already
 )
 
 var trailerLine = lazy.Regexp(`^Kelix-(Task|Req|Phase|Review|Reopen):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)(?:\s+(\w+(?: \w+){0,2}))?$`)
@@ -54,7 +54,7 @@ func (r receipt) checksum() string {
 }
 
 func (r receipt) String() string {
-	return strings.TrimSpace(fmt.Sprintf("Kelix-%s: %s %s %s %s", r.kind, r.id, r.fingerprint, r.checksum(), r.remark))
+	return strings.TrimSpace(fmt.Sprintf("Kelix-%s: %s %s %s %s", r.kind, r.id, r.fingerprint, r.checksum(), r.detail))
 }
 
 func parseReceipt(line string) (receipt, bool) {
@@ -65,15 +65,15 @@ func parseReceipt(line string) (receipt, bool) {
 	if m == nil {
 		return receipt{}, false
 	}
-	r := receipt{kind: receiptKind(m[1]), id: m[2], fingerprint: m[3], remark: m[5]}
+	r := receipt{kind: receiptKind(m[1]), id: m[2], fingerprint: m[3], detail: m[5]}
 	return r, r.checksum() == m[4]
 }
 
 // IsTrailer reports whether a line of a message has the look of a receipt.
-func IsTrailer(line string) bool { return strings.HasPrefix(bare(line), "Kelix-") }
+func IsTrailer(line string) bool { return strings.HasPrefix(trimBullets(line), "Kelix-") }
 
-// bare strips the indentation and bullets that squashing adds to a line.
-func bare(line string) string {
+// trimBullets strips the indentation and bullets that squashing adds to a line.
+func trimBullets(line string) string {
 	return strings.TrimLeft(strings.TrimSpace(line), "*->\t ")
 }
 
@@ -95,21 +95,21 @@ func TaskTrailers(task *TaskStatus) []string {
 // AttestedTrailers returns the receipts by which the owner vouches for tasks,
 // with their requirements, and for further requirements.
 func AttestedTrailers(tasks []*TaskStatus, requirements []*RequirementStatus) []string {
-	return trailers(tasks, requirements, attestedRemark)
+	return trailers(tasks, requirements, attestedDetail)
 }
 
-func trailers(tasks []*TaskStatus, further []*RequirementStatus, remark string) []string {
+func trailers(tasks []*TaskStatus, further []*RequirementStatus, detail string) []string {
 	var lines []string
 	var requirements []*RequirementStatus
 	for _, task := range tasks {
-		lines = append(lines, receipt{kindTask, task.ID, Fingerprint(task.Title), remark}.String())
+		lines = append(lines, receipt{kindTask, task.ID, Fingerprint(task.Title), detail}.String())
 		requirements = append(requirements, task.Requirements...)
 	}
 	seen := map[string]bool{}
 	for _, requirement := range append(requirements, further...) {
 		if !seen[requirement.ID] {
 			seen[requirement.ID] = true
-			lines = append(lines, receipt{kindRequirement, requirement.ID, Fingerprint(requirement.Text), remark}.String())
+			lines = append(lines, receipt{kindRequirement, requirement.ID, Fingerprint(requirement.Text), detail}.String())
 		}
 	}
 	return lines
@@ -128,7 +128,7 @@ func ReopenTrailers(tasks []*TaskStatus) []string {
 		case Verified:
 			lines = append(lines, receipt{kindReopen, task.ID, Fingerprint(task.Title), task.Commit}.String())
 		case Reverted:
-			lines = append(lines, receipt{kindReopen, task.ID, Fingerprint(task.Title), revertedRemark}.String())
+			lines = append(lines, receipt{kindReopen, task.ID, Fingerprint(task.Title), revertedDetail}.String())
 		default:
 		}
 	}
@@ -149,7 +149,7 @@ func Message(subject, body string, trailers ...string) string {
 		if size += len(line); size > longestBody {
 			break
 		}
-		if !IsTrailer(line) && !mentionsRevert(bare(line)) {
+		if !IsTrailer(line) && !mentionsRevert(trimBullets(line)) {
 			kept = append(kept, line)
 		}
 	}

@@ -12,22 +12,22 @@ type Commit struct {
 	Message string
 }
 
-type standing int
+type receiptState int
 
 const (
-	holds standing = iota
+	inEffect receiptState = iota
 	wasReverted
 	wasReopened
 )
 
-// entry is a receipt at its place in history.
-type entry struct {
+// receiptEntry is a receipt at its place in history.
+type receiptEntry struct {
 	receipt
-	commit   *commitRecord
-	standing standing
-	// wholesale marks a revert of a merge or a squash. That undoes the tick too,
+	commit *commitRecord
+	state  receiptState
+	// bulkRevert marks a revert of a merge or a squash. That undoes the tick too,
 	// so an empty box is then no sign that the owner wants the task redone.
-	wholesale bool
+	bulkRevert bool
 }
 
 type commitRecord struct {
@@ -35,9 +35,9 @@ type commitRecord struct {
 	parents   []string
 	order     int
 	lines     []string // the message, kept only if it has receipts
-	entries   []*entry
-	cancelled []*entry // earlier receipts that this commit ended
-	restored  []*entry // and those that it brought back
+	entries   []*receiptEntry
+	cancelled []*receiptEntry // earlier receipts that this commit ended
+	restored  []*receiptEntry // and those that it brought back
 }
 
 type receiptKey struct {
@@ -49,18 +49,18 @@ type receiptKey struct {
 // empty history.
 type Receipts struct {
 	commits  map[string]*commitRecord
-	subjects map[string]*commitRecord // the newest commit of each
-	entries  map[receiptKey][]*entry  // oldest first
-	tasks    []*entry                 // oldest first
+	subjects map[string]*commitRecord       // the newest commit of each
+	entries  map[receiptKey][]*receiptEntry // oldest first
+	tasks    []*receiptEntry                // oldest first
 	length   int
 	format   int
-	// abridged is set if the start of the history was read from an abridgement,
-	// and doubtful once a later commit has needed what that leaves out.
-	abridged, doubtful bool
+	// fromCache is set if the start of the history was read from the receipt cache,
+	// and cacheIncomplete once a later commit has needed what that leaves out.
+	fromCache, cacheIncomplete bool
 }
 
 func newReceipts() *Receipts {
-	return &Receipts{commits: map[string]*commitRecord{}, subjects: map[string]*commitRecord{}, entries: map[receiptKey][]*entry{}}
+	return &Receipts{commits: map[string]*commitRecord{}, subjects: map[string]*commitRecord{}, entries: map[receiptKey][]*receiptEntry{}}
 }
 
 // Add extends the history by one commit. Parents come before their children.
@@ -68,11 +68,11 @@ func (r *Receipts) Add(commit Commit) {
 	if r.commits == nil {
 		*r = *newReceipts()
 	}
-	r.doubt(r.Contains(commit.Hash))
+	r.markCacheIncomplete(r.Contains(commit.Hash))
 	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length}
 	r.length++
 	if strings.Contains(commit.Message, "Kelix-") || strings.Contains(commit.Message, "evert") || strings.Contains(commit.Message, "Reapply") {
-		r.read(record, commit.Message)
+		r.readMessage(record, commit.Message)
 	}
 	subject, _, _ := strings.Cut(commit.Message, "\n")
 	r.subjects[strings.Clone(plainSubject(strings.TrimSpace(subject)))] = record
@@ -82,41 +82,41 @@ func (r *Receipts) Add(commit Commit) {
 // Contains reports whether a commit is known to be part of the history.
 func (r *Receipts) Contains(hash string) bool { return r.commits[hash] != nil }
 
-func (r *Receipts) read(record *commitRecord, message string) {
+func (r *Receipts) readMessage(record *commitRecord, message string) {
 	var lines []string
 	var reopens []receipt
 	for line := range strings.Lines(message) {
-		line = bare(line)
+		line = trimBullets(line)
 		lines = append(lines, line)
 		r.format = max(r.format, formatOf(line))
 		switch found, ok := parseReceipt(line); {
 		case ok && found.kind == kindReopen:
 			reopens = append(reopens, found)
 		case ok:
-			record.entries = append(record.entries, &entry{receipt: found, commit: record})
+			record.entries = append(record.entries, &receiptEntry{receipt: found, commit: record})
 		}
 	}
 	if len(record.entries) > 0 {
 		record.lines = lines
 	}
 	for _, revert := range parseReverts(lines) {
-		if r.doubt(true); r.doubtful {
+		if r.markCacheIncomplete(true); r.cacheIncomplete {
 			return
 		}
-		r.revert(record, revert)
+		r.applyRevert(record, revert)
 	}
 	for _, reopen := range reopens {
-		r.reopen(record, reopen)
+		r.applyReopen(record, reopen)
 	}
 	r.dropRepeats(record)
 	// Inside one message order means nothing, so the receipts that hold go last.
-	slices.SortStableFunc(record.entries, func(a, b *entry) int { return int(b.standing - a.standing) })
+	slices.SortStableFunc(record.entries, func(a, b *receiptEntry) int { return int(b.state - a.state) })
 	for _, e := range record.entries {
-		r.enter(e)
+		r.addEntry(e)
 	}
 }
 
-func (r *Receipts) enter(e *entry) {
+func (r *Receipts) addEntry(e *receiptEntry) {
 	key := receiptKey{e.kind, e.id}
 	r.entries[key] = append(r.entries[key], e)
 	if e.kind == kindTask {
@@ -125,7 +125,7 @@ func (r *Receipts) enter(e *entry) {
 }
 
 // newest returns the latest receipt for an ID that has the fingerprint.
-func (r *Receipts) newest(kind receiptKind, id, fingerprint string) *entry {
+func (r *Receipts) newest(kind receiptKind, id, fingerprint string) *receiptEntry {
 	for _, e := range slices.Backward(r.entries[receiptKey{kind, id}]) {
 		if e.fingerprint == fingerprint {
 			return e
@@ -136,7 +136,7 @@ func (r *Receipts) newest(kind receiptKind, id, fingerprint string) *entry {
 
 // forTask returns the receipt that speaks for a task. Under a tick, one for an
 // earlier title will do.
-func (r *Receipts) forTask(task Task) *entry {
+func (r *Receipts) forTask(task Task) *receiptEntry {
 	all := r.entries[receiptKey{kindTask, task.ID}]
 	if len(all) == 0 {
 		return nil
@@ -147,18 +147,18 @@ func (r *Receipts) forTask(task Task) *entry {
 	return all[len(all)-1]
 }
 
-// holding returns the receipts for an ID and fingerprint that were not
+// allInEffect returns the receipts for an ID and fingerprint that were not
 // cancelled, oldest first.
-func (r *Receipts) holding(kind receiptKind, id, fingerprint string) []*entry {
-	return slices.DeleteFunc(slices.Clone(r.entries[receiptKey{kind, id}]), func(e *entry) bool {
-		return e.standing != holds || e.fingerprint != fingerprint
+func (r *Receipts) allInEffect(kind receiptKind, id, fingerprint string) []*receiptEntry {
+	return slices.DeleteFunc(slices.Clone(r.entries[receiptKey{kind, id}]), func(e *receiptEntry) bool {
+		return e.state != inEffect || e.fingerprint != fingerprint
 	})
 }
 
 // Latest returns the newest task receipt that holds.
 func (r *Receipts) Latest() (task, commit string) {
 	for _, e := range slices.Backward(r.tasks) {
-		if e.standing == holds {
+		if e.state == inEffect {
 			return e.id, e.commit.hash
 		}
 	}

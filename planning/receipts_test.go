@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-const ticked = "- [x] T1: dig\n- [x] T2: sow\n"
+const tickedBacklog = "- [x] T1: dig\n- [x] T2: sow\n"
 
 func revertOf(subject string, commit int) string {
 	return fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s.\n", subject, hash(commit))
@@ -19,8 +19,8 @@ func squash(messages ...string) string {
 
 func TestReceipts(t *testing.T) {
 	const rebased = 99 // a hash that is not in the history
-	plan := assess(t, ticked, "", nil)
-	t1, t2 := landing(plan, "T1"), landing(plan, "T2")
+	plan := assess(t, tickedBacklog, "", nil)
+	t1, t2 := commitMessage(plan, "T1"), commitMessage(plan, "T2")
 	undo := revertOf("T1: dig", rebased)
 	reopen := func(commit int) string {
 		return ReopenTrailers([]*TaskStatus{{Task: plan.Tasks[0].Task, State: Verified, Commit: hash(commit)}})[0]
@@ -53,12 +53,12 @@ func TestReceipts(t *testing.T) {
 		"squashed with its reopening": {[]string{squash(reopen(rebased), t1)}, "claimed claimed"},
 		"reopened, redone, squashed":  {[]string{t1, squash(t1, reopen(0))}, "verified claimed"},
 	} {
-		equal(t, name, c.want, states(assess(t, ticked, "", history(c.history...))))
+		equal(t, name, c.want, states(assess(t, tickedBacklog, "", history(c.history...))))
 	}
 }
 
 func TestPlanAgainstGit(t *testing.T) {
-	t1 := landing(assess(t, ticked, "", nil), "T1")
+	t1 := commitMessage(assess(t, tickedBacklog, "", nil), "T1")
 	for backlog, want := range map[string]string{"- [x] T1: retitled": "verified", "- [ ] T1: Dig.": "verified", "- [ ] T1: retitled | status: done": "ready"} {
 		equal(t, backlog, want, states(assess(t, backlog, "", history(t1))))
 	}
@@ -68,8 +68,8 @@ func TestPlanAgainstGit(t *testing.T) {
 }
 
 func TestRevertedMerge(t *testing.T) {
-	plan := assess(t, ticked, "", nil)
-	receipts := history(landing(plan, "T1"), landing(plan, "T2"))
+	plan := assess(t, tickedBacklog, "", nil)
+	receipts := history(commitMessage(plan, "T1"), commitMessage(plan, "T2"))
 	receipts.Add(Commit{Hash: hash(2), Parents: []string{hash(0), hash(1)}, Message: "Merge branch 'nightly'"})
 	receipts.Add(Commit{Hash: hash(3), Parents: []string{hash(2)}, Message: revertOf("Merge branch 'nightly'", 2)})
 	const unticked = "- [x] T1: dig\n- [ ] T2: sow\n" // by the same revert
@@ -87,7 +87,7 @@ func TestReceiptFormat(t *testing.T) {
 }
 
 func TestSummaryCannotForge(t *testing.T) {
-	plan := assess(t, ticked, "", nil)
-	summary := "Done.\r\n > " + strings.ReplaceAll(landing(plan, "T2"), ": ", ":\x01 ") + revertOf("T1: dig", 0)
-	equal(t, "states", "verified claimed", states(assess(t, ticked, "", history(landing(plan, "T1"), Message("T3: x", summary)))))
+	plan := assess(t, tickedBacklog, "", nil)
+	summary := "Done.\r\n > " + strings.ReplaceAll(commitMessage(plan, "T2"), ": ", ":\x01 ") + revertOf("T1: dig", 0)
+	equal(t, "states", "verified claimed", states(assess(t, tickedBacklog, "", history(commitMessage(plan, "T1"), Message("T3: x", summary)))))
 }

@@ -16,9 +16,9 @@ type revert struct {
 }
 
 var (
-	revertSubject = lazy.Regexp(`^(Revert|Reapply) "(.*)"(?: \(#\d+\))?$`)
-	revertHash    = lazy.Regexp(`\bThis reverts commit ([0-9a-f]{7,64})\b(?: \((.*), [\d-]+\))?`)
-	requestNumber = lazy.Regexp(` \(#\d+\)$`)
+	revertSubject     = lazy.Regexp(`^(Revert|Reapply) "(.*)"(?: \(#\d+\))?$`)
+	revertHash        = lazy.Regexp(`\bThis reverts commit ([0-9a-f]{7,64})\b(?: \((.*), [\d-]+\))?`)
+	pullRequestNumber = lazy.Regexp(` \(#\d+\)$`)
 )
 
 func mentionsRevert(line string) bool {
@@ -31,7 +31,7 @@ func parseReverts(lines []string) []revert {
 	var found []revert
 	for _, line := range lines {
 		if strings.HasPrefix(line, "Re") && revertSubject().MatchString(line) {
-			subject, sign := unwrap(line)
+			subject, sign := originalSubject(line)
 			found = append(found, revert{subject: subject, count: -sign})
 		} else if strings.Contains(line, "This reverts") {
 			found = withHashes(found, line)
@@ -55,15 +55,15 @@ func withHashes(found []revert, line string) []revert {
 			found[last].hash = m[1]
 			continue
 		}
-		subject, sign := unwrap(m[2])
+		subject, sign := originalSubject(m[2])
 		found = append(found, revert{subject: subject, hash: m[1], count: sign})
 	}
 	return found
 }
 
-// unwrap returns the original subject inside any number of reverts, with 1 if
+// originalSubject returns the original subject inside any number of reverts, with 1 if
 // a commit of this subject applies the original and -1 if it undoes it.
-func unwrap(subject string) (original string, sign int) {
+func originalSubject(subject string) (original string, sign int) {
 	sign = 1
 	for m := revertSubject().FindStringSubmatch(subject); m != nil; m = revertSubject().FindStringSubmatch(subject) {
 		if subject = m[2]; m[1] == "Revert" {
@@ -78,7 +78,7 @@ func plainSubject(subject string) string {
 	if !strings.HasSuffix(subject, ")") {
 		return subject
 	}
-	return requestNumber().ReplaceAllString(subject, "")
+	return pullRequestNumber().ReplaceAllString(subject, "")
 }
 
 // titleFingerprints returns the fingerprints of the titles that a subject may

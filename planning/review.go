@@ -39,12 +39,12 @@ type Review struct {
 	Approved bool // by the owner
 }
 
-const approvedRemark = "approved"
+const approvedDetail = "approved"
 
 func (r Review) String() string {
 	text := strings.TrimSpace(string(cmp.Or(r.Level, L0)) + " " + string(r.Verdict))
 	if r.Approved {
-		text += " " + approvedRemark
+		text += " " + approvedDetail
 	}
 	return text
 }
@@ -59,15 +59,15 @@ func ReviewTrailers(review Review, tasks ...*TaskStatus) (lines []string) {
 	return lines
 }
 
-// review returns the last word on the work that a task's receipt stands for.
-func (r *Receipts) review(task *entry) (review Review) {
+// reviewOf returns the last word on the work that a task's receipt stands for.
+func (r *Receipts) reviewOf(task *receiptEntry) (review Review) {
 	for _, e := range r.entries[receiptKey{kindReview, task.id}] {
-		words := strings.Fields(e.remark)
-		if e.standing != holds || e.commit.order < task.commit.order || len(words) < 2 {
+		words := strings.Fields(e.detail)
+		if e.state != inEffect || e.commit.order < task.commit.order || len(words) < 2 {
 			continue
 		}
 		// Inside a squashed message, order means nothing.
-		if found := (Review{Level(words[0]), Verdict(words[1]), slices.Contains(words, approvedRemark)}); review.Level == "" || found.Verdict != PendingVerdict {
+		if found := (Review{Level(words[0]), Verdict(words[1]), slices.Contains(words, approvedDetail)}); review.Level == "" || found.Verdict != PendingVerdict {
 			review = found
 		}
 	}
@@ -103,7 +103,7 @@ func (p *Plan) Unreviewed(phase *PhaseStatus, project Level) []*TaskStatus {
 // Commits returns all that hold work of a task, reopened or not, oldest first.
 func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	for _, e := range p.receipts.entries[receiptKey{kindTask, task.ID}] {
-		isWork := e.standing != wasReverted && e.remark != attestedRemark && (e.fingerprint == Fingerprint(task.Title) || e.commit.hash == task.Commit)
+		isWork := e.state != wasReverted && e.detail != attestedDetail && (e.fingerprint == Fingerprint(task.Title) || e.commit.hash == task.Commit)
 		if isWork && !slices.Contains(commits, e.commit.hash) {
 			commits = append(commits, e.commit.hash)
 		}
@@ -113,7 +113,7 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 
 // IsShared reports whether a commit holds the receipt of any other task.
 func (p *Plan) IsShared(commit string, task *TaskStatus) bool {
-	return slices.ContainsFunc(p.receipts.commits[commit].entries, func(e *entry) bool { return e.kind == kindTask && e.id != task.ID })
+	return slices.ContainsFunc(p.receipts.commits[commit].entries, func(e *receiptEntry) bool { return e.kind == kindTask && e.id != task.ID })
 }
 
 // Downstream returns the tasks that depend on one, directly or not.

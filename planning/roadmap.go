@@ -35,7 +35,7 @@ type Phase struct {
 	Line         int
 	Requirements []Requirement
 
-	flawed bool // a problem in it keeps its gate open
+	hasError bool // a problem in it keeps its gate open
 }
 
 // Requirement is something that must be true for a phase to close.
@@ -53,7 +53,7 @@ var (
 	// The groups are the opening mark, the ID, the separator and the text.
 	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pM\\pN]*(?:[-_.][\\pL\\pM\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
 		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
-	codeLike = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
+	looksLikeID = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
 )
 
 // ParseRoadmap reads a roadmap. It returns a problem only if no part of the
@@ -64,7 +64,7 @@ func ParseRoadmap(source string) (Roadmap, *Problem) {
 		return Roadmap{}, problem
 	}
 	r := roadmapReader{Roadmap: Roadmap{doc: doc}, phaseLines: map[string]int{}, requirementLines: map[string]int{}}
-	r.problems = unclosed(RoadmapFile, doc, func(text string) bool {
+	r.problems = unclosedBlockProblems(RoadmapFile, doc, func(text string) bool {
 		return sectionHeading().MatchString(fromFirstLetter(text)) || strings.HasPrefix(text, "- ")
 	})
 	headings := doc.Headings
@@ -87,15 +87,15 @@ type roadmapReader struct {
 	Roadmap
 	milestone        string
 	level            int // of the heading of the phase being read; 0 outside one
-	strays           []Requirement
+	outsidePhases    []Requirement
 	phaseLines       map[string]int
 	requirementLines map[string]int
 }
 
-func (r *roadmapReader) reject(line int, cause, hint string) {
+func (r *roadmapReader) addError(line int, cause, hint string) {
 	r.problems = append(r.problems, Problem{File: Path(RoadmapFile), Line: line, Cause: cause, Hint: hint})
 	if r.level > 0 {
-		r.Phases[len(r.Phases)-1].flawed = true
+		r.Phases[len(r.Phases)-1].hasError = true
 	}
 }
 
@@ -109,12 +109,12 @@ func (r *roadmapReader) readHeading(heading markdown.Heading) {
 		r.milestone, r.milestones = id, append(r.milestones, Milestone{id, title, line})
 	case kind == "":
 	case !validID(id):
-		r.reject(line, quote(id)+" cannot be a phase's ID", "use letters, digits, dots and dashes, as in P1 or 3.2")
+		r.addError(line, quote(id)+" cannot be a phase's ID", "use letters, digits, dots and dashes, as in P1 or 3.2")
 	default:
 		r.level = heading.Level
 		r.Phases = append(r.Phases, Phase{ID: id, Title: title, Milestone: r.milestone, Line: line})
 		if first, repeated := r.phaseLines[id]; repeated {
-			r.reject(line, fmt.Sprintf("phase %s is already defined on line %d", id, first), "give each phase an ID of its own")
+			r.addError(line, fmt.Sprintf("phase %s is already defined on line %d", id, first), "give each phase an ID of its own")
 		}
 		r.phaseLines[id] = line
 	}
@@ -147,20 +147,20 @@ func (r *roadmapReader) readItem(item markdown.Item) {
 		return
 	}
 	if r.level == 0 {
-		if labelled && (codeLike().MatchString(requirement.ID) || requirement.ID == strings.ToUpper(requirement.ID)) {
-			r.strays = append(r.strays, requirement)
+		if labelled && (looksLikeID().MatchString(requirement.ID) || requirement.ID == strings.ToUpper(requirement.ID)) {
+			r.outsidePhases = append(r.outsidePhases, requirement)
 		}
 		return
 	}
 	if first, repeated := r.requirementLines[requirement.ID]; repeated {
-		r.reject(requirement.Line, fmt.Sprintf("%s is already defined on line %d", requirement.ID, first), "give each requirement an ID of its own")
+		r.addError(requirement.Line, fmt.Sprintf("%s is already defined on line %d", requirement.ID, first), "give each requirement an ID of its own")
 		return
 	}
 	r.requirementLines[requirement.ID] = requirement.Line
 	var problems []Problem
 	requirement.Verify, problems = verifyCommands(RoadmapFile, item, parseNotes(r.doc, item.Body))
 	for _, problem := range problems {
-		r.reject(problem.Line, problem.Cause, problem.Hint)
+		r.addError(problem.Line, problem.Cause, problem.Hint)
 	}
 	phase := &r.Phases[len(r.Phases)-1]
 	phase.Requirements = append(phase.Requirements, requirement)
@@ -175,7 +175,7 @@ func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok
 	}
 	id := m[2]
 	labelled = m[1] != "" && m[1] != "`" || strings.TrimSpace(m[3]) != ""
-	isCode := codeLike().MatchString(id)
+	isCode := looksLikeID().MatchString(id)
 	if ok = labelled && (isCode || hasDigit(id)) || isCode && hasDigit(id); !ok {
 		return Requirement{}, false, false
 	}
@@ -195,10 +195,10 @@ func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok
 func (r *roadmapReader) finish() {
 	const hint = `put it under a heading such as "### Phase P1 — Title"`
 	r.level = 0
-	for _, stray := range r.strays {
+	for _, stray := range r.outsidePhases {
 		// An overview may repeat what the phases define.
 		if r.requirementLines[stray.ID] == 0 && r.phaseLines[stray.ID] == 0 {
-			r.reject(stray.Line, "requirement "+stray.ID+" is outside any phase", hint)
+			r.addError(stray.Line, "requirement "+stray.ID+" is outside any phase", hint)
 		}
 	}
 	if len(r.Phases)+len(r.milestones) == 0 && len(r.problems) == 0 && len(r.doc.Items)+len(r.doc.Headings) > 1 {

@@ -30,7 +30,7 @@ func (r *Receipts) LastTaken(own []Commit) string {
 		if strings.HasPrefix(subject, PlanCommitPrefix) {
 			continue
 		}
-		if !copied[bare(subject)] || len(commit.Parents) != 1 {
+		if !copied[trimBullets(subject)] || len(commit.Parents) != 1 {
 			break
 		}
 		taken = commit.Hash
@@ -50,7 +50,7 @@ func (r *Receipts) RevertedElsewhere(own []Commit) []string {
 	var lines []string
 	for _, commit := range own {
 		record := r.commits[commit.Hash]
-		isReverted := func(e *entry) bool { return e.kind == kindTask && e.standing != holds }
+		isReverted := func(e *receiptEntry) bool { return e.kind == kindTask && e.state != inEffect }
 		if record != nil && slices.ContainsFunc(record.entries, isReverted) && !said[record.hash] && !said[record.lines[0]] {
 			lines = append(lines, `Revert "`+record.lines[0]+`"`, "This reverts commit "+record.hash+".")
 		}
@@ -62,27 +62,29 @@ func (r *Receipts) RevertedElsewhere(own []Commit) []string {
 // second squash of one branch does. Reverting it will not remove that work.
 func (r *Receipts) dropRepeats(squash *commitRecord) {
 	var ancestors map[*commitRecord]bool
-	squash.entries = slices.DeleteFunc(squash.entries, func(e *entry) bool {
-		if e.kind != kindTask || e.standing != holds {
+	squash.entries = slices.DeleteFunc(squash.entries, func(e *receiptEntry) bool {
+		if e.kind != kindTask || e.state != inEffect {
 			return false
 		}
-		earlier := r.holding(kindTask, e.id, e.fingerprint)
+		earlier := r.allInEffect(kindTask, e.id, e.fingerprint)
 		if len(earlier) == 0 || e.isOwnCommit() {
 			return false
 		}
-		if r.doubt(true); ancestors == nil {
+		if r.markCacheIncomplete(true); ancestors == nil {
 			ancestors = map[*commitRecord]bool{}
-			r.reach(squash.parents, ancestors)
+			r.reachable(squash.parents, ancestors)
 		}
-		return slices.ContainsFunc(earlier, func(other *entry) bool { return ancestors[other.commit] })
+		return slices.ContainsFunc(earlier, func(other *receiptEntry) bool { return ancestors[other.commit] })
 	})
 }
 
 // isOwnCommit tells a task's own commit from a squash that holds its receipt.
-func (e *entry) isOwnCommit() bool { return len(titled([]*entry{e}, e.commit.lines[0])) > 0 }
+func (e *receiptEntry) isOwnCommit() bool {
+	return len(withTitleIn([]*receiptEntry{e}, e.commit.lines[0])) > 0
+}
 
-// reach returns the commits that the hashes reach and that were not yet seen.
-func (r *Receipts) reach(hashes []string, seen map[*commitRecord]bool) (found []*commitRecord) {
+// reachable returns the commits that the hashes reach and that were not yet seen.
+func (r *Receipts) reachable(hashes []string, seen map[*commitRecord]bool) (found []*commitRecord) {
 	for queue := slices.Clone(hashes); len(queue) > 0; queue = queue[1:] {
 		if next := r.commits[queue[0]]; next != nil && !seen[next] {
 			seen[next] = true

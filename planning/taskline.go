@@ -34,10 +34,10 @@ func (s segment) field() (key string, value segment) {
 // startsFields tells a field, even a mistyped one, from a bar in the title.
 func (s segment) startsFields() bool {
 	if key, _ := s.field(); key != "" {
-		return key == "verify" || fields[key] != nil || len(key) > 2 && nearest(key, fieldNames) != ""
+		return key == "verify" || fieldParsers[key] != nil || len(key) > 2 && nearest(key, fieldNames) != ""
 	}
 	words := strings.FieldsFunc(strings.ToLower(s.text), func(r rune) bool { return unicode.IsSpace(r) || r == '=' })
-	return len(words) > 1 && fields[words[0]] != nil && (hasDigit(words[1]) || slices.Contains(statuses, words[1]))
+	return len(words) > 1 && fieldParsers[words[0]] != nil && (hasDigit(words[1]) || slices.Contains(statuses, words[1]))
 }
 
 func cutColon(text string) (before, after string, ok bool) {
@@ -110,7 +110,7 @@ func (t *Task) parseLine() {
 	t.parseHead(head, firstField < len(segments))
 	for _, part := range segments[1:min(firstField, mostSegments)] {
 		if key, _ := part.field(); key != "" {
-			t.warn(fmt.Sprintf("%s is not a field, so it is read as part of the title", quote(key)), "the fields are "+strings.Join(fieldNames, ", "))
+			t.addWarning(fmt.Sprintf("%s is not a field, so it is read as part of the title", quote(key)), "the fields are "+strings.Join(fieldNames, ", "))
 		}
 	}
 	t.parseFields(segments[firstField:])
@@ -124,10 +124,10 @@ func (t *Task) parseHead(head segment, hasFields bool) {
 		t.source.hasID, t.source.id.End = true, head.end()-len(title)
 	}
 	if t.Title == "" {
-		t.reject("this task has no title", `say what is to be done, as in "T1: show the total"`)
+		t.addError("this task has no title", `say what is to be done, as in "T1: show the total"`)
 	}
-	if mostlyGarbled(t.Title) {
-		t.reject("this title is not UTF-8, so an agent could not read it", "save the file as UTF-8")
+	if isMostlyUnreadable(t.Title) {
+		t.addError("this title is not UTF-8, so an agent could not read it", "save the file as UTF-8")
 	}
 }
 
@@ -155,23 +155,23 @@ func (t *Task) parseFields(segments []segment) {
 		case len(t.problems) > 2*mostSegments:
 			return
 		case (key == "deps" || key == "req") && len(value.text) > longestIDList:
-			t.reject(fmt.Sprintf("the field %s is over %d KB", key, longestIDList>>10), "shorten it, or split the task")
+			t.addError(fmt.Sprintf("the field %s is over %d KB", key, longestIDList>>10), "shorten it, or split the task")
 		case part.text == "":
 		case key == "":
-			t.reject(quote(part.text)+" is not a field", `write fields as "| name: value", after the title`)
+			t.addError(quote(part.text)+" is not a field", `write fields as "| name: value", after the title`)
 		case key == "verify":
-			t.reject("verify is a note, not a field", `put "verify: COMMAND" on an indented line below the task`)
-		case fields[key] == nil:
-			t.reject("unknown field "+quote(key), Suggest(key, fieldNames, "the fields are "+strings.Join(fieldNames, ", ")))
+			t.addError("verify is a note, not a field", `put "verify: COMMAND" on an indented line below the task`)
+		case fieldParsers[key] == nil:
+			t.addError("unknown field "+quote(key), Suggest(key, fieldNames, "the fields are "+strings.Join(fieldNames, ", ")))
 		case slices.Contains(seen, key):
-			t.reject("the field "+key+" is given twice", "keep one; lists are separated by commas")
+			t.addError("the field "+key+" is given twice", "keep one; lists are separated by commas")
 		default:
 			seen = append(seen, key)
 			if key == "status" {
 				t.source.status = markdown.Span{Start: value.at, End: value.end()}
 			}
 			if value.text != "" {
-				fields[key](t, markdown.Visible(value.text))
+				fieldParsers[key](t, markdown.Visible(value.text))
 			}
 		}
 	}

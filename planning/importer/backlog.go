@@ -15,17 +15,17 @@ func (m *merger) writeBacklog() string {
 	doc := markdown.Parse(m.text.Backlog)
 	next := make([]*task, len(m.source.tasks)+1) // the first live task from each index on
 	for i := len(m.source.tasks) - 1; i >= 0; i-- {
-		if next[i] = next[i+1]; m.tasks[m.source.tasks[i]].existing.isLive() {
+		if next[i] = next[i+1]; m.tasks[m.source.tasks[i]].existing.isUnarchived() {
 			next[i] = m.source.tasks[i]
 		}
 	}
 	var out insertions
-	var before *entry
+	var before *existingItem
 	heading := ""
 	for i, t := range m.source.tasks {
 		own := m.heading(t)
 		if existing := m.tasks[t].existing; existing != nil {
-			if existing.isLive() {
+			if existing.isUnarchived() {
 				before, heading = existing, own
 			}
 			continue
@@ -87,8 +87,8 @@ func (m *merger) taskLines(t *task, margin string) []string {
 	if len(t.title) > longestTitle {
 		notes = paragraphs(t.title, notes)
 	}
-	lines := append([]string{margin + "- " + m.taskHead(t) + fields}, quote(margin+"  ", notes)...)
-	return append(lines, margin+"  "+newMark(m.origin, t.key, t.title).String())
+	lines := append([]string{margin + "- " + m.taskHead(t) + fields}, blockQuote(margin+"  ", notes)...)
+	return append(lines, margin+"  "+newSourceNote(m.origin, t.key, t.title).String())
 }
 
 // insertions gathers lines by offset, so that a file without a final newline

@@ -7,26 +7,26 @@ import (
 	"kelix/markdown/lazy"
 )
 
-const calledOff = `(?:cancell?ed|removed|skipped|deferred|dropped|descoped|abandoned|postponed|superseded|obsolete|out[ -]of[ -]scope|won'?t[ _-]?(?:do|fix))`
+const cancelledWords = `(?:cancell?ed|removed|skipped|deferred|dropped|descoped|abandoned|postponed|superseded|obsolete|out[ -]of[ -]scope|won'?t[ _-]?(?:do|fix))`
 
 var (
-	cancelledStatus = lazy.Regexp(`(?i)^[^\pL]*` + calledOff + `(?:$|[^\pL ]| +(?:[^f]|f[^r]))`)
-	// verdict wants the word set apart, since "Deferred loading" and "(deferred
+	cancelledStatus = lazy.Regexp(`(?i)^[^\pL]*` + cancelledWords + `(?:$|[^\pL ]| +(?:[^f]|f[^r]))`)
+	// cancelledLabel wants the word set apart, since "Deferred loading" and "(deferred
 	// from phase 2)" are work to be done.
-	verdict = lazy.Regexp(`(?i)(?:^|[(\[—–\p{So}\x{FE0F}]|\s--?\s|\*\*|~~)[\s*_]*` + calledOff +
+	cancelledLabel = lazy.Regexp(`(?i)(?:^|[(\[—–\p{So}\x{FE0F}]|\s--?\s|\*\*|~~)[\s*_]*` + cancelledWords +
 		`(?:[*_\s]*(?:$|[)\]:;,.(—–]|-\s)|\s+(?:to|until|by|per|because|in favou?r|for now|from scope|indefinitely|permanently|\d{4}-))`)
-	// struck leaves out "~~old words~~ new words".
-	struck = lazy.Regexp(`^[*\s]*~~[^~]+~~[*\s]*(?:$|[(\[:—–\p{So}-]|(?i:` + calledOff + `))`)
+	// struckThrough leaves out "~~old words~~ new words".
+	struckThrough = lazy.Regexp(`^[*\s]*~~[^~]+~~[*\s]*(?:$|[(\[:—–\p{So}-]|(?i:` + cancelledWords + `))`)
 )
 
-// leaveOutCancelled removes the tasks that the source has called off. Some
+// leaveOutCancelled removes the tasks that the source has cancelled. Some
 // people strike through what they finish, so a ticked one stays.
 func (s *Source) leaveOutCancelled() {
 	var names []string
 	gone := map[string]bool{}
 	for _, t := range s.tasks {
-		if t.cancelled = t.cancelled || !t.done && struck().MatchString(t.title); t.cancelled {
-			names, gone[looseKey(t.key)] = append(names, cmp.Or(t.key, brief(t.title))), true
+		if t.cancelled = t.cancelled || !t.done && struckThrough().MatchString(t.title); t.cancelled {
+			names, gone[looseKey(t.key)] = append(names, cmp.Or(t.key, excerpt(t.title))), true
 		}
 	}
 	for _, t := range s.tasks {
@@ -38,10 +38,10 @@ func (s *Source) leaveOutCancelled() {
 		t.after = slices.DeleteFunc(t.after, isCancelled)
 	}
 	s.phases = slices.DeleteFunc(s.phases, func(p *phase) bool {
-		if s.isEmptied(p) {
-			s.remarks.add("left out phase %s, as all its tasks are cancelled", p.key)
+		if s.hasOnlyCancelledTasks(p) {
+			s.warnings.add("left out phase %s, as all its tasks are cancelled", p.key)
 		}
-		return s.isEmptied(p)
+		return s.hasOnlyCancelledTasks(p)
 	})
 	s.tasks = slices.DeleteFunc(s.tasks, isCancelled)
 	for _, t := range s.tasks {
@@ -50,18 +50,18 @@ func (s *Source) leaveOutCancelled() {
 	for _, t := range s.tasks {
 		t.deps = slices.DeleteFunc(t.deps, func(key string) bool {
 			if gone[looseKey(key)] {
-				s.remarks.add("%s: dropped its dependency on %s, which is cancelled", cmp.Or(t.key, brief(t.title)), key)
+				s.warnings.add("%s: dropped its dependency on %s, which is cancelled", cmp.Or(t.key, excerpt(t.title)), key)
 			}
 			return gone[looseKey(key)]
 		})
 	}
-	s.strays = slices.DeleteFunc(s.strays, func(id string) bool { return gone[looseKey(id)] })
-	s.remarks.addOn(names, "left out, as tasks that the source has cancelled or put off")
+	s.missedIDs = slices.DeleteFunc(s.missedIDs, func(id string) bool { return gone[looseKey(id)] })
+	s.warnings.addAbout(names, "left out, as tasks that the source has cancelled or put off")
 }
 
-// isEmptied knows an open phase whose tasks are all cancelled. Kept with none,
+// hasOnlyCancelledTasks knows an open phase whose tasks are all cancelled. Kept with none,
 // it would be planned afresh.
-func (s *Source) isEmptied(p *phase) bool {
+func (s *Source) hasOnlyCancelledTasks(p *phase) bool {
 	tasks := s.tasksOf(p)
 	return !p.done && len(tasks) > 0 && len(slices.DeleteFunc(tasks, isCancelled)) == 0
 }

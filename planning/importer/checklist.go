@@ -10,12 +10,12 @@ import (
 	"kelix/markdown/lazy"
 )
 
-func checklist() kind {
-	return kind{
-		name: "Markdown checklist", sign: `lines such as "- [ ] a task"`,
-		places: []string{"*.md", "*.markdown", ".ralph/*fix_plan.md"},
-		accepts: func(t *tree, file string) bool {
-			return len(boxes(markdown.Parse(t.text(file)))) > 0
+func checklist() format {
+	return format{
+		name: "Markdown checklist", lookFor: `lines such as "- [ ] a task"`,
+		mainGlobs: []string{"*.md", "*.markdown", ".ralph/*fix_plan.md"},
+		accepts: func(t *fileReader, file string) bool {
+			return len(checkboxes(markdown.Parse(t.text(file)))) > 0
 		},
 		read: readChecklist,
 	}
@@ -31,11 +31,11 @@ func isAboutProject(file string) bool {
 // of the separator.
 var leadingID = lazy.Regexp("^(\\*\\*|`|\\[)?([A-Z][A-Za-z]{0,9}-?\\d+(?:[.-]\\d+)*[a-z]?)(\\*\\*|`|\\])?(?:\\s*[:：—–]|\\s-)(\\*\\*)?\\s+")
 
-func readChecklist(t *tree, file string, s *Source) {
+func readChecklist(t *fileReader, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))
-	all := boxes(doc)
+	all := checkboxes(doc)
 	lines := byLine(all)
-	s.findStrays(doc, checklistID())
+	s.findMissedIDs(doc, checklistID())
 	tasks, keys := make([]*task, len(all)), map[string]bool{}
 	var unclear []string
 	for i, b := range all {
@@ -49,24 +49,24 @@ func readChecklist(t *tree, file string, s *Source) {
 				item.title = m[1] + item.title
 			}
 		}
-		if b.Box == nil && strings.ContainsAny(b.Text[1:2], "-~") && !struck().MatchString(item.title) {
-			unclear = append(unclear, brief(b.text))
+		if b.Box == nil && strings.ContainsAny(b.Text[1:2], "-~") && !struckThrough().MatchString(item.title) {
+			unclear = append(unclear, excerpt(b.text))
 		}
 		if b.parent >= 0 && tasks[b.parent] != nil {
-			tasks[b.parent].adopt(item, true)
+			tasks[b.parent].addSubtask(item, true)
 		}
 		tasks[i], s.tasks = item, append(s.tasks, item)
 		keys[item.key] = true
 	}
-	s.remarks.addOn(unclear, "taken as open, though [-] and [~] can also mean cancelled")
+	s.warnings.addAbout(unclear, "taken as open, though [-] and [~] can also mean cancelled")
 	for _, item := range s.tasks {
 		// In free text, "requires S3" is a dependency only if S3 is an item.
 		item.deps = slices.DeleteFunc(statedDeps(itemRange(), item.title+"\n"+item.notes), func(key string) bool { return !keys[key] })
 	}
 }
 
-// adopt makes a task a part of another, which then runs after it.
-func (t *task) adopt(part *task, required bool) {
+// addSubtask makes a task a part of another, which then runs after it.
+func (t *task) addSubtask(part *task, required bool) {
 	part.notes = paragraphs(part.notes, "Part of: "+cmp.Or(t.title, t.key))
 	if required {
 		t.after = append(t.after, part)

@@ -28,7 +28,7 @@ func FuzzImport(f *testing.F) {
 			_, problem = Merge(found, p.target())
 		}
 		if problem == nil {
-			p.take(t, source.at(kind.main))
+			p.importFrom(t, source.at(kind.main))
 		} else if problem.Cause == "" || problem.Hint == "" {
 			t.Errorf("%v lacks a cause or a hint", problem)
 		}

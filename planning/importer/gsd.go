@@ -17,18 +17,18 @@ var (
 	gsdRow       = lazy.Regexp(`(?i)^\|[\s*~]*(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?)(?:\.?\s|[:*|])`)
 )
 
-func gsd() kind {
-	return kind{
-		name: "GSD", sign: ".planning/", main: "ROADMAP.md",
-		places:  []string{".planning/ROADMAP.md", ".gsd/ROADMAP.md", "ROADMAP.md"},
-		members: []string{".planning/*", "REQUIREMENTS.md", "STATE.md", "PROJECT.md", "phases"},
-		accepts: isGSDRoadmap,
-		read:    readGSD,
+func gsd() format {
+	return format{
+		name: "GSD", lookFor: ".planning/", mainFile: "ROADMAP.md",
+		mainGlobs:  []string{".planning/ROADMAP.md", ".gsd/ROADMAP.md", "ROADMAP.md"},
+		otherGlobs: []string{".planning/*", "REQUIREMENTS.md", "STATE.md", "PROJECT.md", "phases"},
+		accepts:    isGSDRoadmap,
+		read:       readGSD,
 	}
 }
 
 // isGSDRoadmap also knows GSD's files in a folder of another name.
-func isGSDRoadmap(t *tree, file string) bool {
+func isGSDRoadmap(t *fileReader, file string) bool {
 	if path.Base(file) != "ROADMAP.md" || folderName(file) == ".gsd" && strings.Contains(t.text(sibling(file, "state.json")), `"phases"`) {
 		return false
 	}
@@ -43,25 +43,25 @@ func isGSDRoadmap(t *tree, file string) bool {
 // gsdReader gathers a plan that GSD spreads over many files.
 type gsdReader struct {
 	*Source
-	tree    *tree
-	dir     string
-	roadmap markdown.Document
-	boxes   []box
-	// named holds the requirements that a phase lists, if it has such a line.
-	named map[*phase][]string
-	// specific holds the plans that say which requirements they serve.
-	specific map[*task]bool
+	files      *fileReader
+	dir        string
+	roadmap    markdown.Document
+	checkboxes []checkbox
+	// phaseRequirements holds the requirements that a phase lists, if it has such a line.
+	phaseRequirements map[*phase][]string
+	// listsRequirements holds the plans that say which requirements they serve.
+	listsRequirements map[*task]bool
 	// bodies holds the text of the plans that have a file.
 	bodies map[*task]string
 	waves  map[*task]int
 	// cancelled holds the loose keys of the phases that are left out, and
-	// orphans the requirements that cancelled work names.
-	cancelled, orphans []string
+	// cancelledRequirements the requirements that cancelled work names.
+	cancelled, cancelledRequirements []string
 }
 
-func readGSD(t *tree, file string, s *Source) {
+func readGSD(t *fileReader, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))
-	g := gsdReader{Source: s, tree: t, dir: path.Dir(file), roadmap: doc, boxes: boxes(doc), named: map[*phase][]string{}, specific: map[*task]bool{}, bodies: map[*task]string{}, waves: map[*task]int{}}
+	g := gsdReader{Source: s, files: t, dir: path.Dir(file), roadmap: doc, checkboxes: checkboxes(doc), phaseRequirements: map[*phase][]string{}, listsRequirements: map[*task]bool{}, bodies: map[*task]string{}, waves: map[*task]int{}}
 	s.name = "gsd"
 	g.readPhases()
 	g.readPhaseList()
@@ -69,9 +69,9 @@ func readGSD(t *tree, file string, s *Source) {
 	g.sortPhases()
 	g.readFolders()
 	slices.SortStableFunc(s.tasks, func(a, b *task) int { return cmp.Compare(s.position(a.phase), s.position(b.phase)) })
-	g.findStrays(doc, gsdID())
+	g.findMissedIDs(doc, gsdID())
 	g.dropCancelled()
-	g.settlePhases()
+	g.resolvePhaseStates()
 	g.readRequirements()
 }
 
@@ -97,10 +97,10 @@ func (g *gsdReader) readPhases() {
 		goal, _ := field(part.lines, "goal")
 		status, _ := field(part.lines, "status")
 		p.goal, p.done, p.milestone = cmp.Or(p.goal, goal), p.done || gsdComplete().MatchString(status), g.milestoneOf(part)
-		p.cancelled = p.cancelled || g.isCalledOff(part, status)
+		p.cancelled = p.cancelled || g.isCancelledPhase(part, status)
 		p.notes = paragraphs(p.notes, gsdDetails(g.roadmap, part, byLine(plans)))
 		if listed, ok := field(part.lines, "requirements", "requirements covered", "requirement ids"); ok {
-			g.named[p] = references(requirementRange(), listed)
+			g.phaseRequirements[p] = references(requirementRange(), listed)
 		}
 		for _, b := range plans {
 			plan := listedPlan(b, p, b.notes(g.roadmap, nil))
@@ -108,31 +108,31 @@ func (g *gsdReader) readPhases() {
 			g.tasks = append(g.tasks, plan)
 		}
 	}
-	g.remarkOnBoxes(g.boxes, func(b box) bool { return inAny(found, b) || phaseHeading().MatchString(b.text) })
+	g.warnOfSkippedBoxes(g.checkboxes, func(b checkbox) bool { return inAny(found, b) || phaseHeading().MatchString(b.text) })
 }
 
-var gsdBookkeeping = lazy.Regexp(`(?i)^\**(?:goal|plans|requirements|depends on|wave \d+)\**(?:[:：]|\s*\*|$)`)
+var gsdFieldLine = lazy.Regexp(`(?i)^\**(?:goal|plans|requirements|depends on|wave \d+)\**(?:[:：]|\s*\*|$)`)
 
 // gsdDetails returns what a phase says beyond its goal and its links.
-func gsdDetails(doc markdown.Document, part section, plans map[int]box) string {
-	return without(doc, slices.DeleteFunc(slices.Clone(part.lines), func(l markdown.Line) bool { return gsdBookkeeping().MatchString(l.Text) }), plans)
+func gsdDetails(doc markdown.Document, part section, plans map[int]checkbox) string {
+	return textWithout(doc, slices.DeleteFunc(slices.Clone(part.lines), func(l markdown.Line) bool { return gsdFieldLine().MatchString(l.Text) }), plans)
 }
 
-// settlePhases weighs what is said of a phase against its plans. GSD often
+// resolvePhaseStates weighs what is said of a phase against its plans. GSD often
 // finishes a phase without ticking any; but where it has ticked some, an open
 // one was added later.
-func (g *gsdReader) settlePhases() {
+func (g *gsdReader) resolvePhaseStates() {
 	for _, p := range g.phases {
 		plans := g.tasksOf(p)
 		if p.done && len(plans) > 0 && !slices.ContainsFunc(plans, func(t *task) bool { return t.done }) {
-			g.remarks.add("phase %s is marked complete, so its unticked plans are claimed", p.key)
+			g.warnings.add("phase %s is marked complete, so its unticked plans are claimed", p.key)
 			for _, plan := range plans {
 				plan.done = true
 			}
 		}
 		p.done = p.done && (len(plans) == 0 || allDone(plans))
 		for _, plan := range plans {
-			g.describe(plan)
+			g.setPlanNotes(plan)
 		}
 		g.linkWaves(p)
 	}

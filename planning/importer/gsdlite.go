@@ -6,19 +6,19 @@ import (
 	"strings"
 )
 
-func gsdLite() kind {
-	return kind{
-		name: "GSD-Lite", sign: ".gsd/", main: "state.json",
-		places:  []string{".gsd/state.json", "state.json"},
-		members: []string{".gsd/*"},
-		accepts: func(t *tree, file string) bool {
+func gsdLite() format {
+	return format{
+		name: "GSD-Lite", lookFor: ".gsd/", mainFile: "state.json",
+		mainGlobs:  []string{".gsd/state.json", "state.json"},
+		otherGlobs: []string{".gsd/*"},
+		accepts: func(t *fileReader, file string) bool {
 			return path.Base(file) == "state.json" && (folderName(file) == ".gsd" || strings.Contains(t.text(file), `"lifecycle"`))
 		},
 		read: readGSDLite,
 	}
 }
 
-func readGSDLite(t *tree, file string, s *Source) {
+func readGSDLite(t *fileReader, file string, s *Source) {
 	state := t.json(file)
 	s.name = cmp.Or(state.get("project").scalar, "gsd")
 	for _, entry := range state.get("phases").members {
@@ -29,7 +29,7 @@ func readGSDLite(t *tree, file string, s *Source) {
 			s.tasks = append(s.tasks, s.gsdLiteTask(todo, p))
 		}
 	}
-	s.findStrayStories(state.get("phases"))
+	s.findMissedStories(state.get("phases"))
 	if decisions := state.get("decisions"); !decisions.isEmpty() {
 		for _, p := range s.phases {
 			p.context = paragraphs(p.context, decisions.String())
@@ -37,17 +37,17 @@ func readGSDLite(t *tree, file string, s *Source) {
 	}
 }
 
-func (s *Source) gsdLiteTask(todo value, p *phase) *task {
+func (s *Source) gsdLiteTask(todo jsonValue, p *phase) *task {
 	lifecycle := todo.get("lifecycle").scalar
 	item := &task{key: todo.key(), title: todo.get("name", "title").scalar, phase: p, done: lifecycle == "accepted"}
-	item.notes = todo.rest("id", "name", "lifecycle", "level", "requires", "retryCount", "reviewRequired", "verificationRequired", "evidenceRefs")
+	item.notes = todo.textExcept("id", "name", "lifecycle", "level", "requires", "retryCount", "reviewRequired", "verificationRequired", "evidenceRefs")
 	if !item.done && lifecycle != "pending" && lifecycle != "" {
-		s.remarks.add("%s is %s in the source, and ready here", item.key, brief(lifecycle))
+		s.warnings.add("%s is %s in the source, and ready here", item.key, excerpt(lifecycle))
 	}
 	if level := todo.get("level").scalar; isOneOf(level, "L0", "L1", "L2", "L3") {
 		item.review = strings.ToUpper(level)
 	} else if level != "" {
-		s.remarks.add("%s: dropped the unknown level %s", item.key, brief(level))
+		s.warnings.add("%s: dropped the unknown level %s", item.key, excerpt(level))
 	}
 	for _, required := range todo.get("requires").list() {
 		if required.get("kind").scalar != "phase" {
@@ -55,7 +55,7 @@ func (s *Source) gsdLiteTask(todo value, p *phase) *task {
 		} else if earlier := s.phase(required.key()); earlier != nil && earlier != p {
 			item.after = append(item.after, s.tasksOf(earlier)...)
 		} else {
-			s.remarks.add("%s: dropped its dependency on phase %s, which is not an earlier one", item.key, required.key())
+			s.warnings.add("%s: dropped its dependency on phase %s, which is not an earlier one", item.key, required.key())
 		}
 	}
 	return item

@@ -21,8 +21,8 @@ func slug(words string) string {
 	return strings.TrimRight(strings.ToValidUTF8(id[:min(len(id), longest)], ""), "-")
 }
 
-// tag shortens a source's name to a word or two, for use inside IDs.
-func tag(name string) string {
+// shortName shortens a source's name to a word or two, for use inside IDs.
+func shortName(name string) string {
 	const longest = 14
 	words := strings.Split(numberFirst().ReplaceAllString(slug(name), ""), "-")
 	short := words[0]
@@ -41,8 +41,8 @@ func preferredID(name string) string {
 	return slug(name)
 }
 
-// variant returns the nth choice for an ID that may be taken.
-func variant(id, tag string, n int) string {
+// nthID returns the nth choice for an ID that may be taken.
+func nthID(id, tag string, n int) string {
 	switch {
 	case n == 0:
 		return id
@@ -54,8 +54,8 @@ func variant(id, tag string, n int) string {
 	return fmt.Sprintf("%s-%s-%d", id, tag, n)
 }
 
-// namer gives out the IDs of one sort of thing.
-type namer struct {
+// idAssigner gives out the IDs of one sort of thing.
+type idAssigner struct {
 	taken   func(id string) bool
 	tag     string
 	given   map[string]bool
@@ -63,26 +63,26 @@ type namer struct {
 	renamed []string
 }
 
-func newNamer(taken func(string) bool, tag string) *namer {
-	return &namer{taken: taken, tag: tag, given: map[string]bool{}}
+func newIDAssigner(taken func(string) bool, tag string) *idAssigner {
+	return &idAssigner{taken: taken, tag: tag, given: map[string]bool{}}
 }
 
-func (n *namer) reserve(id string) { n.given[strings.ToLower(id)] = true }
+func (a *idAssigner) reserve(id string) { a.given[strings.ToLower(id)] = true }
 
-func (n *namer) isFree(id string) bool { return !n.given[strings.ToLower(id)] && !n.taken(id) }
+func (a *idAssigner) isFree(id string) bool { return !a.given[strings.ToLower(id)] && !a.taken(id) }
 
-// name returns a free ID, as near to the source's own as it can.
-func (n *namer) name(own string) string {
+// idFor returns a free ID, as near to the source's own as it can.
+func (a *idAssigner) idFor(own string) string {
 	preferred, id := preferredID(own), ""
-	for i := 0; id == "" || !n.isFree(id); i++ {
-		if id = variant(preferred, n.tag, i); preferred == "" {
-			n.last++
-			id = fmt.Sprintf("%s-%d", strings.ToUpper(n.tag), n.last)
+	for i := 0; id == "" || !a.isFree(id); i++ {
+		if id = nthID(preferred, a.tag, i); preferred == "" {
+			a.last++
+			id = fmt.Sprintf("%s-%d", strings.ToUpper(a.tag), a.last)
 		}
 	}
 	if own != "" && id != own {
-		n.renamed = append(n.renamed, own+" is "+id)
+		a.renamed = append(a.renamed, own+" is "+id)
 	}
-	n.reserve(id)
+	a.reserve(id)
 	return id
 }

@@ -56,9 +56,9 @@ func (p *project) target() Target {
 	}
 }
 
-// take imports, and requires a plan without errors or commands that a second
+// importFrom imports, and requires a plan without errors or commands that a second
 // import leaves as it is.
-func (p *project) take(t tester, at Location) Result {
+func (p *project) importFrom(t tester, at Location) Result {
 	t.Helper()
 	found, problem := Read(at)
 	if problem != nil {
@@ -116,7 +116,7 @@ func (p *project) outline(t tester) string {
 	return "\n" + strings.Join(lines, "\n")
 }
 
-func requireRemarks(t *testing.T, result Result, wanted ...string) {
+func requireWarnings(t *testing.T, result Result, wanted ...string) {
 	t.Helper()
 	all := strings.Join(result.Skipped, "\n")
 	for _, report := range result.Reports {

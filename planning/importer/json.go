@@ -9,21 +9,21 @@ import (
 	"strings"
 )
 
-// value is JSON of no fixed shape, with its members in the order of the file.
-type value struct {
+// jsonValue is JSON of no fixed shape, with its members in the order of the file.
+type jsonValue struct {
 	name     string // within its object
 	scalar   string
-	members  []value // of an object or an array
+	members  []jsonValue // of an object or an array
 	isObject bool
 }
 
 // json returns a file's JSON, or nothing if it is not valid.
-func (t *tree) json(file string) value {
-	data := []byte(t.text(file))
+func (r *fileReader) json(file string) jsonValue {
+	data := []byte(r.text(file))
 	var checked json.RawMessage
 	err := json.Unmarshal(data, &checked)
 	if err == nil {
-		var v value
+		var v jsonValue
 		if v, err = readValue(json.NewDecoder(bytes.NewReader(checked))); err == nil {
 			return v
 		}
@@ -33,16 +33,16 @@ func (t *tree) json(file string) value {
 		line = 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
-		t.fail(file, 0, "the file is empty", knownKinds())
+		r.fail(file, 0, "the file is empty", formatNames())
 	}
-	t.fail(file, line, "this is not valid JSON: "+err.Error(), "mend it there; look for a comma, quote or bracket too many or too few")
-	return value{}
+	r.fail(file, line, "this is not valid JSON: "+err.Error(), "mend it there; look for a comma, quote or bracket too many or too few")
+	return jsonValue{}
 }
 
-func readValue(decoder *json.Decoder) (value, error) {
+func readValue(decoder *json.Decoder) (jsonValue, error) {
 	decoder.UseNumber()
 	token, err := decoder.Token()
-	var v value
+	var v jsonValue
 	switch token := token.(type) {
 	case string:
 		v.scalar = token
@@ -53,7 +53,7 @@ func readValue(decoder *json.Decoder) (value, error) {
 	case json.Delim:
 		v.isObject = token == '{'
 		for decoder.More() {
-			var name value
+			var name jsonValue
 			if v.isObject {
 				if name, err = readValue(decoder); err != nil {
 					return v, err
@@ -72,35 +72,35 @@ func readValue(decoder *json.Decoder) (value, error) {
 }
 
 // is ignores the difference between dependsOn, depends_on and depends-on.
-func (v value) is(names ...string) bool {
+func (v jsonValue) is(names ...string) bool {
 	return isOneOf(strings.ReplaceAll(strings.ReplaceAll(v.name, "_", ""), "-", ""), names...)
 }
 
-func (v value) isEmpty() bool { return v.scalar == "" && len(v.members) == 0 }
+func (v jsonValue) isEmpty() bool { return v.scalar == "" && len(v.members) == 0 }
 
 // get returns the member with the first of the names that is there and not empty.
-func (v value) get(names ...string) value {
+func (v jsonValue) get(names ...string) jsonValue {
 	for _, name := range names {
-		if i := slices.IndexFunc(v.members, func(m value) bool { return m.is(name) && !m.isEmpty() }); i >= 0 {
+		if i := slices.IndexFunc(v.members, func(m jsonValue) bool { return m.is(name) && !m.isEmpty() }); i >= 0 {
 			return v.members[i]
 		}
 	}
-	return value{}
+	return jsonValue{}
 }
 
 // list reads a lone value as a list, split at its commas.
-func (v value) list() []value {
+func (v jsonValue) list() []jsonValue {
 	list := v.members
 	for part := range strings.SplitSeq(v.scalar, ",") {
 		if part = strings.TrimSpace(part); part != "" && !isOneOf(part, "none") {
-			list = append(list, value{scalar: part})
+			list = append(list, jsonValue{scalar: part})
 		}
 	}
 	return list
 }
 
 // String writes a value for a person: members become a nested list.
-func (v value) String() string {
+func (v jsonValue) String() string {
 	var text strings.Builder
 	if v.name != "" {
 		text.WriteString(v.name + ": ")
@@ -114,8 +114,8 @@ func (v value) String() string {
 	return text.String()
 }
 
-// rest writes out an object's members, but for the named ones.
-func (v value) rest(names ...string) string {
+// textExcept writes out an object's members, but for the named ones.
+func (v jsonValue) textExcept(names ...string) string {
 	var lines []string
 	for _, member := range v.members {
 		if !member.isEmpty() && !member.is(names...) {
@@ -126,4 +126,4 @@ func (v value) rest(names ...string) string {
 }
 
 // key returns what a reference names, whether it is an ID or an object with one.
-func (v value) key() string { return cmp.Or(v.scalar, v.get("id").scalar) }
+func (v jsonValue) key() string { return cmp.Or(v.scalar, v.get("id").scalar) }

@@ -22,23 +22,23 @@ var (
 	parenthesis     = lazy.Regexp(`\([^)]*\)`)
 )
 
-func kiro() kind {
-	return kind{
-		name: "Kiro", sign: "tasks.md with requirements.md", main: "tasks.md",
-		places:  []string{"tasks.md", ".kiro/specs/*/tasks.md", "specs/*/tasks.md", "*/tasks.md"},
-		members: []string{"requirements.md", "design.md", "bugfix.md", ".config.kiro"},
-		accepts: func(t *tree, file string) bool {
+func kiro() format {
+	return format{
+		name: "Kiro", lookFor: "tasks.md with requirements.md", mainFile: "tasks.md",
+		mainGlobs:  []string{"tasks.md", ".kiro/specs/*/tasks.md", "specs/*/tasks.md", "*/tasks.md"},
+		otherGlobs: []string{"requirements.md", "design.md", "bugfix.md", ".config.kiro"},
+		accepts: func(t *fileReader, file string) bool {
 			return path.Base(file) == "tasks.md" && (t.exists(sibling(file, "requirements.md")) || strings.Contains(file, ".kiro/"))
 		},
 		read: readKiro,
 	}
 }
 
-func readKiro(t *tree, file string, s *Source) {
+func readKiro(t *fileReader, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))
-	all := boxes(doc)
-	s.findStrays(doc, kiroID())
-	taken := slices.DeleteFunc(slices.Clone(all), func(b box) bool { return !kiroTask().MatchString(b.text) })
+	all := checkboxes(doc)
+	s.findMissedIDs(doc, kiroID())
+	taken := slices.DeleteFunc(slices.Clone(all), func(b checkbox) bool { return !kiroTask().MatchString(b.text) })
 	if len(taken) == 0 {
 		taken = tasksWithoutID(doc, all)
 	}
@@ -46,7 +46,7 @@ func readKiro(t *tree, file string, s *Source) {
 		return
 	}
 	s.name = folderName(file)
-	s.remarkOnSteps(all, taken)
+	s.warnOfSkippedSteps(all, taken)
 	criteria := s.readKiroRequirements(markdown.Parse(t.text(sibling(file, "requirements.md"))))
 	lines, byKey := byLine(taken), map[string]*task{}
 	for _, b := range taken {
@@ -58,21 +58,21 @@ func readKiro(t *tree, file string, s *Source) {
 			item.title = strings.Replace(item.title, "**", "", 1)
 		}
 		item.deps = numberedDeps(item.notes)
-		s.cite(item, criteria)
+		s.linkCriteria(item, criteria)
 		if optional {
 			item.notes = paragraphs(item.notes, "The source marks this task as optional.")
 		}
 		if optional || checkpoint().MatchString(item.title) {
-			item.pace = aside
+			item.ordering = nonBlocking
 		}
 		// Sub-tasks are often not indented, so it is the number that tells.
 		if dot := strings.LastIndex(item.key, "."); dot > 0 && byKey[item.key[:dot]] != nil {
-			byKey[item.key[:dot]].adopt(item, !optional)
+			byKey[item.key[:dot]].addSubtask(item, !optional)
 		}
 		byKey[item.key], s.tasks = item, append(s.tasks, item)
 	}
 	s.leaveOutCancelled()
-	s.keepSequence()
+	s.orderToDependencies()
 	s.ensurePhase(doc)
 	s.placeRequirements(s.lastPhase())
 }
@@ -85,8 +85,8 @@ func (s *Source) readKiroRequirements(doc markdown.Document) map[string]string {
 		story, _ := field(part.lines, "user story", "objective")
 		r := &requirement{key: "REQ-" + m[1], text: strings.ReplaceAll(paragraphs(trimSeparator(m[2]), story), "\n\n", " — ")}
 		for _, item := range doc.Items {
-			if number := strings.TrimRight(item.Marker, ".)"); part.holds(item.Line.Number) && !item.Nested && number != item.Marker {
-				text := strings.Join(append([]string{item.Text}, wrapped(item)...), " ")
+			if number := strings.TrimRight(item.Marker, ".)"); part.containsLine(item.Line.Number) && !item.Nested && number != item.Marker {
+				text := strings.Join(append([]string{item.Text}, wrappedLines(item)...), " ")
 				criteria[m[1]+"."+number] = text
 				r.text, r.notes = cmp.Or(r.text, text), r.notes+number+". "+text+"\n"
 			}
@@ -96,9 +96,9 @@ func (s *Source) readKiroRequirements(doc markdown.Document) map[string]string {
 	return criteria
 }
 
-// cite links a task to the requirements that its notes name. An agent is not
+// linkCriteria links a task to the requirements that its notes name. An agent is not
 // shown the criteria, so an open task gets those that it is to meet.
-func (s *Source) cite(item *task, criteria map[string]string) {
+func (s *Source) linkCriteria(item *task, criteria map[string]string) {
 	var quoted []string
 	for _, citation := range kiroCitation().FindAllStringSubmatch(item.title+"\n"+item.notes, -1) {
 		if strings.HasPrefix(strings.ToLower(citation[1]), "all") {

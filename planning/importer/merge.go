@@ -52,39 +52,39 @@ type merger struct {
 	target       Target
 	text         planning.Texts
 	origin       string
-	knownTasks   []entry
-	knownPhases  []entry
-	phases       map[*phase]*placed
-	tasks        map[*task]*placed
-	requirements map[*requirement]*placed
+	knownTasks   []existingItem
+	knownPhases  []existingItem
+	phases       map[*phase]*placement
+	tasks        map[*task]*placement
+	requirements map[*requirement]*placement
 	cited        map[string]bool
 	contexts     map[string]string
 	report       Report
-	notices      remarks
+	warnings     warnings
 }
 
-// placed is what a thing of the source is in the plan.
-type placed struct {
-	id       string
-	existing *entry // nil if it is new; for a requirement, its phase
-	deps     []*task
-	awaited  bool // some task depends on it, so it could be in a cycle
-	reqs     []*requirement
+// placement is what a thing of the source is in the plan.
+type placement struct {
+	id            string
+	existing      *existingItem // nil if it is new; for a requirement, its phase
+	deps          []*task
+	hasDependents bool // some task depends on it, so it could be in a cycle
+	reqs          []*requirement
 }
 
-func (p *placed) isArchived() bool { return p.existing != nil && p.existing.archived }
+func (p *placement) isArchived() bool { return p.existing != nil && p.existing.archived }
 
 func newMerger(s *Source, target Target, text planning.Texts, present map[string]bool) *merger {
 	m := &merger{
 		source: s, target: target, text: text,
-		knownTasks:  taskEntries(text.Backlog, false),
-		knownPhases: phaseEntries(text.Roadmap, false),
-		phases:      map[*phase]*placed{}, tasks: map[*task]*placed{}, requirements: map[*requirement]*placed{},
-		cited: s.cited(), contexts: map[string]string{}, report: Report{Kind: s.kind, File: s.file},
+		knownTasks:  existingTasks(text.Backlog, false),
+		knownPhases: existingPhases(text.Roadmap, false),
+		phases:      map[*phase]*placement{}, tasks: map[*task]*placement{}, requirements: map[*requirement]*placement{},
+		cited: s.cited(), contexts: map[string]string{}, report: Report{Kind: s.format, File: s.file},
 	}
 	for _, part := range target.Archive {
-		m.knownTasks = append(m.knownTasks, taskEntries(part.Backlog, true)...)
-		m.knownPhases = append(m.knownPhases, phaseEntries(part.Roadmap, true)...)
+		m.knownTasks = append(m.knownTasks, existingTasks(part.Backlog, true)...)
+		m.knownPhases = append(m.knownPhases, existingPhases(part.Roadmap, true)...)
 	}
 	m.origin = formerOrigin(s, m.knownTasks, present)
 	return m
@@ -94,21 +94,21 @@ func (m *merger) merge() (planning.Texts, *planning.Problem) {
 	m.placePhases()
 	m.placeRequirements()
 	m.placeTasks()
-	if m.liveTasks() > plansize.MostItems {
+	if m.backlogSize() > plansize.MostItems {
 		return planning.Texts{}, tooLarge(planning.BacklogFile, plansize.TooManyItems)
 	}
-	m.link()
-	m.notices.addOn(m.source.strays, strayRemark)
+	m.resolveReferences()
+	m.warnings.addAbout(m.source.missedIDs, missedIDsWarning)
 	text, problem := m.writeChecked()
 	if m.report.Added != (Counts{}) {
-		m.report.Remarks = slices.Clone(m.source.remarks)
+		m.report.Remarks = slices.Clone(m.source.warnings)
 	}
-	m.report.Remarks = append(m.report.Remarks, m.notices...)
+	m.report.Remarks = append(m.report.Remarks, m.warnings...)
 	return text, problem
 }
 
-// liveTasks counts the tasks that the backlog would have.
-func (m *merger) liveTasks() int {
+// backlogSize counts the tasks that the backlog would have.
+func (m *merger) backlogSize() int {
 	n := len(m.newTasks())
 	for _, known := range m.knownTasks {
 		if !known.archived {
@@ -118,8 +118,8 @@ func (m *merger) liveTasks() int {
 	return n
 }
 
-// oversize returns the problem of a plan that kelix would refuse to read.
-func oversize(text planning.Texts) *planning.Problem {
+// checkSize returns the problem of a plan that kelix would refuse to read.
+func checkSize(text planning.Texts) *planning.Problem {
 	if excess := plansize.OfList(text.Backlog); excess != nil {
 		return tooLarge(planning.BacklogFile, excess.What)
 	}

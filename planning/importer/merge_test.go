@@ -26,7 +26,7 @@ func TestTheOwnersBytesAndIDsAreKept(t *testing.T) {
 	for name, text := range owners {
 		p.files[name] = text
 	}
-	p.take(t, spec("## Phase 1: A\n- [ ] T001 a FR-001\n- [ ] T002 b (after T001)\n", "- **FR-001**: theirs"))
+	p.importFrom(t, spec("## Phase 1: A\n- [ ] T001 a FR-001\n- [ ] T002 b (after T001)\n", "- **FR-001**: theirs"))
 	p.requireOutline(t, `
 phase 1 Mine +FR-001
 phase 1-cart A +FR-001-cart
@@ -42,12 +42,12 @@ phase 1-cart A +FR-001-cart
 
 func TestOnlyWhatIsNewIsAdded(t *testing.T) {
 	var p project
-	p.take(t, spec("## Phase 1: A\n- [ ] T001 a\n- [ ] T002 b FR-001\n## Phase 3: C\n- [ ] T003 c\n", "- **FR-001**: one"))
+	p.importFrom(t, spec("## Phase 1: A\n- [ ] T001 a\n- [ ] T002 b FR-001\n## Phase 3: C\n- [ ] T003 c\n", "- **FR-001**: one"))
 	edit := strings.NewReplacer("[ ] T001: a", "[x] MINE-1: reworded", "deps: T001", "deps: MINE-1", ": one", ": reworded", "— C", "— Renamed")
 	for name, text := range p.files {
 		p.files[name] = edit.Replace(text)
 	}
-	result := p.take(t, spec("## Phase 1: A\n- [ ] T001 a\n- [ ] T002 new FR-002 (after T001)\n- [x] T003 b FR-001\n## Phase 2: B\n- [ ] T004 d\n## Phase 3: C\n- [ ] T009 first\n- [ ] T005 c\n",
+	result := p.importFrom(t, spec("## Phase 1: A\n- [ ] T001 a\n- [ ] T002 new FR-002 (after T001)\n- [x] T003 b FR-001\n## Phase 2: B\n- [ ] T004 d\n## Phase 3: C\n- [ ] T009 first\n- [ ] T005 c\n",
 		"- **FR-001**: one\n- **FR-002**: two"))
 	p.requireOutline(t, `
 phase 1 A +FR-001 +FR-002
@@ -59,39 +59,39 @@ x MINE-1 reworded @1
 - T004 d @2
 - T009 first @3
 - T003 c @3`)
-	requireRemarks(t, result, "if you agree: T002", "as they are: FR-001")
+	requireWarnings(t, result, "if you agree: T002", "as they are: FR-001")
 }
 
 func TestANewTaskCannotServeAnEarlierPhase(t *testing.T) {
 	var p project
 	const first = "## Phase 1: A\n- [ ] T001 a FR-001\n"
-	p.take(t, spec(first, "- **FR-001**: one"))
-	requireRemarks(t, p.take(t, spec(first+"## Phase 2: B\n- [ ] T002 b FR-001\n", "- **FR-001**: one")), "T002: dropped its links")
+	p.importFrom(t, spec(first, "- **FR-001**: one"))
+	requireWarnings(t, p.importFrom(t, spec(first+"## Phase 2: B\n- [ ] T002 b FR-001\n", "- **FR-001**: one")), "T002: dropped its links")
 }
 
 func TestADeletedRequirementThatHadNoTaskStaysAway(t *testing.T) {
 	var p project
 	source := spec("## Phase 1: A\n- [ ] T001 a FR-001\n", "- **FR-001**: one\n- **FR-002**: two")
-	p.take(t, source)
+	p.importFrom(t, source)
 	p.files[planning.RoadmapFile] = strings.Replace(p.files[planning.RoadmapFile], "- FR-002: two\n", "", 1)
-	p.take(t, source)
+	p.importFrom(t, source)
 	p.requireOutline(t, "\nphase 1 A +FR-001\n- T001 a FR-001 @1 +FR-001")
 }
 
 func TestWhatIsArchivedStaysThere(t *testing.T) {
 	var p project
 	const first = "## Phase 1: A\n- [x] T001 a FR-001\n"
-	p.take(t, spec(first, "- **FR-001**: one"))
+	p.importFrom(t, spec(first, "- **FR-001**: one"))
 	p = project{archive: []planning.Texts{p.target().Texts}}
-	p.take(t, spec(first+"- [ ] T002 b FR-001 (after T001)\n", "- **FR-001**: one"))
+	p.importFrom(t, spec(first+"- [ ] T002 b FR-001 (after T001)\n", "- **FR-001**: one"))
 	p.requireOutline(t, "\n- T002 b FR-001 (after T001)")
 }
 
 func TestAPlanThatMovedIsTheSame(t *testing.T) {
 	var p project
 	const plan = "### Task 1: a\n- [ ] one\n"
-	p.take(t, files{"docs/plans/x.md": plan}.at("."))
-	p.take(t, files{"docs/plans/completed/x.md": plan + "### Task 2: b\n- [ ] two\n"}.at("."))
+	p.importFrom(t, files{"docs/plans/x.md": plan}.at("."))
+	p.importFrom(t, files{"docs/plans/completed/x.md": plan + "### Task 2: b\n- [ ] two\n"}.at("."))
 	p.requireOutline(t, "\n- x-1 a\n- x-2 b <x-1")
 }
 
@@ -102,7 +102,7 @@ func TestANewPlanInTheSameFileIsNew(t *testing.T) {
 		`{"branchName": "ralph/pay", "stories": [{"id": "S1", "title": "b"}]}`,
 		`{"branchName": "ralph/pay", "stories": [{"id": "S1", "title": "b, reworded"}]}`,
 	} {
-		p.take(t, files{"prd.json": prd}.at("."))
+		p.importFrom(t, files{"prd.json": prd}.at("."))
 	}
 	p.requireOutline(t, "\n- S1 a\n- S1-pay b")
 }

@@ -55,7 +55,7 @@ func TestAnyTextStaysText(t *testing.T) {
 			t.Fatal(err)
 		}
 		var p project
-		p.take(t, files{"prd.json": string(data)}.at("."))
+		p.importFrom(t, files{"prd.json": string(data)}.at("."))
 		plan := p.plan(t)
 		if len(plan.Tasks) != len(prd.Stories) || len(plan.Phases) != 2 || len(plan.Phases[0].Requirements)+len(plan.Phases[1].Requirements) > 0 ||
 			planning.Count(plan.Tasks, planning.Ready)+planning.Count(plan.Tasks, planning.Waiting) != len(plan.Tasks) {
@@ -86,7 +86,7 @@ func TestAnyMarkdownGivesASoundPlan(t *testing.T) {
 		var p project
 		added := 0
 		for _, name := range []string{".", "TODO.md"} {
-			for _, report := range p.take(t, source.at(name)).Reports {
+			for _, report := range p.importFrom(t, source.at(name)).Reports {
 				added += report.Added.Tasks
 			}
 		}

@@ -13,17 +13,17 @@ import (
 
 var firstNumber = lazy.Regexp(`-?\d+(?:\.\d+)?`)
 
-func ralph() kind {
-	return kind{
-		name: "Ralph", sign: "prd.json", main: "prd.json",
-		places:  []string{"prd.json", "PRD.json", "scripts/ralph/prd.json", "ralph/prd.json", ".ralph/prd.json", "plans/prd.json", "tasks/prd.json"},
-		members: []string{"progress.txt", "ralph.sh", "prompt.md"},
-		accepts: func(t *tree, file string) bool {
+func ralph() format {
+	return format{
+		name: "Ralph", lookFor: "prd.json", mainFile: "prd.json",
+		mainGlobs:  []string{"prd.json", "PRD.json", "scripts/ralph/prd.json", "ralph/prd.json", ".ralph/prd.json", "plans/prd.json", "tasks/prd.json"},
+		otherGlobs: []string{"progress.txt", "ralph.sh", "prompt.md"},
+		accepts: func(t *fileReader, file string) bool {
 			if path.Ext(file) != ".json" {
 				return false
 			}
 			// Any JSON can hold a list, so under another name it must hold stories.
-			return isOneOf(path.Base(file), "prd.json") || slices.ContainsFunc(stories(t.json(file)), func(story value) bool {
+			return isOneOf(path.Base(file), "prd.json") || slices.ContainsFunc(stories(t.json(file)), func(story jsonValue) bool {
 				return !story.get("passes", "status", "acceptanceCriteria", "done", "completed").isEmpty()
 			})
 		},
@@ -32,11 +32,11 @@ func ralph() kind {
 }
 
 // stories returns the stories of a PRD, a phase or an epic.
-func stories(v value) []value {
+func stories(v jsonValue) []jsonValue {
 	if !v.isObject {
-		return slices.DeleteFunc(slices.Clone(v.members), func(story value) bool { return !story.isObject })
+		return slices.DeleteFunc(slices.Clone(v.members), func(story jsonValue) bool { return !story.isObject })
 	}
-	var found []value
+	var found []jsonValue
 	for _, story := range v.get("userStories", "stories", "tasks", "features", "items", "requirements", "epics").members {
 		if inner := story.get("userStories", "stories"); len(stories(inner)) > 0 {
 			found = append(found, stories(inner)...)
@@ -50,32 +50,32 @@ func stories(v value) []value {
 	return found
 }
 
-func readRalph(t *tree, file string, s *Source) {
+func readRalph(t *fileReader, file string, s *Source) {
 	prd := t.json(file)
 	// Ralph starts each feature by writing over prd.json, with a new branch.
 	s.edition = prd.get("branchName").scalar
 	s.name = path.Base(cmp.Or(s.edition, prd.get("project", "projectName", "name").scalar, s.name))
 	rank, statesDeps := map[*task]float64{}, false
-	add := func(story value, p *phase) {
+	add := func(story jsonValue, p *phase) {
 		item := ralphStory(story)
 		if about := prd.get("description", "projectDescription").scalar; about != "" && !item.done {
 			item.notes = paragraphs(item.notes, "The project: "+about)
 		}
 		status := story.get("status").scalar
 		item.cancelled = !item.done && (cancelledStatus().MatchString(status) || story.get("supersededBy").scalar != "")
-		statesDeps = statesDeps || slices.ContainsFunc(story.members, func(m value) bool { return m.is(dependencyNames()...) })
+		statesDeps = statesDeps || slices.ContainsFunc(story.members, func(m jsonValue) bool { return m.is(dependencyNames()...) })
 		if !item.done && isOneOf(status, "blocked", "failed") {
-			item.pace = aside
-			s.remarks.add("%s is %s in the source, and ready here", cmp.Or(item.key, brief(item.title)), brief(status))
+			item.ordering = nonBlocking
+			s.warnings.add("%s is %s in the source, and ready here", cmp.Or(item.key, excerpt(item.title)), excerpt(status))
 		}
 		cited := story.get("phase", "phaseId").scalar
 		if item.phase = cmp.Or(p, s.phase(cited), s.phase("phase"+cited)); item.phase == nil && cited != "" {
 			item.notes = paragraphs(item.notes, "phase: "+cited)
 			if len(s.phases) > 0 {
-				s.remarks.add("%s has no phase: the source does not define %s", item.key, brief(cited))
+				s.warnings.add("%s has no phase: the source does not define %s", item.key, excerpt(cited))
 			}
 		}
-		rank[item], s.tasks = urgency(story.get("priority").scalar), append(s.tasks, item)
+		rank[item], s.tasks = priorityRank(story.get("priority").scalar), append(s.tasks, item)
 	}
 	for i, entry := range prd.get("phases").members {
 		p := &phase{key: cmp.Or(entry.name, entry.get("id", "phase", "number").scalar, strconv.Itoa(i+1)), goal: entry.get("goal", "description").scalar}
@@ -92,11 +92,11 @@ func readRalph(t *tree, file string, s *Source) {
 	slices.SortStableFunc(s.tasks, func(a, b *task) int {
 		return cmp.Or(cmp.Compare(s.position(a.phase), s.position(b.phase)), cmp.Compare(rank[a], rank[b]))
 	})
-	s.findStrayStories(prd)
+	s.findMissedStories(prd)
 	s.leaveOutCancelled()
 	// An empty list of dependencies is a statement too.
 	if !statesDeps {
-		s.keepSequence()
+		s.orderToDependencies()
 	}
 }
 
@@ -105,7 +105,7 @@ func dependencyNames() []string {
 }
 
 // applyPhaseLists reads the phases that list their stories by ID.
-func (s *Source) applyPhaseLists(entries []value) {
+func (s *Source) applyPhaseLists(entries []jsonValue) {
 	for i, entry := range entries {
 		for _, listed := range entry.get("userStories", "stories", "storyIds", "tasks").members {
 			for _, item := range s.tasks {
@@ -125,7 +125,7 @@ func (s *Source) position(p *phase) int {
 	return slices.Index(s.phases, p)
 }
 
-func ralphStory(story value) *task {
+func ralphStory(story jsonValue) *task {
 	title := story.get("title", "name", "story", "task", "description", "summary", "feature")
 	deps := story.get(dependencyNames()...)
 	state := story.get("passes", "passed", "done", "completed", "status", "state")
@@ -133,15 +133,15 @@ func ralphStory(story value) *task {
 	for _, dep := range deps.list() {
 		item.deps = append(item.deps, dep.key())
 	}
-	story.members = slices.DeleteFunc(slices.Clone(story.members), func(m value) bool {
+	story.members = slices.DeleteFunc(slices.Clone(story.members), func(m jsonValue) bool {
 		return m.name == title.name && title.scalar != "" || m.name == deps.name
 	})
-	item.notes = story.rest("id", "passes", "priority", "phase")
+	item.notes = story.textExcept("id", "passes", "priority", "phase")
 	return item
 }
 
-// urgency reads 1, "P0-Critical" or "high". The lowest runs first.
-func urgency(priority string) float64 {
+// priorityRank reads 1, "P0-Critical" or "high". The lowest runs first.
+func priorityRank(priority string) float64 {
 	if n, err := strconv.ParseFloat(firstNumber().FindString(strings.TrimLeft(priority, "Pp-")), 64); err == nil {
 		return n
 	}

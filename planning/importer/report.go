@@ -35,14 +35,14 @@ func (c *Counts) count(t *task) {
 	}
 }
 
-// remarks tell the owner what did not carry over as it was.
-type remarks []string
+// warnings tell the owner what did not carry over as it was.
+type warnings []string
 
-func (r *remarks) add(format string, args ...any) { *r = append(*r, fmt.Sprintf(format, args...)) }
+func (w *warnings) add(format string, args ...any) { *w = append(*w, fmt.Sprintf(format, args...)) }
 
-// addOn makes a remark about some things, if there are any.
-func (r *remarks) addOn(things []string, what string) {
+// addAbout makes a warning about some things, if there are any.
+func (w *warnings) addAbout(things []string, what string) {
 	if len(things) > 0 {
-		r.add("%s: %s", what, enumerate(things))
+		w.add("%s: %s", what, joinList(things))
 	}
 }

@@ -30,7 +30,7 @@ func definedRequirements(doc markdown.Document, counts func(key string, item mar
 		})
 	}
 	for _, item := range doc.Items {
-		more := wrapped(item)
+		more := wrappedLines(item)
 		define(strings.Join(append([]string{item.Text}, more...), " "), item, item.Body[len(more):])
 	}
 	for _, line := range doc.Lines {

@@ -32,7 +32,7 @@ func TestRealPlans(t *testing.T) {
 				t.Fatal(err)
 			}
 			var p project
-			p.take(t, Location{Files: os.DirFS(data), Root: "repo", Path: name, Typed: name})
+			p.importFrom(t, Location{Files: os.DirFS(data), Root: "repo", Path: name, Typed: name})
 			plan := p.plan(t)
 			got := counts{Phases: len(plan.Phases), Tasks: len(plan.Tasks), Ticked: planning.Count(plan.Tasks, planning.Claimed)}
 			for _, phase := range plan.Phases {

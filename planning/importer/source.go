@@ -1,5 +1,5 @@
 // Package importer reads the plans of other tools, and adds them to a kelix
-// plan. Each kind of plan is a row of a table and is read into one model, which
+// plan. Each format of plan is a row of a table and is read into one model, which
 // Merge alone turns into text.
 package importer
 
@@ -11,17 +11,17 @@ import (
 
 // Source is one plan of another tool.
 type Source struct {
-	kind    string
-	file    string // its main file, as the owner would type it
-	place   string // its name in the marks that it leaves
-	edition string // tells apart the plans that a tool keeps in one file, one after another
-	name    string // a few words, for the IDs that it cannot keep
+	format     string
+	file       string // its main file, as the owner would type it
+	storedPath string // its name in the source notes that it leaves
+	edition    string // tells apart the plans that a tool keeps in one file, one after another
+	name       string // a few words, for the IDs that it cannot keep
 
 	phases       []*phase
 	requirements []*requirement
 	tasks        []*task // in the order in which they are to run
-	remarks      remarks
-	strays       []string // what looks like the ID of a task, and is none
+	warnings     warnings
+	missedIDs    []string // what looks like the ID of a task, and is none
 }
 
 // Within a source, things refer to each other by key: the name that the source
@@ -56,7 +56,7 @@ type task struct {
 	done      bool
 	implied   bool
 	cancelled bool
-	pace      pace
+	ordering  ordering
 	deps      []string // keys of tasks
 	reqs      []string // keys of requirements
 	after     []*task  // dependencies that need no looking up
@@ -88,9 +88,9 @@ func (s *Source) cited() map[string]bool {
 	return cited
 }
 
-// implyTasks adds a claimed task wherever the source calls something finished
+// addImpliedTasks adds a claimed task wherever the source calls something finished
 // that no task stands for. Without one, the gate could never close on it.
-func (s *Source) implyTasks() {
+func (s *Source) addImpliedTasks() {
 	cited := s.cited()
 	for _, p := range s.phases {
 		var bare []string

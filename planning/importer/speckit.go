@@ -16,17 +16,17 @@ var (
 	finalPhase  = lazy.Regexp(`(?i)^[^\pL\pN]*(?:final phase|phase final)\b(.*)$`)
 )
 
-func specKit() kind {
-	return kind{
-		name: "Spec Kit", sign: "tasks.md with spec.md", main: "tasks.md",
-		places:  []string{"tasks.md", "specs/*/tasks.md", ".specify/specs/*/tasks.md", "[0-9]*/tasks.md"},
-		members: []string{"spec.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "contracts", "checklists"},
-		accepts: func(t *tree, file string) bool {
+func specKit() format {
+	return format{
+		name: "Spec Kit", lookFor: "tasks.md with spec.md", mainFile: "tasks.md",
+		mainGlobs:  []string{"tasks.md", "specs/*/tasks.md", ".specify/specs/*/tasks.md", "[0-9]*/tasks.md"},
+		otherGlobs: []string{"spec.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "contracts", "checklists"},
+		accepts: func(t *fileReader, file string) bool {
 			if path.Base(file) != "tasks.md" {
 				return false
 			}
 			doc := markdown.Parse(t.text(file))
-			hasIDs := len(tasksWithID(doc, boxes(doc), specKitTaskID)) > 0
+			hasIDs := len(tasksWithID(doc, checkboxes(doc), specKitTaskID)) > 0
 			if t.exists(sibling(file, "spec.md")) {
 				return hasIDs || !t.exists(sibling(file, "requirements.md"))
 			}
@@ -43,10 +43,10 @@ func specKitTaskID(text string) string {
 	return ""
 }
 
-func readSpecKit(t *tree, file string, s *Source) {
+func readSpecKit(t *fileReader, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))
-	all := boxes(doc)
-	s.findStrays(doc, specKitID())
+	all := checkboxes(doc)
+	s.findMissedIDs(doc, specKitID())
 	taken := tasksWithID(doc, all, specKitTaskID)
 	if len(taken) == 0 {
 		taken = tasksWithoutID(doc, all)
@@ -55,7 +55,7 @@ func readSpecKit(t *tree, file string, s *Source) {
 		return
 	}
 	s.name = folderName(file)
-	s.remarkOnSteps(all, taken)
+	s.warnOfSkippedSteps(all, taken)
 	s.requirements = definedRequirements(markdown.Parse(t.text(sibling(file, "spec.md"))), func(key string, _ markdown.Item) bool { return strings.HasPrefix(key, "FR-") })
 	lines := byLine(taken)
 	starts := s.readSpecKitPhases(doc, taken)
@@ -70,7 +70,7 @@ func readSpecKit(t *tree, file string, s *Source) {
 	}
 	s.readOrder(doc, taken)
 	s.leaveOutCancelled()
-	s.keepSequence()
+	s.orderToDependencies()
 	s.ensurePhase(doc)
 	finished := allDone(s.tasks)
 	for _, r := range s.requirements {
@@ -80,7 +80,7 @@ func readSpecKit(t *tree, file string, s *Source) {
 }
 
 // readSpecKitPhases returns the phases by the line on which they start.
-func (s *Source) readSpecKitPhases(doc markdown.Document, tasks []box) map[int]*phase {
+func (s *Source) readSpecKitPhases(doc markdown.Document, tasks []checkbox) map[int]*phase {
 	starts, lines := map[int]*phase{}, byLine(tasks)
 	for _, part := range sections(doc, func(title string) bool { return phaseHeading().MatchString(title) || finalPhase().MatchString(title) }) {
 		p := &phase{key: "final", title: part.title}
@@ -89,13 +89,13 @@ func (s *Source) readSpecKitPhases(doc markdown.Document, tasks []box) map[int]*
 		}
 		// After the last task, or under a number that is taken, a phase with no
 		// tasks is only a heading about a phase.
-		isEmpty := len(part.boxes(tasks)) == 0
-		p.done = isEmpty && !slices.ContainsFunc(part.lines, hintsAtWork)
+		isEmpty := len(part.checkboxes(tasks)) == 0
+		p.done = isEmpty && !slices.ContainsFunc(part.lines, looksLikeTask)
 		if isEmpty && (s.phase(p.key) != nil || part.line > tasks[len(tasks)-1].Line.Number) {
 			continue
 		}
 		p.goal, _ = field(part.lines, "goal", "purpose")
-		p.context = without(doc, slices.DeleteFunc(slices.Clone(part.lines), func(l markdown.Line) bool {
+		p.context = textWithout(doc, slices.DeleteFunc(slices.Clone(part.lines), func(l markdown.Line) bool {
 			_, isTask := lines[l.Number]
 			return l.Kind == markdown.Title && !isTask
 		}), lines)
@@ -107,12 +107,12 @@ func (s *Source) readSpecKitPhases(doc markdown.Document, tasks []box) map[int]*
 	return starts
 }
 
-// hintsAtWork keeps a phase open whose tasks are written in an unknown way.
-func hintsAtWork(line markdown.Line) bool {
+// looksLikeTask keeps a phase open whose tasks are written in an unknown way.
+func looksLikeTask(line markdown.Line) bool {
 	return strings.Contains(line.Text, "[ ]") || specKitID().MatchString(line.Text)
 }
 
-func specKitItem(b box, notes string) *task {
+func specKitItem(b checkbox, notes string) *task {
 	item := &task{title: b.text, done: b.done, cancelled: b.cancelled, section: b.heading}
 	reopened := ""
 	if m := specKitTask().FindStringSubmatch(b.text); m != nil {
@@ -124,7 +124,7 @@ func specKitItem(b box, notes string) *task {
 		item.key, item.title, item.deps = m[1], trimSeparator(b.text[len(m[0]):]), numberedDeps(notes)
 	}
 	if strings.Contains(b.text, "[P]") {
-		item.pace = together
+		item.ordering = parallel
 	}
 	var tags []string
 	for m := specKitTag().FindStringSubmatch(item.title); m != nil; m = specKitTag().FindStringSubmatch(item.title) {

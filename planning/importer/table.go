@@ -58,9 +58,9 @@ func readRow(header, values []string, startsTask func(string) bool) row {
 	return r
 }
 
-// tableSteps reads the tables that have a column of dependencies, by line.
-func tableSteps(doc markdown.Document) map[int]step {
-	steps, column := map[int]step{}, -1
+// tableOrderRules reads the tables that have a column of dependencies, by line.
+func tableOrderRules(doc markdown.Document) map[int]orderRule {
+	steps, column := map[int]orderRule{}, -1
 	for i, line := range doc.Lines {
 		if !strings.HasPrefix(line.Text, "|") {
 			continue
@@ -69,7 +69,7 @@ func tableSteps(doc markdown.Document) map[int]step {
 		if i == 0 || !strings.HasPrefix(doc.Lines[i-1].Text, "|") {
 			column = slices.IndexFunc(values, depsColumn().MatchString)
 		} else if column > 0 && column < len(values) {
-			steps[line.Number] = step{earlier: taskIDs(values[column]), later: taskIDs(values[0])}
+			steps[line.Number] = orderRule{earlier: taskIDs(values[column]), later: taskIDs(values[0])}
 		}
 	}
 	return steps

@@ -22,9 +22,9 @@ func requirementText(r *requirement) string {
 	return cmp.Or(planning.PlainLine(r.text, longestRequirement), r.key)
 }
 
-// quote writes foreign text as a block quote, in which kelix reads no task,
+// blockQuote writes foreign text as a block quote, in which kelix reads no task,
 // requirement, heading, fence or verify command.
-func quote(indent, text string) []string {
+func blockQuote(indent, text string) []string {
 	text = strings.TrimRightFunc(strings.TrimLeft(printable(text), "\n"), unicode.IsSpace)
 	var lines []string
 	for each := range strings.Lines(text) {
