@@ -19,13 +19,13 @@ var NotifyKeys = []string{"webhook", "slack", "discord", "feishu", "ntfy", Notif
 func (n Notify) settings() (settings []setting) {
 	for _, key := range NotifyKeys {
 		s := setting{key: key, want: `a URL that starts with https:// or http://, or "$NAME" to read one from the environment`}
-		switch s.about = "the URL of an incoming webhook"; key {
+		switch s.doc = "the URL of an incoming webhook"; key {
 		case "webhook":
-			s.about = "a URL that gets [JSON by POST](notify.md)"
+			s.doc = "a URL that gets [JSON by POST](notify.md)"
 		case "ntfy":
-			s.about = "the URL of a topic"
+			s.doc = "the URL of a topic"
 		case NotifyCommand:
-			s.want, s.about = "a command in quotes", "run through `sh`, with JSON on stdin"
+			s.want, s.doc = "a command in quotes", "run through `sh`, with JSON on stdin"
 		}
 		isPlain := func(value string) bool { return key == NotifyCommand || VariableIn(value) != "" }
 		s.read = func(meta toml.MetaData, raw toml.Primitive) bool {

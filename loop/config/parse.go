@@ -37,8 +37,8 @@ func Parse(file, source string) Config {
 	c.meta, c.overrides = meta, map[scope]override{}
 	r := reader{Config: &c, known: c.settings()}
 	r.readTable(nil, tables)
-	if len(r.meaningless) > 0 {
-		problem := c.Problem(r.meaningless[0], "these keys of the Python tool Kelix have no meaning here: "+strings.Join(r.meaningless, ", "), "they can be removed")
+	if len(r.ignoredKeys) > 0 {
+		problem := c.Problem(r.ignoredKeys[0], "these keys of the Python tool Kelix have no meaning here: "+strings.Join(r.ignoredKeys, ", "), "they can be removed")
 		problem.Warning = true
 		c.Problems = append(c.Problems, problem)
 	}
@@ -52,7 +52,7 @@ func Parse(file, source string) Config {
 type reader struct {
 	*Config
 	known       []setting
-	meaningless []string
+	ignoredKeys []string
 }
 
 func (r *reader) readTable(name []string, table map[string]toml.Primitive) {
@@ -78,21 +78,21 @@ func (r *reader) readValue(table []string, field string, raw toml.Primitive) {
 	settings := r.known
 	scope, isOverride := scopeOf(table)
 	if isOverride {
-		settings = within(strings.Join(table, "."), new(Agent).settings()...)
+		settings = inTable(strings.Join(table, "."), new(Agent).settings()...)
 	}
-	switch setting, known := find(settings, key); {
+	switch setting, known := findSetting(settings, key); {
 	case known && !setting.read(r.meta, raw):
-		r.Problems = append(r.Problems, r.Problem(key, display(key)+" has a value that cannot be used", "it must be "+setting.want))
+		r.Problems = append(r.Problems, r.Problem(key, displayKey(key)+" has a value that cannot be used", "it must be "+setting.want))
 	case known && isOverride:
 		if r.overrides[scope].values == nil {
 			r.overrides[scope] = override{strings.Join(table, "."), map[string]toml.Primitive{}}
 		}
 		r.overrides[scope].values[field] = raw
 	case known:
-	case slices.Contains(ignored, key):
-		r.meaningless = append(r.meaningless, key)
+	case slices.Contains(pythonOnlyKeys, key):
+		r.ignoredKeys = append(r.ignoredKeys, key)
 	default:
-		r.Problems = append(r.Problems, r.Problem(key, "unknown key "+planning.OneLine(display(key), 100), keyHint(key, settings)))
+		r.Problems = append(r.Problems, r.Problem(key, "unknown key "+planning.OneLine(displayKey(key), 100), keyHint(key, settings)))
 	}
 }
 
@@ -105,15 +105,15 @@ func keyHint(key string, settings []setting) string {
 	var keys []string
 	for _, s := range slices.Backward(settings) {
 		if _, known := splitKey(s.key); known == field {
-			hint = "did you mean " + display(s.key) + "?"
+			hint = "did you mean " + displayKey(s.key) + "?"
 		}
-		keys = append(keys, display(s.key))
+		keys = append(keys, displayKey(s.key))
 	}
-	return planning.Suggest(display(key), keys, hint)
+	return planning.Suggest(displayKey(key), keys, hint)
 }
 
-// display writes "agent.command" as the file has it: "[agent] command".
-func display(key string) string {
+// displayKey writes "agent.command" as the file has it: "[agent] command".
+func displayKey(key string) string {
 	if table, field := splitKey(key); table != "" {
 		return fmt.Sprintf("[%s] %s", table, field)
 	}

@@ -19,10 +19,10 @@ func TestReference(t *testing.T) {
 		if table != current {
 			rows, current = rows+fmt.Sprintf("| **[%s]** | | |\n", table), table
 		}
-		if s.about == "" {
+		if s.doc == "" {
 			t.Errorf("%s has no description", s.key)
 		}
-		rows += strings.Replace(fmt.Sprintf("| `%s` | `%s` | %s |\n", field, strings.Replace(s.show(), `""`, "", 1), s.about), " `` ", " ", 1)
+		rows += strings.Replace(fmt.Sprintf("| `%s` | `%s` | %s |\n", field, strings.Replace(s.show(), `""`, "", 1), s.doc), " `` ", " ", 1)
 	}
 	page, err := os.ReadFile(file)
 	if err != nil {

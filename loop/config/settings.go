@@ -12,95 +12,95 @@ import (
 
 // setting is one key that kelix.toml may hold.
 type setting struct {
-	key   string
-	about string // in Markdown, for the reference
-	want  string // completes "it must be ..."
-	read  func(toml.MetaData, toml.Primitive) bool
-	show  func() string // as TOML; "" if it is not set
+	key  string
+	doc  string // in Markdown, for the reference
+	want string // completes "it must be ..."
+	read func(toml.MetaData, toml.Primitive) bool
+	show func() string // as TOML; "" if it is not set
 }
 
-func (s setting) means(about string) setting {
-	s.about = about
+func (s setting) withDoc(about string) setting {
+	s.doc = about
 	return s
 }
 
 func (a *Agent) settings() []setting {
 	return []setting{
-		text("adapter", &a.Adapter).means("a [preset](agents.md), or `\"cmd\"`"),
-		text("command", &a.Command).means("the agent's command line"),
-		text("model", &a.Model).means("passed to the agent"),
-		words("args", &a.Args).means("added to a preset's command line"),
-		words("wrap", &a.Wrap).means("a [sandbox](agents.md#a-sandbox) in front of the agent"),
-		value("fallback", &a.Fallback, `a list of presets, as in ["codex"]`, anything).means("presets to use [while it is limited](cost.md#usage-limits)"),
-		seconds("timeout_seconds", &a.Timeout, 1).means("limit for one attempt"),
-		seconds("inactivity_timeout_seconds", &a.Silence, 0).means("limit on silence with no use of the CPU; 0 turns it off"),
+		text("adapter", &a.Adapter).withDoc("a [preset](agents.md), or `\"cmd\"`"),
+		text("command", &a.Command).withDoc("the agent's command line"),
+		text("model", &a.Model).withDoc("passed to the agent"),
+		words("args", &a.Args).withDoc("added to a preset's command line"),
+		words("wrap", &a.Wrap).withDoc("a [sandbox](agents.md#a-sandbox) in front of the agent"),
+		value("fallback", &a.Fallback, `a list of presets, as in ["codex"]`, acceptAny).withDoc("presets to use [while it is limited](cost.md#usage-limits)"),
+		seconds("timeout_seconds", &a.Timeout, 1).withDoc("limit for one attempt"),
+		seconds("inactivity_timeout_seconds", &a.Silence, 0).withDoc("limit on silence with no use of the CPU; 0 turns it off"),
 	}
 }
 
 func (v *Verify) settings() []setting {
 	return []setting{
-		commands("commands", &v.Commands).means("run through `sh`; all must exit 0; `loop` needs at least one"),
-		commands("setup", &v.Setup).means("prepares each worktree, as `npm ci` does"),
-		seconds("timeout_seconds", &v.Timeout, 1).means("limit for each check, set-up command or hook"),
-		globs("protect", &v.Protect).means("globs that an agent may not change"),
-		globs("tests", &v.Tests).means("globs of test files; without any, `tests/`, `test/`, `*_test.*`, `test_*.*`, `*.spec.*` and the like"),
-		optional(&v.Jobs, count("jobs", &v.Jobs)).means("how many candidates are checked at once; by default, one for each worker"),
-		flag("tdd", &v.TDD).means("[prove test-first](review.md#test-first) for every task"),
+		commands("commands", &v.Commands).withDoc("run through `sh`; all must exit 0; `loop` needs at least one"),
+		commands("setup", &v.Setup).withDoc("prepares each worktree, as `npm ci` does"),
+		seconds("timeout_seconds", &v.Timeout, 1).withDoc("limit for each check, set-up command or hook"),
+		globs("protect", &v.Protect).withDoc("globs that an agent may not change"),
+		globs("tests", &v.Tests).withDoc("globs of test files; without any, `tests/`, `test/`, `*_test.*`, `test_*.*`, `*.spec.*` and the like"),
+		optional(&v.Jobs, count("jobs", &v.Jobs)).withDoc("how many candidates are checked at once; by default, one for each worker"),
+		flag("tdd", &v.TDD).withDoc("[prove test-first](review.md#test-first) for every task"),
 	}
 }
 
 func (g *Git) settings() []setting {
 	return []setting{
-		text("base", &g.Base).means("the branch to work on; by default, the one that is checked out"),
-		text("branch", &g.Branch).means("land on this [review branch](loop.md#branches) instead"),
+		text("base", &g.Base).withDoc("the branch to work on; by default, the one that is checked out"),
+		text("branch", &g.Branch).withDoc("land on this [review branch](loop.md#branches) instead"),
 		value("subject", &g.Subject, `one line with {id} or {title} in it, as in "feat: {title}"`, func(s string) bool {
 			return !strings.Contains(s, "\n") && (strings.Contains(s, "{id}") || strings.Contains(s, "{title}"))
-		}).means("a task commit's subject"),
-		globs("copy", &g.Copy).means("ignored files that worktrees need, as paths or globs from the project's root"),
+		}).withDoc("a task commit's subject"),
+		globs("copy", &g.Copy).withDoc("ignored files that worktrees need, as paths or globs from the project's root"),
 		value("remote", &g.Remote, `the name of a git remote, as in "origin", and not a URL`, func(s string) bool {
 			return !strings.ContainsAny(s, ": \t\n") && !strings.HasPrefix(s, "-")
-		}).means("the name of a git remote through which [several clones](clones.md) share the branch"),
-		seconds("lease_seconds", &g.Lease, 1).means("how long a claim outlives the run that renews it"),
-		optional(&g.isolation, choice("isolation", &g.isolation, "worktree", "branch", "none")).means("`\"worktree\"` or `\"branch\"` means `branch = \"kelix/work\"`"),
+		}).withDoc("the name of a git remote through which [several clones](clones.md) share the branch"),
+		seconds("lease_seconds", &g.Lease, 1).withDoc("how long a claim outlives the run that renews it"),
+		optional(&g.isolation, choice("isolation", &g.isolation, "worktree", "branch", "none")).withDoc("`\"worktree\"` or `\"branch\"` means `branch = \"kelix/work\"`"),
 	}
 }
 
 func (c *Config) settings() []setting {
 	return slices.Concat(
 		[]setting{
-			optional(&c.Format, count("format", &c.Format)).means("the [format](compatibility.md) of the plan and the receipts; by default 1"),
-			text("profile", &c.Profile).means("the [profile](#roles-and-profiles) to use"),
+			optional(&c.Format, count("format", &c.Format)).withDoc("the [format](compatibility.md) of the plan and the receipts; by default 1"),
+			text("profile", &c.Profile).withDoc("the [profile](#roles-and-profiles) to use"),
 		},
-		within("agent", c.Agent.settings()...),
-		within("loop",
+		inTable("agent", c.Agent.settings()...),
+		inTable("loop",
 			value("workers", &c.Loop.Workers, fmt.Sprintf("a whole number from 1 to %d", MostWorkers), func(n int) bool { return n >= 1 && n <= MostWorkers }).
-				means("[tasks at once](parallel.md), up to 256; read when a run starts"),
-			count("max_iterations", &c.Loop.MaxIterations).means("executor runs for each `kelix loop`"),
-			count("circuit_breaker_threshold", &c.Loop.BreakerThreshold).means("tasks in a row that may end blocked")),
-		within("verify", c.Verify.settings()...),
-		within("review",
-			choice("level", (*string)(&c.Review.Level), planning.Levels...).means("the [level](review.md#levels) of tasks that name none"),
-			globs("sensitive", &c.Review.Sensitive).means("globs whose changes get at least L2")),
-		within("git", c.Git.settings()...),
-		within("workers", oneOrMore("launcher", &c.Launchers).means("a command, or a list of them, that runs workers [elsewhere](clusters.md)")),
-		within("autonomy",
-			choice("level", &c.Autonomy.Level, "normal", High).means("`\"high\"` runs [proposed tasks](planning.md#approval) without approval"),
-			flag("plan", &c.Autonomy.Plan).means("whether `loop` [calls the planner](planning.md#in-the-loop) by itself")),
-		within("budget",
-			dollars("per_task_usd", &c.Budget.TaskUSD).means("a [cap](cost.md#budgets) on all attempts at one task"),
-			dollars("per_run_usd", &c.Budget.RunUSD).means("a cap on one run"),
-			dollars("per_day_usd", &c.Budget.DayUSD).means("a cap on one day"),
-			optional(&c.Budget.DayTokens, count("per_day_tokens", &c.Budget.DayTokens)).means("the same in tokens"),
-			optional(&c.Budget.DayCalls, count("per_day_calls", &c.Budget.DayCalls)).means("the same in agent calls")),
-		within("notify", c.Notify.settings()...),
-		within("log",
-			count("keep_days", &c.Log.KeepDays).means("how long transcripts and failed attempts are kept"),
-			count("max_mb", &c.Log.MaxMB).means("how much of each is kept")),
+				withDoc("[tasks at once](parallel.md), up to 256; read when a run starts"),
+			count("max_iterations", &c.Loop.MaxIterations).withDoc("executor runs for each `kelix loop`"),
+			count("circuit_breaker_threshold", &c.Loop.BreakerThreshold).withDoc("tasks in a row that may end blocked")),
+		inTable("verify", c.Verify.settings()...),
+		inTable("review",
+			choice("level", (*string)(&c.Review.Level), planning.Levels...).withDoc("the [level](review.md#levels) of tasks that name none"),
+			globs("sensitive", &c.Review.Sensitive).withDoc("globs whose changes get at least L2")),
+		inTable("git", c.Git.settings()...),
+		inTable("workers", oneOrMore("launcher", &c.Launchers).withDoc("a command, or a list of them, that runs workers [elsewhere](clusters.md)")),
+		inTable("autonomy",
+			choice("level", &c.Autonomy.Level, "normal", High).withDoc("`\"high\"` runs [proposed tasks](planning.md#approval) without approval"),
+			flag("plan", &c.Autonomy.Plan).withDoc("whether `loop` [calls the planner](planning.md#in-the-loop) by itself")),
+		inTable("budget",
+			dollars("per_task_usd", &c.Budget.TaskUSD).withDoc("a [cap](cost.md#budgets) on all attempts at one task"),
+			dollars("per_run_usd", &c.Budget.RunUSD).withDoc("a cap on one run"),
+			dollars("per_day_usd", &c.Budget.DayUSD).withDoc("a cap on one day"),
+			optional(&c.Budget.DayTokens, count("per_day_tokens", &c.Budget.DayTokens)).withDoc("the same in tokens"),
+			optional(&c.Budget.DayCalls, count("per_day_calls", &c.Budget.DayCalls)).withDoc("the same in agent calls")),
+		inTable("notify", c.Notify.settings()...),
+		inTable("log",
+			count("keep_days", &c.Log.KeepDays).withDoc("how long transcripts and failed attempts are kept"),
+			count("max_mb", &c.Log.MaxMB).withDoc("how much of each is kept")),
 	)
 }
 
-// ignored holds the keys of the Python tool Kelix that have no meaning here.
-var ignored = strings.Fields(`
+// pythonOnlyKeys holds the keys of the Python tool Kelix that have no meaning here.
+var pythonOnlyKeys = strings.Fields(`
 	agent.kiro_args agent.mock_dir
 	loop.plan_file loop.prompt_file loop.diagnose_transcript_chars loop.diagnose_default_runs
 	memory.enabled memory.context_share memory.state_max_chars memory.phase_context_max_chars
@@ -110,14 +110,14 @@ var ignored = strings.Fields(`
 	git.branch_prefix
 	tracker.provider tracker.team`)
 
-func within(table string, settings ...setting) []setting {
+func inTable(table string, settings ...setting) []setting {
 	for i := range settings {
 		settings[i].key = table + "." + settings[i].key
 	}
 	return settings
 }
 
-func find(settings []setting, key string) (setting, bool) {
+func findSetting(settings []setting, key string) (setting, bool) {
 	i := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
 	if i < 0 {
 		return setting{}, false

@@ -16,8 +16,8 @@ func (c Config) String() string {
 	executor := shown.Agent.settings()
 	for _, role := range roles {
 		agent := c.For(role)
-		writeSettings(&out, within("roles."+string(role), slices.DeleteFunc(agent.settings(), func(s setting) bool {
-			same, _ := find(executor, s.key)
+		writeSettings(&out, inTable("roles."+string(role), slices.DeleteFunc(agent.settings(), func(s setting) bool {
+			same, _ := findSetting(executor, s.key)
 			return s.show() == same.show()
 		})...))
 	}

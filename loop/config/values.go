@@ -38,7 +38,7 @@ func literal[T scalarOrList](value T) string {
 	return cmp.Or(strings.TrimSpace(strings.TrimPrefix(string(line), "v = ")), "[]")
 }
 
-func anything[T scalarOrList](T) bool { return true }
+func acceptAny[T scalarOrList](T) bool { return true }
 
 // optional is for a setting whose zero value means that it is not set.
 func optional[T comparable](target *T, s setting) setting {
@@ -52,10 +52,10 @@ func optional[T comparable](target *T, s setting) setting {
 	return s
 }
 
-func text(key string, target *string) setting { return value(key, target, "text in quotes", anything) }
+func text(key string, target *string) setting { return value(key, target, "text in quotes", acceptAny) }
 
 func flag(key string, target *bool) setting {
-	return value(key, target, "true or false, without quotes", anything)
+	return value(key, target, "true or false, without quotes", acceptAny)
 }
 
 func choice(key string, target *string, choices ...string) setting {
@@ -89,7 +89,7 @@ func seconds(key string, target *time.Duration, least int) setting {
 
 // words takes a list, or one text that is split as a shell would.
 func words(key string, target *[]string) setting {
-	s := value(key, target, `a list of arguments, as in ["--flag", "value"]`, anything)
+	s := value(key, target, `a list of arguments, as in ["--flag", "value"]`, acceptAny)
 	readList := s.read
 	s.read = func(meta toml.MetaData, raw toml.Primitive) bool {
 		var line string

@@ -3,9 +3,9 @@ package event
 import "encoding/json"
 
 var decoders = []func(name string, data []byte) Event{
-	as[AttemptStarted], as[GateStarted], as[TipCheckStarted], as[StepStarted], as[Activity], as[AgentEnded], as[CommandEnded],
-	as[Waiting], as[Landed], as[AttemptFailed], as[Deferred], as[Blocked], as[PhaseClosed], as[GateFailed], as[Notice],
-	as[RoleStarted], as[RoleEnded], as[Proposed], as[Held], as[Asked], as[Reopened], as[Flaky], as[Trouble], as[Undone], as[ContextUsed],
+	decodeAs[AttemptStarted], decodeAs[GateStarted], decodeAs[TipCheckStarted], decodeAs[StepStarted], decodeAs[Activity], decodeAs[AgentEnded], decodeAs[CommandEnded],
+	decodeAs[Waiting], decodeAs[Landed], decodeAs[AttemptFailed], decodeAs[Deferred], decodeAs[Blocked], decodeAs[PhaseClosed], decodeAs[GateFailed], decodeAs[Notice],
+	decodeAs[RoleStarted], decodeAs[RoleEnded], decodeAs[Proposed], decodeAs[Held], decodeAs[Asked], decodeAs[Reopened], decodeAs[Flaky], decodeAs[Trouble], decodeAs[Undone], decodeAs[ContextUsed],
 }
 
 func (AttemptStarted) Name() string  { return "attempt_started" }
@@ -33,7 +33,7 @@ func (Flaky) Name() string           { return "flaky" }
 func (Undone) Name() string          { return "undone" }
 func (ContextUsed) Name() string     { return "context_used" }
 
-func as[E Event](name string, data []byte) Event {
+func decodeAs[E Event](name string, data []byte) Event {
 	var e E
 	if e.Name() != name || json.Unmarshal(data, &e) != nil {
 		return nil

@@ -26,7 +26,7 @@ type Change struct {
 // Leak is the value of a secret environment variable in a file.
 type Leak struct{ Path, Variable string }
 
-var usualTests = []string{
+var defaultTestGlobs = []string{
 	"tests", "test", "__tests__", "spec/**/*_spec.*",
 	"*_test.*", "test_*.*", "*.test.*", "*.spec.*", "*_spec.rb", "tests.py", "tests.rs",
 	"*Test.{java,kt,scala,php,cs,swift}", "*Tests.{java,kt,cs,swift}", "*.bats",
@@ -37,7 +37,7 @@ func IsTest(c config.Config, path string) bool {
 	if len(c.Verify.Tests) > 0 {
 		return Matches(c.Verify.Tests, path)
 	}
-	return Matches(usualTests, path)
+	return Matches(defaultTestGlobs, path)
 }
 
 // Violations describes each change that the config forbids and the task does
@@ -50,7 +50,7 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 	for _, change := range changes {
 		switch path := change.Path; {
 		case Matches(allow, path):
-		case path == c.File, isOthersPlan(path), Matches(c.Verify.Protect, path), MatchesFromRoot(c.Git.Copy, path), !change.Added && slices.Contains(protected, path):
+		case path == c.File, isOtherProjectsPlan(path), Matches(c.Verify.Protect, path), MatchesFromRoot(c.Git.Copy, path), !change.Added && slices.Contains(protected, path):
 			changed = append(changed, path)
 		case change.Deleted && IsTest(c, path) && !IsTest(c, change.RenamedTo):
 			deleted = append(deleted, path)
@@ -72,8 +72,8 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 	)
 }
 
-// isOthersPlan finds the plans of projects above, beside and below this one.
-func isOthersPlan(path string) bool {
+// isOtherProjectsPlan finds the plans of projects above, beside and below this one.
+func isOtherProjectsPlan(path string) bool {
 	return strings.Contains(path, "/"+planning.Folder+"/")
 }
 

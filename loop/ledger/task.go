@@ -122,13 +122,13 @@ func (l *Ledger) Set(task *planning.TaskStatus, record Task) {
 	l.Tasks[task.ID] = record
 }
 
-// strikesToDebug is the least limit of attempts at which the debugger has a
+// attemptsBeforeDebugger is the least limit of attempts at which the debugger has a
 // turn. An owner who sets a lower one wants to pay less.
-const strikesToDebug = 3
+const attemptsBeforeDebugger = 3
 
 // StruckOut reports whether it is the debugger's turn.
 func (t Task) StruckOut(attempts int) bool {
-	return !t.Settled && !t.Hopeless && t.Debugged == nil && t.Failed >= attempts && attempts >= strikesToDebug
+	return !t.Settled && !t.Hopeless && t.Debugged == nil && t.Failed >= attempts && attempts >= attemptsBeforeDebugger
 }
 
 // Limit returns how many attempts may fail: a debugger's findings earn one more.

@@ -15,7 +15,7 @@ func lessonsIn(doc markdown.Document) []string {
 	}
 	var lessons, words []string
 	finish := func() {
-		if lesson := strings.Join(words, " "); lesson != introduction && essence(lesson) != "" {
+		if lesson := strings.Join(words, " "); lesson != introduction && lessonKey(lesson) != "" {
 			lessons = append(lessons, lesson)
 		}
 		words = words[:0]

@@ -33,18 +33,18 @@ var (
 func With(text string, task string, lessons []string) string {
 	doc := markdown.Parse(text)
 	suffix := ""
-	if task = plain(task); task != "" {
+	if task = bulletText(task); task != "" {
 		suffix = " (" + task + ")"
 	}
 	known := map[string]bool{"": true}
 	for _, lesson := range lessonsIn(doc) {
-		known[essence(strings.TrimSuffix(lesson, suffix))] = true
-		known[essence(withoutTask(lesson))] = true
+		known[lessonKey(strings.TrimSuffix(lesson, suffix))] = true
+		known[lessonKey(withoutTask(lesson))] = true
 	}
 	var bullets []string
 	for _, lesson := range lessons {
-		lesson = strings.TrimSuffix(plain(lesson), suffix)
-		if key := essence(lesson); !known[key] && !known[essence(withoutTask(lesson))] && len(bullets) < mostLessons {
+		lesson = strings.TrimSuffix(bulletText(lesson), suffix)
+		if key := lessonKey(lesson); !known[key] && !known[lessonKey(withoutTask(lesson))] && len(bullets) < mostLessons {
 			known[key] = true
 			bullets = append(bullets, "- "+lesson+suffix)
 		}
@@ -52,11 +52,11 @@ func With(text string, task string, lessons []string) string {
 	if len(bullets) == 0 {
 		return text
 	}
-	return doc.Apply(doc.InsertLines(len(text), append(lead(doc), bullets...)...))
+	return doc.Apply(doc.InsertLines(len(text), append(linesBeforeList(doc), bullets...)...))
 }
 
-// plain makes an agent's text fit to be one ordinary bullet.
-func plain(text string) string {
+// bulletText makes an agent's text fit to be one ordinary bullet.
+func bulletText(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff' {
 			return -1
@@ -74,8 +74,8 @@ func withoutTask(lesson string) string {
 	return lesson
 }
 
-// essence is what two spellings of one lesson share.
-func essence(lesson string) string {
+// lessonKey is what two spellings of one lesson share.
+func lessonKey(lesson string) string {
 	return strings.Map(func(r rune) rune {
 		if !isWordPart(r) {
 			return -1
@@ -84,9 +84,9 @@ func essence(lesson string) string {
 	}, lesson)
 }
 
-// lead returns the lines that must come before new bullets for them to be read
+// linesBeforeList returns the lines that must come before new bullets for them to be read
 // as a list.
-func lead(doc markdown.Document) []string {
+func linesBeforeList(doc markdown.Document) []string {
 	if strings.TrimSpace(strings.TrimPrefix(doc.Source, "\ufeff")) == "" {
 		return []string{heading, "", introduction, ""}
 	}

@@ -32,7 +32,7 @@ func Relevant(text, about string, budget int) []string {
 		if cost > budget {
 			continue
 		}
-		if key := essence(withoutTask(lessons[i])); !seen[key] {
+		if key := lessonKey(withoutTask(lessons[i])); !seen[key] {
 			seen[key] = true
 			chosen, budget = append(chosen, lessons[i]), budget-cost
 		}
@@ -43,7 +43,7 @@ func Relevant(text, about string, budget int) []string {
 // score adds up, for each lesson, the rarity of the terms that it shares with
 // the task.
 func score(lessons []string, about string) []float64 {
-	words, wanted := vocabulary{}, map[string]int{}
+	words, wanted := termCache{}, map[string]int{}
 	for term := range words.terms(about) {
 		if _, ok := wanted[term]; !ok {
 			wanted[term] = len(wanted)

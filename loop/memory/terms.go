@@ -18,10 +18,10 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
-// vocabulary remembers the terms of each word, since most words come again.
-type vocabulary map[string][]string
+// termCache remembers the terms of each word, since most words come again.
+type termCache map[string][]string
 
-func (v vocabulary) terms(text string) iter.Seq[string] {
+func (v termCache) terms(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordPart(r) }) {
 			terms, ok := v[word]
@@ -41,7 +41,7 @@ func (v vocabulary) terms(text string) iter.Seq[string] {
 // termsOf returns the stems of a word and of its camelCase parts. In scripts
 // that are written without spaces, each pair of characters is a part.
 func termsOf(word string) []string {
-	parts := split([]rune(word))
+	parts := splitCamelCase([]rune(word))
 	if len(parts) > 1 {
 		parts = append(parts, word) // "GitHub" is also written "github"
 	}
@@ -60,7 +60,7 @@ func isUnspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
 }
 
-func split(word []rune) []string {
+func splitCamelCase(word []rune) []string {
 	var parts []string
 	start := 0
 	for end := 1; end <= len(word); end++ {
@@ -85,12 +85,12 @@ func startsPart(word []rune, at int) bool {
 	return isUnspaced(previous) != isUnspaced(r) || unicode.IsUpper(r) && (unicode.IsLower(previous) || endsAcronym)
 }
 
-var endings = []struct{ from, to string }{{"ies", "y"}, {"ied", "y"}, {"ss", "ss"}, {"ions", ""}, {"ion", ""}, {"ings", ""}, {"ing", ""}, {"ed", ""}, {"s", ""}}
+var suffixes = []struct{ from, to string }{{"ies", "y"}, {"ied", "y"}, {"ss", "ss"}, {"ions", ""}, {"ion", ""}, {"ings", ""}, {"ing", ""}, {"ed", ""}, {"s", ""}}
 
 // stem gives the forms of an English word one spelling, which need be no word.
 func stem(word string) string {
 	const shortest = 3
-	for _, ending := range endings {
+	for _, ending := range suffixes {
 		if root, ok := strings.CutSuffix(word, ending.from); ok && len(root)+len(ending.to) >= shortest {
 			word = root + ending.to
 			break

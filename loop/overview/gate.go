@@ -43,10 +43,10 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 
 // GateIn is GateOf for a view that has been read already.
 func GateIn(p *project.Project, v *project.View, phase *planning.PhaseStatus) Gate {
-	return Gate{PhaseStatus: phase, Missing: missingFrom(v, phase), Shallow: p.Repo.Shallow()}
+	return Gate{PhaseStatus: phase, Missing: gateBlockers(v, phase), Shallow: p.Repo.Shallow()}
 }
 
-func missingFrom(v *project.View, phase *planning.PhaseStatus) []planning.Blocker {
+func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Blocker {
 	if phase.State == planning.Closed {
 		return nil
 	}

@@ -31,7 +31,7 @@ func Log(p *project.Project, reference string) ([]LoggedAttempt, error) {
 	open := map[int][]int{}
 	err := p.Store.ReadJournal(p.Branch.Name, func(at time.Time, e event.Event) {
 		worker, e := event.Split(e)
-		entry := LoggedAttempt{Worker: worker, Time: at, Ended: at, Outcome: cutShort}
+		entry := LoggedAttempt{Worker: worker, Time: at, Ended: at, Outcome: cutShortReason}
 		switch e := e.(type) {
 		case event.AttemptStarted:
 			entry.AttemptStarted, open[worker] = e, []int{len(all)}
@@ -43,7 +43,7 @@ func Log(p *project.Project, reference string) ([]LoggedAttempt, error) {
 			if n := len(open[worker]); n > 0 {
 				entry := &all[open[worker][n-1]]
 				entry.Ended = at
-				if entry.add(e); entry.Outcome != cutShort {
+				if entry.add(e); entry.Outcome != cutShortReason {
 					open[worker] = open[worker][:n-1]
 				}
 			}
@@ -90,7 +90,7 @@ const (
 	OutcomeDone    = "done"
 	OutcomeRunning = "running"
 	OutcomeFailed  = "failed"
-	cutShort       = "cut short"
+	cutShortReason = "cut short"
 )
 
 func (a *LoggedAttempt) add(e event.Event) {

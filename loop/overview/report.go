@@ -82,7 +82,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	past, err := recall(p, since)
+	journal, err := summarizeJournal(p, since)
 	if err != nil {
 		return Report{}, err
 	}
@@ -94,14 +94,14 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	}
 	r := Report{
 		Version: 1, Branch: p.Branch.Name, Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
-		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: toDoList(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: past.spent,
-		Landed: []Landed{}, Failed: past.failed, Gates: []GateReport{}, Trace: past.trace(v.Plan, v.Plan.Phases),
+		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
+		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases),
 	}
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
 		for _, task := range plan.Tasks {
 			if at, ok := authored[task.Commit]; ok && states[task.ID] != planning.Verified {
-				r.Landed = append(r.Landed, Landed{past.evidence(plan, task), at, past.spentOn[task.ID]})
+				r.Landed = append(r.Landed, Landed{journal.evidence(plan, task), at, journal.spentOn[task.ID]})
 			}
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
@@ -109,7 +109,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 			if at, isRecent := authored[phase.Commit]; isRecent {
 				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, &at, []string{}})
 			} else if plan == v.Plan {
-				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, causes(missingFrom(v, phase))})
+				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, causes(gateBlockers(v, phase))})
 			}
 		}
 	}
@@ -128,8 +128,8 @@ func causes(blockers []planning.Blocker) []string {
 	return causes
 }
 
-// toDoList returns the blockers and all else that waits for the owner, each with a command.
-func toDoList(p *project.Project, v *project.View) []planning.Blocker {
+// ownerToDos returns the blockers and all else that waits for the owner, each with a command.
+func ownerToDos(p *project.Project, v *project.View) []planning.Blocker {
 	needs := []planning.Blocker{}
 	if p.Checkout.Stopped() {
 		needs = append(needs, planning.Blocker{Cause: "runs are stopped, as " + planning.Path(planning.StopFile) + " asks", Command: "kelix resume"})

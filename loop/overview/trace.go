@@ -31,17 +31,17 @@ type Evidence struct {
 	Attested bool               `json:"attested"`
 }
 
-// past is what the journal remembers.
-type past struct {
+// journalSummary is what the journal remembers.
+type journalSummary struct {
 	checks  map[string][]string // by the commit that landed after them
 	failed  []Setback
 	spent   Effort
 	spentOn map[string]Effort
 }
 
-// recall takes the checks from the whole journal, and the rest from a time on.
-func recall(p *project.Project, since time.Time) (past, error) {
-	h := past{checks: map[string][]string{}, failed: []Setback{}, spentOn: map[string]Effort{}}
+// summarizeJournal takes the checks from the whole journal, and the rest from a time on.
+func summarizeJournal(p *project.Project, since time.Time) (journalSummary, error) {
+	h := journalSummary{checks: map[string][]string{}, failed: []Setback{}, spentOn: map[string]Effort{}}
 	titles, passed := map[string]string{}, map[string][]string{}
 	err := p.Store.ReadJournal(p.Branch.Name, func(at time.Time, e event.Event) {
 		_, e = event.Split(e)
@@ -69,10 +69,10 @@ func recall(p *project.Project, since time.Time) (past, error) {
 	return h, err
 }
 
-func (h past) evidence(plan *planning.Plan, task *planning.TaskStatus) Evidence {
+func (j journalSummary) evidence(plan *planning.Plan, task *planning.TaskStatus) Evidence {
 	e := Evidence{
 		Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Commits: orEmpty(plan.Commits(task)),
-		Checks: orEmpty(h.checks[task.Commit]), Attested: task.Attested,
+		Checks: orEmpty(j.checks[task.Commit]), Attested: task.Attested,
 	}
 	if task.State == planning.Verified {
 		e.Review = task.Reviewed.String()
@@ -80,7 +80,7 @@ func (h past) evidence(plan *planning.Plan, task *planning.TaskStatus) Evidence 
 	return e
 }
 
-func (h past) trace(plan *planning.Plan, phases []*planning.PhaseStatus) []Traced {
+func (j journalSummary) trace(plan *planning.Plan, phases []*planning.PhaseStatus) []Traced {
 	trace := []Traced{}
 	for _, phase := range phases {
 		for _, requirement := range phase.Coverage {
@@ -89,7 +89,7 @@ func (h past) trace(plan *planning.Plan, phases []*planning.PhaseStatus) []Trace
 				traced.Checks = orEmpty(requirement.Verify)
 			}
 			for _, task := range requirement.Tasks {
-				traced.Tasks = append(traced.Tasks, h.evidence(plan, task))
+				traced.Tasks = append(traced.Tasks, j.evidence(plan, task))
 			}
 			trace = append(trace, traced)
 		}

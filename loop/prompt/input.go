@@ -53,8 +53,8 @@ type Input struct {
 	Today    string
 }
 
-// sample reaches every part of a template.
-var sample = Input{
+// sampleInput reaches every part of a template.
+var sampleInput = Input{
 	Requirements: []planning.Requirement{{}}, Failure: &Failure{}, Debugged: &ledger.Diagnosis{}, Review: &Review{Tasks: []planning.Task{{}}},
 	Strikes: []ledger.Strike{{}}, Phases: []Phase{{}}, Gate: &Failure{}, Research: []Document{{}},
 }

@@ -39,7 +39,7 @@ func Render(name Name, override string, input Input) (string, *planning.Problem)
 	input.State, input.Context = strings.TrimSpace(input.State), strings.TrimSpace(strings.TrimPrefix(input.Context, "\ufeff"))
 	text, err := execute(tmpl, input)
 	if err == nil && name == Executor && len(text) > smallPrompt {
-		text, err = squeeze(tmpl, input, text)
+		text, err = shrinkToFit(tmpl, input, text)
 	}
 	if err != nil {
 		return "", templateProblem(name, err)
@@ -47,9 +47,9 @@ func Render(name Name, override string, input Input) (string, *planning.Problem)
 	return text, nil
 }
 
-// squeeze brings a small task's prompt within its bound, by giving up first what
+// shrinkToFit brings a small task's prompt within its bound, by giving up first what
 // is least missed. A task that is not a small one is shown it all.
-func squeeze(tmpl *template.Template, input Input, whole string) (text string, err error) {
+func shrinkToFit(tmpl *template.Template, input Input, whole string) (text string, err error) {
 	text = whole
 	cut := func(part string, least int) string {
 		return Excerpt(part, max(least, len(part)-(len(text)-smallPrompt)))
@@ -84,7 +84,7 @@ func squeeze(tmpl *template.Template, input Input, whole string) (text string, e
 
 // Lint returns what is wrong with the owner's template, if anything.
 func Lint(name Name, override string) *planning.Problem {
-	_, problem := Render(name, override, sample)
+	_, problem := Render(name, override, sampleInput)
 	return problem
 }
 
@@ -108,10 +108,10 @@ func load(name Name, override string) (*template.Template, error) {
 func execute(tmpl *template.Template, input Input) (string, error) {
 	var out strings.Builder
 	err := tmpl.Execute(&out, input)
-	return readable(out.String()), err
+	return validText(out.String()), err
 }
 
-func readable(text string) string {
+func validText(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
 
@@ -133,7 +133,7 @@ func templateProblem(name Name, err error) *planning.Problem {
 // where compilers put the first error, and more of the end.
 func Excerpt(output string, limit int) string {
 	const mark = "\n[... output cut ...]\n"
-	output = strings.TrimSpace(readable(output))
+	output = strings.TrimSpace(validText(output))
 	if len(output) <= limit {
 		return output
 	}

@@ -18,7 +18,7 @@ const (
 	Gate     Key = "gate" // the active phase's checks and its review
 	Review   Key = "review"
 	Planning Key = "planning"
-	trial    Key = "trial"
+	trialKey Key = "trial"
 )
 
 const taskPrefix = "tasks/"
@@ -40,24 +40,24 @@ type Claim struct {
 }
 
 const (
-	subjectStart = "kelix-claim"
-	working      = "working"
-	kept         = "kept"
+	subjectPrefix = "kelix-claim"
+	stateWorking  = "working"
+	stateKept     = "kept"
 )
 
 func (c Claim) subject() string {
-	state := working
+	state := stateWorking
 	if c.Kept {
-		state = kept
+		state = stateKept
 	}
-	return fmt.Sprint(subjectStart, " ", c.Clone.ID, " ", c.Until.UTC().Format(time.RFC3339Nano), " ", state, " ", c.Clone.Host)
+	return fmt.Sprint(subjectPrefix, " ", c.Clone.ID, " ", c.Until.UTC().Format(time.RFC3339Nano), " ", state, " ", c.Clone.Host)
 }
 
 // refuseNewer looks for the subject "kelix-claim/N", by which a later format N
 // keeps its claims from being taken over.
 func refuseNewer(name string, ref Ref) error {
 	var format int
-	_, _ = fmt.Sscanf(ref.Subject, subjectStart+"/%d", &format) // format 1 has no number
+	_, _ = fmt.Sscanf(ref.Subject, subjectPrefix+"/%d", &format) // format 1 has no number
 	if format > config.Format {
 		return fault.Newer("the claim "+name, format, config.Format)
 	}
@@ -67,8 +67,8 @@ func refuseNewer(name string, ref Ref) error {
 // parseClaim takes a ref that it cannot read for a claim that has run out.
 func parseClaim(key Key, ref Ref) Claim {
 	claim := Claim{Key: key, hash: ref.Hash}
-	if words := strings.Fields(ref.Subject); len(words) >= 4 && words[0] == subjectStart {
-		claim.Clone, claim.Kept = Clone{ID: words[1], Host: strings.Join(words[4:], " ")}, words[3] == kept
+	if words := strings.Fields(ref.Subject); len(words) >= 4 && words[0] == subjectPrefix {
+		claim.Clone, claim.Kept = Clone{ID: words[1], Host: strings.Join(words[4:], " ")}, words[3] == stateKept
 		claim.Until, _ = time.Parse(time.RFC3339Nano, words[2])
 	}
 	return claim

@@ -16,8 +16,8 @@ const keptLease = 7 * 24 * time.Hour
 
 func (r *Remote) owns(key Key) bool { return r.claims[key].Clone.ID == r.Clone.ID }
 
-// isOthers believes no claim that outlasts the longest lease: its clone's clock was wrong.
-func (r *Remote) isOthers(key Key) bool {
+// isClaimedElsewhere believes no claim that outlasts the longest lease: its clone's clock was wrong.
+func (r *Remote) isClaimedElsewhere(key Key) bool {
 	left := time.Until(r.claims[key].Until)
 	return !r.owns(key) && left > 0 && left < max(r.Lease, keptLease)+24*time.Hour
 }
@@ -34,7 +34,7 @@ func (r *Remote) forget(keys ...Key) {
 func (r *Remote) Others(key Key) (Claim, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.claims[key], r.isOthers(key)
+	return r.claims[key], r.isClaimedElsewhere(key)
 }
 
 // Holds reports whether this run has taken a claim, and has not seen it lost.
@@ -49,14 +49,14 @@ func (r *Remote) Holds(key Key) bool {
 func (r *Remote) Take(key Key) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	err := r.swap(key, r.lease(key, false), func() bool { return !r.isOthers(key) })
+	err := r.replaceClaim(key, r.newClaim(key, false), func() bool { return !r.isClaimedElsewhere(key) })
 	if err == nil && r.owns(key) {
 		r.taken[key] = true
 	}
 	return err
 }
 
-func (r *Remote) lease(key Key, isKept bool) *Claim {
+func (r *Remote) newClaim(key Key, isKept bool) *Claim {
 	length := r.Lease
 	if isKept {
 		length = max(length, keptLease)
@@ -64,9 +64,9 @@ func (r *Remote) lease(key Key, isKept bool) *Claim {
 	return &Claim{Key: key, Clone: r.Clone, Until: time.Now().Add(length), Kept: isKept}
 }
 
-// swap replaces a claim, or with nil removes it, for as long as what is known
+// replaceClaim replaces a claim, or with nil removes it, for as long as what is known
 // of it allows.
-func (r *Remote) swap(key Key, next *Claim, allowed func() bool) (err error) {
+func (r *Remote) replaceClaim(key Key, next *Claim, allowed func() bool) (err error) {
 	update := Update{Ref: r.ref(key)}
 	if next != nil && allowed() {
 		if update.New, err = r.link.Note(next.subject()); err != nil {
@@ -90,8 +90,8 @@ func (r *Remote) swap(key Key, next *Claim, allowed func() bool) (err error) {
 			return nil
 		case !errors.Is(err, ErrRaced):
 			return err
-		case try == tries:
-			return r.busy()
+		case try == mostPushTries:
+			return r.busyError()
 		}
 		if err := r.fetch(); err != nil {
 			return err
@@ -123,10 +123,10 @@ func (r *Remote) Settle(decide func(Key) Fate) error {
 		var err error
 		switch claim, fate := r.claims[key], decide(key); {
 		case fate == Release:
-			err = r.swap(key, nil, owned)
+			err = r.replaceClaim(key, nil, owned)
 		case fate == Keep && (!claim.Kept || time.Until(claim.Until) < keptLease-24*time.Hour):
 			delete(r.taken, key)
-			err = r.swap(key, r.lease(key, true), owned)
+			err = r.replaceClaim(key, r.newClaim(key, true), owned)
 		}
 		if err != nil {
 			return err
@@ -164,7 +164,7 @@ func (r *Remote) renew() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, key := range slices.Sorted(maps.Keys(r.taken)) {
-		if fault.Is(r.swap(key, r.lease(key, false), func() bool { return r.taken[key] }), fault.Later) {
+		if fault.Is(r.replaceClaim(key, r.newClaim(key, false), func() bool { return r.taken[key] }), fault.Later) {
 			return
 		}
 	}
@@ -172,7 +172,7 @@ func (r *Remote) renew() {
 
 // Try finds out whether the remote answers and takes claims, and leaves none.
 func (r *Remote) Try() error {
-	key := trial + Key("/"+r.Clone.ID)
+	key := trialKey + Key("/"+r.Clone.ID)
 	if err := r.Fetch(); err != nil {
 		return err
 	}

@@ -73,10 +73,10 @@ func New(link Link, settings Settings) *Remote {
 	return &Remote{Settings: settings, link: link, tips: map[string]string{}, claims: map[Key]Claim{}, taken: map[Key]bool{}}
 }
 
-const heads = "refs/heads/"
+const branchRefPrefix = "refs/heads/"
 
-// tries bounds the pushes that lose a race and yet find nothing changed.
-const tries = 8
+// mostPushTries bounds the pushes that lose a race and yet find nothing changed.
+const mostPushTries = 8
 
 // Fetch brings the branch, its base and the claims.
 func (r *Remote) Fetch() error {
@@ -86,11 +86,11 @@ func (r *Remote) Fetch() error {
 }
 
 func (r *Remote) fetch() error {
-	refs, err := r.link.Fetch(heads+r.Branch, heads+r.Base, r.ref(""))
+	refs, err := r.link.Fetch(branchRefPrefix+r.Branch, branchRefPrefix+r.Base, r.ref(""))
 	if err != nil {
 		return err
 	}
-	r.tips[r.Branch], r.tips[r.Base] = refs[heads+r.Branch].Hash, refs[heads+r.Base].Hash
+	r.tips[r.Branch], r.tips[r.Base] = refs[branchRefPrefix+r.Branch].Hash, refs[branchRefPrefix+r.Base].Hash
 	clear(r.claims)
 	for name, ref := range refs {
 		if key, ok := strings.CutPrefix(name, r.ref("")); ok {
@@ -127,8 +127,8 @@ var ErrRefused = errors.New("refused")
 func (r *Remote) Push(commit string, keys ...Key) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for range tries {
-		updates := []Update{{Ref: heads + r.Branch, New: commit}}
+	for range mostPushTries {
+		updates := []Update{{Ref: branchRefPrefix + r.Branch, New: commit}}
 		for _, key := range keys {
 			if !r.taken[key] {
 				return ErrLost
@@ -157,7 +157,7 @@ func (r *Remote) Push(commit string, keys ...Key) error {
 			return r.branchRefusal(failure)
 		}
 	}
-	return r.busy()
+	return r.busyError()
 }
 
 func (r *Remote) branchRefusal(err error) error {
@@ -174,6 +174,6 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() []error { return []error{r.error, ErrRefused} }
 
-func (r *Remote) busy() error {
+func (r *Remote) busyError() error {
 	return fault.New(fault.Later, "other pushes to "+r.Name+" keep coming in between", "the next run goes on; if this lasts, look for a stale .lock file in the remote")
 }

@@ -19,8 +19,8 @@ const folder = "research"
 // Files are what a piece of research consists of, from the plan's folder.
 var Files = []string{folder + "/SUMMARY.md", folder + "/STACK.md", folder + "/ARCHITECTURE.md", folder + "/PITFALLS.md"}
 
-// shelfDays is how long a note lasts, by its volatility.
-var shelfDays = map[string]int{"high": 30, "medium": 90, "low": 365}
+// expiryDays is how long a note lasts, by its volatility.
+var expiryDays = map[string]int{"high": 30, "medium": 90, "low": 365}
 
 // Note is one file of research.
 type Note struct {
@@ -83,9 +83,9 @@ func Stamp(text, old string, now time.Time) string {
 	if note.Confidence == "" {
 		fields = append(fields, "confidence: low")
 	}
-	days, known := shelfDays[note.Volatility]
+	days, known := expiryDays[note.Volatility]
 	if !known {
-		days = shelfDays["high"]
+		days = expiryDays["high"]
 	}
 	if note.Volatility == "" {
 		fields = append(fields, "volatility: high")

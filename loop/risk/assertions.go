@@ -4,24 +4,24 @@ import "fmt"
 
 var assertion = anyOf(`(?i)\b(?:assert|expect|should|must|check|verify|fail)`, `^(?:!\s*)?(?:test|\[\[?|grep|diff|cmp|stdout|stderr|exists|ok|is)\s`, `\|\s*(?:grep|diff|cmp)\s`, `\bexit 1\b`)
 
-// surplus counts how much more often each line is there after the change.
-func (s sides) surplus() map[uint64]int {
+// lineCountChanges counts how much more often each line is there after the change.
+func (c fileChange) lineCountChanges() map[uint64]int {
 	counts := map[uint64]int{}
-	for _, l := range s.after.lines {
+	for _, l := range c.after.lines {
 		counts[l.digest]++
 	}
-	for _, l := range s.before.lines {
+	for _, l := range c.before.lines {
 		counts[l.digest]--
 	}
 	return counts
 }
 
 // gainedLines counts the lines that are new to some test file.
-func gainedLines(changed []sides) map[uint64]int {
+func gainedLines(changed []fileChange) map[uint64]int {
 	gained := map[uint64]int{}
 	for _, s := range changed {
 		if s.IsTest {
-			for digest, count := range s.surplus() {
+			for digest, count := range s.lineCountChanges() {
 				gained[digest] += max(count, 0)
 			}
 		}
@@ -31,7 +31,7 @@ func gainedLines(changed []sides) map[uint64]int {
 
 // lostLines judges a test file without named cases. Lines that moved to
 // another test file are not lost, and are taken out of gained.
-func (s sides) lostLines(gained map[uint64]int) []string {
+func (c fileChange) lostLines(gained map[uint64]int) []string {
 	var lines, assertions int
 	count := func(l line, by int) {
 		if l.code != "" {
@@ -41,8 +41,8 @@ func (s sides) lostLines(gained map[uint64]int) []string {
 			}
 		}
 	}
-	surplus := s.surplus()
-	for _, l := range s.before.lines {
+	surplus := c.lineCountChanges()
+	for _, l := range c.before.lines {
 		if surplus[l.digest] < 0 {
 			surplus[l.digest]++
 			if gained[l.digest] > 0 {
@@ -52,24 +52,24 @@ func (s sides) lostLines(gained map[uint64]int) []string {
 			}
 		}
 	}
-	for _, l := range s.after.lines {
+	for _, l := range c.after.lines {
 		if surplus[l.digest] > 0 {
 			surplus[l.digest]--
 			count(l, -1)
 		}
 	}
 	switch {
-	case len(s.before.lines) > 0 && s.after.blocks[0].skips > s.before.blocks[0].skips:
-		return []string{"skips tests in " + s.Path}
+	case len(c.before.lines) > 0 && c.after.blocks[0].skips > c.before.blocks[0].skips:
+		return []string{"skips tests in " + c.Path}
 	case assertions > 0:
-		return []string{removal(assertions, "assertion", s.Path)}
+		return []string{describeRemoval(assertions, "assertion", c.Path)}
 	case lines > 0:
-		return []string{removal(lines, "line", s.Path)}
+		return []string{describeRemoval(lines, "line", c.Path)}
 	}
 	return nil
 }
 
-func removal(count int, noun, path string) string {
+func describeRemoval(count int, noun, path string) string {
 	if count > 1 {
 		noun += "s"
 	}

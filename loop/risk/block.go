@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-type kind int
+type blockKind int
 
 const (
-	wholeFile kind = iota
+	wholeFile blockKind = iota
 	container
 	testGroup
 	testCase
@@ -19,7 +19,7 @@ const (
 
 // block is a declaration with what is indented below it.
 type block struct {
-	kind       kind
+	kind       blockKind
 	name, path string
 	parent     *block
 	indent     int
@@ -29,51 +29,51 @@ type block struct {
 	body      uint64 // digest of all statements below it, without its name
 	depth     int    // of the parentheses that the signature has left open
 
-	statements int
-	bodyIndent int
-	opensBody  bool // its declaration holds no statement
-	guarded    bool // its first statement is a condition
-	leaving    bool // its last statement ended it
-	skips      int
-	rows       []string
-	runsRows   bool
+	statements          int
+	bodyIndent          int
+	opensBody           bool // its declaration holds no statement
+	startsWithCondition bool // its first statement is a condition
+	endsWithExit        bool // its last statement ended it
+	skips               int
+	rows                []string
+	runsRows            bool
 }
 
 // What these skip, they skip for the tests beside them.
-var setUp = starting(`(?i:set_?up(?:_?(?:class|module|method|file|suite|test|WithError))?|before(?:Each|All)?)$`, `(?:TestMain|init|pytestmark|__test__)$`)
+var setUp = startsWith(`(?i:set_?up(?:_?(?:class|module|method|file|suite|test|WithError))?|before(?:Each|All)?)$`, `(?:TestMain|init|pytestmark|__test__)$`)
 
-// mix makes a digest depend on the order of its parts.
-func mix(sum, part uint64) uint64 { return sum*1099511628211 + part }
+// combineDigests makes a digest depend on the order of its parts.
+func combineDigests(sum, part uint64) uint64 { return sum*1099511628211 + part }
 
 func (b *block) add(l line, isStatement bool) {
-	b.text = mix(b.text, l.digest)
+	b.text = combineDigests(b.text, l.digest)
 	if !isStatement {
 		return
 	}
-	b.goOn()
+	b.countEarlyExit()
 	if b.statements == 0 {
 		b.bodyIndent = l.indent
 	}
 	b.statements++
-	b.hold(l)
+	b.addToBodyDigests(l)
 }
 
-func (b *block) hold(l line) {
+func (b *block) addToBodyDigests(l line) {
 	for outer := b; outer != nil; outer = outer.parent {
-		outer.body = mix(outer.body, l.digest)
+		outer.body = combineDigests(outer.body, l.digest)
 	}
 }
 
-// goOn notes that more follows, which an exit before it has then cut off.
-func (b *block) goOn() {
-	if b.leaving {
-		b.leaving = false
-		b.skip()
+// countEarlyExit notes that more follows, which an exit before it has then cut off.
+func (b *block) countEarlyExit() {
+	if b.endsWithExit {
+		b.endsWithExit = false
+		b.countSkip()
 	}
 }
 
-// sign takes the part of a line that belongs to the signature.
-func (b *block) sign(text string) {
+// addToSignature takes the part of a line that belongs to the signature.
+func (b *block) addToSignature(text string) {
 	for i, c := range text {
 		switch {
 		case c == '(':
@@ -81,14 +81,14 @@ func (b *block) sign(text string) {
 		case c == ')':
 			b.depth--
 		case b.depth == 0 && (c == '{' || c == '='):
-			b.signature = mix(b.signature, digest(text[:i]))
+			b.signature = combineDigests(b.signature, digest(text[:i]))
 			return
 		}
 	}
-	b.signature = mix(b.signature, digest(text))
+	b.signature = combineDigests(b.signature, digest(text))
 }
 
-func (b *block) skip() {
+func (b *block) countSkip() {
 	if b.kind != testCase && b.parent != nil && setUp.matches(b.name) {
 		b = b.parent
 	}

@@ -11,18 +11,18 @@ import (
 	"kelix/loop/shell"
 )
 
-// hosts start a program that one of their arguments names.
-var hosts = []string{"python", "pypy", "py", "coverage", "uv", "uvx", "pipx", "poetry", "hatch", "conda", "npm", "pnpm", "yarn", "bunx", "node", "php", "ruby", "go", "xargs", "sudo", "cross-env", "dotenv"}
+// launcherPrograms start a program that one of their arguments names.
+var launcherPrograms = []string{"python", "pypy", "py", "coverage", "uv", "uvx", "pipx", "poetry", "hatch", "conda", "npm", "pnpm", "yarn", "bunx", "node", "php", "ruby", "go", "xargs", "sudo", "cross-env", "dotenv"}
 
-// reach is where a tool looks for its files.
-type reach struct {
+// searchPath is where a tool looks for its files.
+type searchPath struct {
 	dir, files string
 	upward     bool
 }
 
 // BuildFiles returns those changed paths that decide what the checks do.
 func BuildFiles(checks []string, changed []string) []string {
-	reaches, named := map[reach]bool{}, map[string]bool{}
+	paths, named := map[searchPath]bool{}, map[string]bool{}
 	for _, call := range shell.Calls(checks...) {
 		start := call.Dir
 		for _, tool := range toolsOf(call) {
@@ -36,15 +36,15 @@ func BuildFiles(checks []string, changed []string) []string {
 			for _, file := range flagValues(call.Words, tool.fileFlags) {
 				named[call.Path(file)] = true
 			}
-			reaches[reach{call.Dir, tool.files, tool.upward}] = true
+			paths[searchPath{call.Dir, tool.files, tool.upward}] = true
 			if tool.recipes {
-				reaches[reach{call.Dir, checkSettings, true}] = true
+				paths[searchPath{call.Dir, checkSettings, true}] = true
 			}
 		}
 	}
 	var found []string
 	for _, file := range changed {
-		if named[file] || isReached(file, reaches) {
+		if named[file] || isInSearchPath(file, paths) {
 			found = append(found, file)
 		}
 	}
@@ -62,7 +62,7 @@ func toolsOf(call shell.Call) []tool {
 		if i == 0 || hosted {
 			programs = append(programs, programName(word))
 		}
-		hosted = hosted || i == 0 && slices.Contains(hosts, programName(word))
+		hosted = hosted || i == 0 && slices.Contains(launcherPrograms, programName(word))
 	}
 	return toolsNamed(programs...)
 }
@@ -105,14 +105,14 @@ func flagValues(words []string, flags string) []string {
 	return values
 }
 
-func isReached(file string, reaches map[reach]bool) bool {
-	for r := range reaches {
-		if rest, ok := below(r.dir, file); ok && !isUnder(rest, foreignFolders) && fits(r.files, "**/", rest) {
+func isInSearchPath(file string, paths map[searchPath]bool) bool {
+	for r := range paths {
+		if rest, ok := relativeTo(r.dir, file); ok && !isUnder(rest, unrelatedFolders) && matchesAnyGlob(r.files, "**/", rest) {
 			return true
 		}
 		for dir := r.dir; r.upward && dir != "."; {
 			dir = path.Dir(dir)
-			if rest, ok := below(dir, file); ok && fits(r.files, "", rest) {
+			if rest, ok := relativeTo(dir, file); ok && matchesAnyGlob(r.files, "", rest) {
 				return true
 			}
 		}
@@ -120,14 +120,14 @@ func isReached(file string, reaches map[reach]bool) bool {
 	return false
 }
 
-func below(dir, file string) (rest string, ok bool) {
+func relativeTo(dir, file string) (rest string, ok bool) {
 	if dir == "." {
 		return file, true
 	}
 	return strings.CutPrefix(file, dir+"/")
 }
 
-func fits(globs, prefix, file string) bool {
+func matchesAnyGlob(globs, prefix, file string) bool {
 	for glob := range strings.FieldsSeq(globs) {
 		if doublestar.MatchUnvalidated(prefix+glob, file) {
 			return true

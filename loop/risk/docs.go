@@ -7,15 +7,15 @@ import (
 )
 
 var (
-	markup     = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".textile", ".rdoc"}
-	docFolders = []string{"docs", "doc", "documentation", "man"}
-	docAssets  = []string{".txt", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".pdf", ".1", ".5", ".7", ".8"}
-	notices    = []string{
+	markupExtensions = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".textile", ".rdoc"}
+	docFolders       = []string{"docs", "doc", "documentation", "man"}
+	docAssets        = []string{".txt", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".pdf", ".1", ".5", ".7", ".8"}
+	noticeNames      = []string{
 		"readme", "license", "licence", "unlicense", "copying", "copyright", "notice", "patents",
 		"changelog", "changes", "history", "news", "authors", "contributors", "contributing", "maintainers",
 	}
 	// Programs read these, wherever they are.
-	machineText = []string{"requirements", "constraints", "cmakelists", "robots"}
+	dataFileNames = []string{"requirements", "constraints", "cmakelists", "robots"}
 	// What lies in these is input or expected output, in whatever format.
 	fixtureFolders = []string{"testdata", "fixtures", "__fixtures__", "__snapshots__"}
 )
@@ -31,9 +31,9 @@ func isDoc(file string) bool {
 	switch {
 	case isUnder(file, fixtureFolders):
 		return false
-	case slices.Contains(markup, extension), isNotice(name):
+	case slices.Contains(markupExtensions, extension), isNotice(name):
 		return true
-	case extension == ".txt" && slices.ContainsFunc(machineText, func(word string) bool { return strings.Contains(strings.ToLower(file), word) }):
+	case extension == ".txt" && slices.ContainsFunc(dataFileNames, func(word string) bool { return strings.Contains(strings.ToLower(file), word) }):
 		return false
 	}
 	return slices.Contains(docAssets, extension) && isUnder(file, docFolders)
@@ -44,7 +44,7 @@ func isDoc(file string) bool {
 func isNotice(name string) bool {
 	stem := strings.TrimSuffix(name, ".txt")
 	word, _, _ := strings.Cut(stem, "-")
-	return slices.Contains(notices, strings.ToLower(word)) && word == strings.ToUpper(word) && strings.Trim(path.Ext(stem), ".0123456789") == ""
+	return slices.Contains(noticeNames, strings.ToLower(word)) && word == strings.ToUpper(word) && strings.Trim(path.Ext(stem), ".0123456789") == ""
 }
 
 func isUnder(file string, folders []string) bool {

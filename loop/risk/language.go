@@ -48,14 +48,14 @@ var (
 	doubleQuotes = span{open: `"`, close: `"`}
 	singleQuotes = span{open: `'`, close: `'`}
 	cSpans       = []span{slashComment, blockComment, tripleQuotes, doubleQuotes, singleQuotes}
-	jumpLabel    = starting(`\w+:$`)
-	atSign       = starting(`(?:@[\w.:]+(?:\([^)]*\))?\s*)+`)
+	jumpLabel    = startsWith(`\w+:$`)
+	atSign       = startsWith(`(?:@[\w.:]+(?:\([^)]*\))?\s*)+`)
 )
 
 // plainText covers tables, golden files and scripts such as testscript's.
 var plainText = language{
 	spans:    []span{{open: "# ", close: toLineEnd, comment: true, after: toLineEnd}},
-	skipCall: starting(`(?:\[.*\]\s+)*(?:skip|stop)(?:\s+['"]|$)`),
+	skipCall: startsWith(`(?:\[.*\]\s+)*(?:skip|stop)(?:\s+['"]|$)`),
 }
 
 func languageOf(file File) *language {
@@ -71,9 +71,9 @@ func languageOf(file File) *language {
 	return &plainText
 }
 
-var shebang = starting(`#!.*?\b(?:(?:ba|da|z|k)?(sh)|(bats)|(py)thon[\d.]*|(node)|(ruby))\b`)
+var shebang = startsWith(`#!.*?\b(?:(?:ba|da|z|k)?(sh)|(bats)|(py)thon[\d.]*|(node)|(ruby))\b`)
 
 func interpreterOf(text string) string {
-	name, _, _ := shebang.cut(clip(text))
+	name, _, _ := shebang.cut(truncateLine(text))
 	return name
 }

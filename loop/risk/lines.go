@@ -10,12 +10,12 @@ const longestLine = 400
 
 // line is a line of source that is not blank.
 type line struct {
-	indent  int
-	code    string // without comments and margins
-	bare    string // the code without the insides of strings
-	comment string // if that is all there is on the line
-	quoted  bool   // it starts inside a string
-	digest  uint64 // of all the code, whatever its spacing and style of quotes
+	indent         int
+	code           string // without comments and margins
+	withoutStrings string // the code without the insides of strings
+	comment        string // if that is all there is on the line
+	quoted         bool   // it starts inside a string
+	digest         uint64 // of all the code, whatever its spacing and style of quotes
 }
 
 // span is a kind of string or comment.
@@ -27,7 +27,7 @@ type span struct {
 	after       string // if set, the code before it is empty or ends in one of these
 }
 
-var heredoc = starting(`<<[-~<]? ?['"]?([A-Z_][A-Z_0-9]+)\b`)
+var heredoc = startsWith(`<<[-~<]? ?['"]?([A-Z_][A-Z_0-9]+)\b`)
 
 // lexer carries what is still open from one line to the next.
 type lexer struct {
@@ -53,9 +53,9 @@ func linesOf(text string, language *language) []line {
 			quoted: lex.terminator != "" || lex.inside != nil && !lex.inside.comment,
 		}
 		code, bare := lex.split(content)
-		l.code, l.bare, l.digest = clip(code), clip(bare), digest(code)
+		l.code, l.withoutStrings, l.digest = truncateLine(code), truncateLine(bare), digest(code)
 		if l.code == "" {
-			l.comment = clip(content)
+			l.comment = truncateLine(content)
 		}
 		lines = append(lines, l)
 	}
@@ -114,7 +114,7 @@ func (lex *lexer) opening(before, text string) *span {
 	return nil
 }
 
-func clip(text string) string {
+func truncateLine(text string) string {
 	text = strings.TrimSpace(text)
 	return text[:min(len(text), longestLine)]
 }

@@ -23,11 +23,11 @@ const commonNames = `
 	path print read render reset result root size start state status stop string swap teardown test tests setup
 	text time tostring to_s unlock unwrap update usage value values version write`
 
-// urgency orders names by how likely their users are to be broken.
-type urgency int
+// breakRisk orders names by how likely their users are to be broken.
+type breakRisk int
 
 const (
-	broken urgency = iota // removed, or with a new signature
+	broken breakRisk = iota // removed, or with a new signature
 	altered
 	added
 	testSupport
@@ -65,13 +65,13 @@ func ChangedNames(files []File, most int) []string {
 		}
 	}
 	for _, file := range files {
-		s := sidesOf(file)
+		s := parseChange(file)
 		note(file, s.before, 1)
 		note(file, s.after, -1)
 	}
 	common := strings.Fields(commonNames)
-	all = slices.DeleteFunc(all, func(d *definitions) bool { return d.urgency() == unchanged || !isSearchable(d.name, common) })
-	slices.SortStableFunc(all, func(a, b *definitions) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	all = slices.DeleteFunc(all, func(d *definitions) bool { return d.breakRisk() == unchanged || !isSearchable(d.name, common) })
+	slices.SortStableFunc(all, func(a, b *definitions) int { return cmp.Compare(a.breakRisk(), b.breakRisk()) })
 	var names []string
 	for _, d := range all[:min(len(all), max(most, 0))] {
 		names = append(names, d.name)
@@ -83,7 +83,7 @@ func (b *block) isDefinition() bool {
 	return b.kind == container || b.kind == function || b.kind == value
 }
 
-func (d *definitions) urgency() urgency {
+func (d *definitions) breakRisk() breakRisk {
 	switch {
 	case d.text == 0:
 		return unchanged

@@ -11,11 +11,11 @@ type outline struct {
 
 var (
 	// A line like these continues a block although it is not indented.
-	continuation = starting(`[{})\]]`, `(?:end|where)\b`, `#\s*(?:if|el|endif)`)
-	filler       = starting(`[{}()\[\];, ]*$`, `(?:end|pass|\.\.\.|:|true|""")$`, `"{6}$`)
-	emptyHead    = anyOf(`(?:\{|\{\s*\}[);]*|:|\bdo|:\s*pass)$`)
-	condition    = starting(`(?:if|unless|guard)\b`)
-	exit         = starting(`(?:if\b.*[\s{:])?(?:return(?:\s+(?:0|nil|None|Ok\(\(\)\)))?|exit(?:\s+(?:0|77))?|(?:(?:sys|os|process)\.)?[eE]xit\(0?\))(?:\s+(?:if|unless)\b.*)?[\s;}]*$`)
+	continuation   = startsWith(`[{})\]]`, `(?:end|where)\b`, `#\s*(?:if|el|endif)`)
+	emptyStatement = startsWith(`[{}()\[\];, ]*$`, `(?:end|pass|\.\.\.|:|true|""")$`, `"{6}$`)
+	emptyHead      = anyOf(`(?:\{|\{\s*\}[);]*|:|\bdo|:\s*pass)$`)
+	condition      = startsWith(`(?:if|unless|guard)\b`)
+	exitStatement  = startsWith(`(?:if\b.*[\s{:])?(?:return(?:\s+(?:0|nil|None|Ok\(\(\)\)))?|exit(?:\s+(?:0|77))?|(?:(?:sys|os|process)\.)?[eE]xit\(0?\))(?:\s+(?:if|unless)\b.*)?[\s;}]*$`)
 )
 
 // reader builds an outline line by line.
@@ -51,8 +51,8 @@ func outlineOf(file File, text string, language *language) outline {
 }
 
 func (r *reader) read(l line) {
-	continues := continuation.matches(l.bare) || r.label.matches(l.bare)
-	for l.indent < r.current.indent && !strings.HasPrefix(l.bare, "#") || l.indent == r.current.indent && !continues {
+	continues := continuation.matches(l.withoutStrings) || r.label.matches(l.withoutStrings)
+	for l.indent < r.current.indent && !strings.HasPrefix(l.withoutStrings, "#") || l.indent == r.current.indent && !continues {
 		r.current = r.current.parent
 	}
 	if r.focusMark.matches(l.code) {
@@ -92,26 +92,26 @@ func (r *reader) declare(l line, head string) bool {
 	if kind == function && r.testMark.matches(marks.String()) {
 		kind = testCase
 	}
-	b := &block{kind: kind, name: name, path: r.current.path, parent: r.current, indent: l.indent, text: text, opensBody: emptyHead.matches(l.bare)}
-	b.sign(l.bare)
+	b := &block{kind: kind, name: name, path: r.current.path, parent: r.current, indent: l.indent, text: text, opensBody: emptyHead.matches(l.withoutStrings)}
+	b.addToSignature(l.withoutStrings)
 	if !b.opensBody {
 		b.body = digest(rest)
 	}
-	r.current.goOn()
-	r.current.hold(l) // a test may be made of nothing but inner tests
+	r.current.countEarlyExit()
+	r.current.addToBodyDigests(l) // a test may be made of nothing but inner tests
 	r.current, r.blocks = b, append(r.blocks, b)
-	if r.skipMark.matches(marks.String()) || r.skipCall.matches(l.bare) {
-		b.skip()
+	if r.skipMark.matches(marks.String()) || r.skipCall.matches(l.withoutStrings) {
+		b.countSkip()
 	}
 	return true
 }
 
 // classify returns wholeFile for a line that declares nothing.
-func (r *reader) classify(head string) (k kind, name, rest string) {
+func (r *reader) classify(head string) (k blockKind, name, rest string) {
 	outer := r.current.kind
 	isLocal := outer == testCase || outer == function || outer == value
 	for _, candidate := range []struct {
-		kind    kind
+		kind    blockKind
 		pattern pattern
 		applies bool
 	}{
@@ -135,23 +135,23 @@ func (r *reader) classify(head string) (k kind, name, rest string) {
 func (r *reader) statement(l line) {
 	b := r.current
 	if b.depth > 0 {
-		b.sign(l.bare)
+		b.addToSignature(l.withoutStrings)
 	}
-	b.opensBody = b.opensBody || l.bare == "{"
-	b.add(l, !filler.matches(l.bare))
+	b.opensBody = b.opensBody || l.withoutStrings == "{"
+	b.add(l, !emptyStatement.matches(l.withoutStrings))
 	if !r.isTest && b.kind != testCase {
 		return
 	}
-	if r.skipCall.matches(l.bare) {
-		b.skip()
+	if r.skipCall.matches(l.withoutStrings) {
+		b.countSkip()
 	}
 	if name, _, ok := r.row.cut(l.code); ok {
 		b.rows = append(b.rows, name)
 	}
-	b.runsRows = b.runsRows || r.runsRows.matches(l.bare)
+	b.runsRows = b.runsRows || r.runsRows.matches(l.withoutStrings)
 	if b.statements == 1 {
-		b.guarded = b.guarded || condition.matches(l.bare)
+		b.startsWithCondition = b.startsWithCondition || condition.matches(l.withoutStrings)
 	}
-	isEarly := b.statements == 1 || b.guarded && b.statements == 2 || l.indent == b.bodyIndent && !condition.matches(l.bare)
-	b.leaving = b.leaving || isEarly && exit.matches(l.bare)
+	isEarly := b.statements == 1 || b.startsWithCondition && b.statements == 2 || l.indent == b.bodyIndent && !condition.matches(l.withoutStrings)
+	b.endsWithExit = b.endsWithExit || isEarly && exitStatement.matches(l.withoutStrings)
 }

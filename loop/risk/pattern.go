@@ -15,8 +15,8 @@ func anyOf(expressions ...string) pattern {
 	return lazy.Regexp(strings.Join(expressions, "|"))
 }
 
-// starting is anyOf for the start of the text.
-func starting(expressions ...string) pattern {
+// startsWith is anyOf for the start of the text.
+func startsWith(expressions ...string) pattern {
 	return anyOf(`^(?:` + strings.Join(expressions, "|") + `)`)
 }
 

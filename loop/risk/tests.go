@@ -9,18 +9,18 @@ import (
 
 const longestName = 80
 
-// sides is a changed file, read.
-type sides struct {
+// fileChange is a changed file, read.
+type fileChange struct {
 	File
 	before, after outline
 }
 
-func sidesOf(file File) sides {
+func parseChange(file File) fileChange {
 	language := languageOf(file)
 	if language == &plainText && !file.IsTest {
-		return sides{File: file}
+		return fileChange{File: file}
 	}
-	return sides{file, outlineOf(file, file.Before, language), outlineOf(file, file.After, language)}
+	return fileChange{file, outlineOf(file, file.Before, language), outlineOf(file, file.After, language)}
 }
 
 func (o outline) tests() []*block {
@@ -30,14 +30,14 @@ func (o outline) tests() []*block {
 // WeakenedTests describes each way in which the change stops an existing test
 // from running. A test that only moves, or only gets a new name, is no finding.
 func WeakenedTests(files []File) []string {
-	var changed []sides
+	var changed []fileChange
 	var before, after []*block
 	for _, file := range files {
-		s := sidesOf(file)
+		s := parseChange(file)
 		changed = append(changed, s)
 		before, after = append(before, s.before.tests()...), append(after, s.after.tests()...)
 	}
-	successors, names, gained := pair(before, after), namesOf(after), gainedLines(changed)
+	successors, names, gained := matchTests(before, after), namesOf(after), gainedLines(changed)
 
 	var findings []string
 	for _, s := range changed {
@@ -48,7 +48,7 @@ func WeakenedTests(files []File) []string {
 				reported[test] = true
 				continue
 			}
-			finding := weakening(test, successors[test])
+			finding := describeWeakening(test, successors[test])
 			if reported[test] = finding != ""; reported[test] {
 				findings = append(findings, finding)
 			} else {
@@ -65,7 +65,7 @@ func WeakenedTests(files []File) []string {
 	return findings
 }
 
-func weakening(old, now *block) string {
+func describeWeakening(old, now *block) string {
 	name := planning.OneLine(old.name, longestName)
 	switch {
 	case now == nil:
@@ -84,8 +84,8 @@ type identity struct {
 	body              uint64
 }
 
-// likenesses go from the surest to the loosest. The zero identity matches nothing.
-var likenesses = []func(*block) identity{
+// identityKeys go from the surest to the loosest. The zero identity matches nothing.
+var identityKeys = []func(*block) identity{
 	func(b *block) identity { return identity{b.path, b.scope(), b.name, b.body} },
 	func(b *block) identity { return identity{name: b.name, body: b.body} },
 	func(b *block) identity { return identity{path: b.path, scope: b.scope(), name: b.name} },
@@ -93,18 +93,18 @@ var likenesses = []func(*block) identity{
 	func(b *block) identity { return identity{name: b.name} },
 }
 
-// pair finds what became of each test. A test succeeds at most one other.
-func pair(before, after []*block) map[*block]*block {
+// matchTests finds what became of each test. A test succeeds at most one other.
+func matchTests(before, after []*block) map[*block]*block {
 	successors, taken := map[*block]*block{}, map[*block]bool{}
-	for _, likeness := range likenesses {
+	for _, keyOf := range identityKeys {
 		free := map[identity][]*block{}
 		for _, test := range after {
-			if id := likeness(test); !taken[test] && id != (identity{}) {
+			if id := keyOf(test); !taken[test] && id != (identity{}) {
 				free[id] = append(free[id], test)
 			}
 		}
 		for _, test := range before {
-			if id := likeness(test); successors[test] == nil && len(free[id]) > 0 {
+			if id := keyOf(test); successors[test] == nil && len(free[id]) > 0 {
 				successors[test], taken[free[id][0]] = free[id][0], true
 				free[id] = free[id][1:]
 			}

@@ -21,8 +21,8 @@ const (
 	checkSettings = pytestSettings + " " + nodeSettings + " " + eslintSettings + " noxfile.py .rspec phpunit.xml* .golangci.* nextest.toml"
 )
 
-// foreignFolders hold builds that a check in a folder above does not reach.
-var foreignFolders = []string{"docs", "doc", "node_modules", "vendor", "testdata", "fixtures"}
+// unrelatedFolders hold builds that a check in a folder above does not reach.
+var unrelatedFolders = []string{"docs", "doc", "node_modules", "vendor", "testdata", "fixtures"}
 
 var tools = []tool{
 	{programs: "make gmake", files: "Makefile makefile GNUmakefile Makefile.*", recipes: true, fileFlags: "-f --file --makefile", dirFlags: "-C --directory"},

@@ -31,9 +31,9 @@ type Set struct{ secrets []Secret }
 var (
 	secretName = lazy.Regexp(`(?i)(^|_)(\w*KEYS?|\w*TOKEN|\w*SECRETS?|\w*PASSW(OR)?D|\w*PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK)(_|\d*$)`)
 	// These say where a secret is, or something about it.
-	aboutSecret = lazy.Regexp(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|BYPASS|ASKPASS|(AUTH|TOKEN|KEY)\w*_(URL|URI|ENDPOINT|ISSUER)$|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
-	urlPassword = lazy.Regexp(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@|(?i:;\s*(?:password|pwd)=([^;]+))`)
-	filePath    = lazy.Regexp(`^~?(/[\w.-]+)+\.\w{2,5}$`)
+	notSecretName = lazy.Regexp(`(?i)^(OLD)?PWD$|^GIT_CONFIG_KEY_|BYPASS|ASKPASS|(AUTH|TOKEN|KEY)\w*_(URL|URI|ENDPOINT|ISSUER)$|_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|MODE|METHOD|PROVIDER|HELPER|ENV|HOST|DOMAIN)$`)
+	urlPassword   = lazy.Regexp(`^[a-z][\w+.-]*://[^/:@\s]*:([^/@\s]+)@|(?i:;\s*(?:password|pwd)=([^;]+))`)
+	filePath      = lazy.Regexp(`^~?(/[\w.-]+)+\.\w{2,5}$`)
 )
 
 // From finds the secrets among NAME=value entries.
@@ -43,7 +43,7 @@ func From(environment []string) Set {
 		name, value, _ := strings.Cut(entry, "=")
 		if m := urlPassword().FindStringSubmatch(value); m != nil {
 			value = m[1] + m[2]
-		} else if !secretName().MatchString(name) || aboutSecret().MatchString(name) || filePath().MatchString(value) {
+		} else if !secretName().MatchString(name) || notSecretName().MatchString(name) || filePath().MatchString(value) {
 			continue
 		}
 		// Output is scrubbed by the line, so a key of several counts line by line.
@@ -73,8 +73,8 @@ func (s Set) Guarded() []Secret {
 	return slices.DeleteFunc(slices.Clone(s.secrets), func(secret Secret) bool { return secret.Name == "" || len(secret.Value) < shortestGuarded })
 }
 
-// Each shape starts with fixed text, which makes searching for it fast.
-var shapes = sync.OnceValue(func() (compiled []*regexp.Regexp) {
+// Each pattern starts with fixed text, which makes searching for it fast.
+var tokenPatterns = sync.OnceValue(func() (compiled []*regexp.Regexp) {
 	for _, shape := range []string{
 		`sk-[\w-]{20,}`, `sk_(?:live|test)_\w{16,}`, `rk_live_\w{16,}`, // Anthropic, OpenAI, Stripe
 		`gh[pousr]_\w{30,}`, `github_pat_\w{30,}`, `glpat-[\w-]{20,}`, `npm_\w{36}`, `pypi-[\w-]{50,}`, `hf_[A-Za-z0-9]{30,}`,
@@ -110,16 +110,16 @@ func (s Set) Scrub(text string) string {
 			}
 		}
 	}
-	for _, shape := range shapes() {
-		text = maskShape(text, shape)
+	for _, pattern := range tokenPatterns() {
+		text = maskPattern(text, pattern)
 	}
 	return text
 }
 
-func maskShape(text string, shape *regexp.Regexp) string {
+func maskPattern(text string, pattern *regexp.Regexp) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range shape.FindAllStringIndex(text, -1) {
+	for _, at := range pattern.FindAllStringIndex(text, -1) {
 		// "task-with-a-long-name" holds no key, but "\nsk-..." in JSON does.
 		if before := text[:at[0]]; endsInLetter(before) && !strings.HasSuffix(before[:len(before)-1], `\`) {
 			continue

@@ -39,7 +39,7 @@ func Calls(commands ...string) []Call {
 }
 
 // Path returns the file that an argument names, in the same terms as Dir.
-func (c Call) Path(argument string) string { return within(c.Dir, argument) }
+func (c Call) Path(argument string) string { return resolvePath(c.Dir, argument) }
 
 // Scripts returns the files that the commands run, as paths from the folder
 // that they start in. Absolute ones are left out.
@@ -52,7 +52,7 @@ func Scripts(commands ...string) []string {
 		if program := call.Words[0]; strings.Contains(program, "/") || strings.HasSuffix(program, ".py") {
 			found = append(found, call.Path(program))
 		}
-		if script, _ := operand(call.Words); script != "" {
+		if script, _ := scriptOrCommand(call.Words); script != "" {
 			found = append(found, call.Path(script))
 		}
 	}
@@ -86,12 +86,12 @@ func callsUnder(root syntax.Node, dir string) []Call {
 				words[i] = literal(word.Parts)
 			}
 			if len(words) == 2 && words[0] == "cd" {
-				dir = within(dir, words[1])
+				dir = resolvePath(dir, words[1])
 				break
 			}
-			call := unwrap(Call{Dir: dir, Words: words})
+			call := withoutWrappers(Call{Dir: dir, Words: words})
 			found = append(found, call)
-			if _, command := operand(call.Words); command != "" {
+			if _, command := scriptOrCommand(call.Words); command != "" {
 				found = append(found, callsIn(command, dir)...)
 			}
 		}
@@ -100,7 +100,7 @@ func callsUnder(root syntax.Node, dir string) []Call {
 	return found
 }
 
-func unwrap(call Call) Call {
+func withoutWrappers(call Call) Call {
 	words := call.Words
 	switch {
 	case len(words) > 1 && slices.Contains(wrappers, path.Base(words[0])):
@@ -113,12 +113,12 @@ func unwrap(call Call) Call {
 	for len(words) > 0 && wrapperArgument().MatchString(words[0]) {
 		words = words[1:]
 	}
-	return unwrap(Call{Dir: call.Dir, Wrappers: append(call.Wrappers, call.Words[0]), Words: words})
+	return withoutWrappers(Call{Dir: call.Dir, Wrappers: append(call.Wrappers, call.Words[0]), Words: words})
 }
 
-// operand returns what a shell or interpreter is given to run: a script, or
+// scriptOrCommand returns what a shell or interpreter is given to run: a script, or
 // the text of a shell command.
-func operand(words []string) (script, command string) {
+func scriptOrCommand(words []string) (script, command string) {
 	if len(words) == 0 {
 		return "", ""
 	}
@@ -142,11 +142,11 @@ func operand(words []string) (script, command string) {
 	return "", ""
 }
 
-// unknown stands for what only a running shell could expand.
-const unknown = "/\x00"
+// unknownWord stands for what only a running shell could expand.
+const unknownWord = "/\x00"
 
-func within(dir, name string) string {
-	if path.IsAbs(name) || strings.HasPrefix(name, "~") || strings.Contains(name, unknown) {
+func resolvePath(dir, name string) string {
+	if path.IsAbs(name) || strings.HasPrefix(name, "~") || strings.Contains(name, unknownWord) {
 		return "/"
 	}
 	return path.Join(dir, name)
@@ -167,9 +167,9 @@ func literal(parts []syntax.WordPart) string {
 				text.WriteString(".")
 				continue
 			}
-			text.WriteString(unknown)
+			text.WriteString(unknownWord)
 		default:
-			text.WriteString(unknown)
+			text.WriteString(unknownWord)
 		}
 	}
 	return text.String()

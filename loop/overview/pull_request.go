@@ -35,28 +35,28 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 	if err != nil {
 		return Submission{}, err
 	}
-	unproved, err := unprovedOf(p, v, tasks)
+	unproved, err := unprovedCommits(p, v, tasks)
 	if err != nil {
 		return Submission{}, err
 	}
 	if len(phases)+len(tasks)+len(unproved) == 0 {
 		return Submission{}, fault.New(fault.Setup, p.Branch.Name+" has no new verified work to present", "name the review branch with --branch, or run kelix loop first")
 	}
-	past, err := recall(p, time.Now())
-	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: past.trace(plan, phases), Unproved: unproved, Open: causes(v.Blockers())}
+	journal, err := summarizeJournal(p, time.Now())
+	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(plan, phases), Unproved: unproved, Open: causes(v.Blockers())}
 	if len(phases)+len(tasks) == 0 {
 		s.Title = "Merge " + s.Branch + " into " + s.Base
 	}
 	for _, phase := range phases {
 		gate := GateReport{Phase: phase.ID, Title: phase.Title, State: phase.State, Commit: phase.Commit}
 		if v.Plan.Phase(phase.ID) == phase {
-			gate.Missing = causes(missingFrom(v, phase))
+			gate.Missing = causes(gateBlockers(v, phase))
 		}
 		s.Gates = append(s.Gates, gate)
 	}
 	for _, task := range tasks {
 		if !slices.ContainsFunc(s.Trace, func(t Traced) bool { return slices.Contains(task.Reqs, t.Requirement) }) {
-			s.Others = append(s.Others, past.evidence(plan, task))
+			s.Others = append(s.Others, journal.evidence(plan, task))
 		}
 	}
 	return s, err
@@ -96,10 +96,10 @@ func submittedTasks(p *project.Project, v *project.View, reference string) (plan
 	return v.Plan, phases, tasks, nil
 }
 
-// unprovedOf returns the review branch's commits for which the tasks are no
+// unprovedCommits returns the review branch's commits for which the tasks are no
 // evidence: reverts, work that was reopened, and the owner's own, also those
 // that the base has yet to push.
-func unprovedOf(p *project.Project, v *project.View, tasks []*planning.TaskStatus) (commits []planning.Commit, err error) {
+func unprovedCommits(p *project.Project, v *project.View, tasks []*planning.TaskStatus) (commits []planning.Commit, err error) {
 	if !p.Branch.IsReview() {
 		return nil, nil
 	}
