@@ -21,7 +21,7 @@ import (
 // RoleVariable is set for an agent and all that it starts.
 const RoleVariable = "KELIX_ROLE"
 
-var contractVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT", "KELIX_MODEL", site.WorkerVariable}
+var agentVariables = []string{RoleVariable, "KELIX_TASK", "KELIX_PHASE", "KELIX_ATTEMPT", "KELIX_PROMPT_FILE", "KELIX_RESULT", "KELIX_MODEL", site.WorkerVariable}
 
 const promptFile = planning.Folder + "/prompt.md"
 
@@ -39,43 +39,43 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 		return site.Result{}, err
 	}
 	for i, value := range []string{string(job.Role), job.Task, job.Phase, strconv.Itoa(job.Attempt), promptPath, resultPath, job.Config.Model, strconv.Itoa(job.Worker)} {
-		command.env = append(command.env, contractVariables[i]+"="+value)
+		command.env = append(command.env, agentVariables[i]+"="+value)
 	}
 	p, _ := presetOf(job.Config.Adapter) // commandOf knows it
-	if p.budgetFlag != "" && job.MaxUSD > 0 && !command.capsBelow(p.budgetFlag, job.MaxUSD) {
+	if p.budgetFlag != "" && job.MaxUSD > 0 && !command.hasLowerCap(p.budgetFlag, job.MaxUSD) {
 		command.add(p.budgetFlag, strconv.FormatFloat(math.Ceil(job.MaxUSD*1e4)/1e4, 'f', -1, 64))
 	}
-	l := &listener{job: job}
+	l := &outputWatcher{job: job}
 	stdout, stderr := l.lines(nil), l.lines(p.stderr)
 	if p.stdout != nil {
 		stdout.read = p.stdout()
 	}
 	run := site.Command{
-		Args: command.expand(slots{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
+		Args: command.expand(placeholders{job.Prompt, promptPath, job.Config.Model, job.Dir, job.Objects}), Dir: job.Dir, Env: command.env,
 		Output: stdout, Timeout: job.Config.Timeout, Silence: job.Config.Silence, Poll: l.poll,
 	}
 	if p.stdout != nil {
 		run.Errors = stderr // mixed in, it would tear the stream's lines
 	}
-	if p.name == customAdapter || !command.hasPromptSlot() {
+	if p.name == customAdapter || !command.hasPromptPlaceholder() {
 		run.Stdin = promptPath
 	}
 	exit, err := a.Shell.Run(ctx, run)
 	stdout.flush()
 	stderr.flush()
-	last, _, _ := l.news()
+	last, _, _ := l.takeProgress()
 	job.Progress(last)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
 		err = notFound(command.programs()[0])
 	}
-	litter, _ := fs.Glob(os.DirFS(job.Dir), p.litter) // the pattern is valid
-	for _, name := range litter {
+	leftovers, _ := fs.Glob(os.DirFS(job.Dir), p.leftoverGlob) // the pattern is valid
+	for _, name := range leftovers {
 		os.RemoveAll(filepath.Join(job.Dir, name))
 	}
 	result, readErr := readResult(resultPath)
 	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
 	result.PriceLost = p.budgetFlag != "" && !l.report.Usage.Priced && l.report.Usage.Tokens > 0
-	if judge(p, l, &result); result.Ending == site.Failed && result.Streamed && !l.report.Final {
+	if classifyEnding(p, l, &result); result.Ending == site.Failed && result.Streamed && !l.report.Final {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}
 	return result, cmp.Or(err, readErr)

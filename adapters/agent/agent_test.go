@@ -25,7 +25,7 @@ func TestCommands(t *testing.T) {
 	} {
 		var got []string
 		if command, err := commandOf(config.Agent{Adapter: "cmd", Command: line}); err == nil {
-			got = command.expand(slots{prompt: "a $(b) {prompt_file}", promptFile: "/my file"})
+			got = command.expand(placeholders{prompt: "a $(b) {prompt_file}", promptFile: "/my file"})
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
@@ -34,7 +34,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestPromptTooLongForAnArgument(t *testing.T) {
-	args := command{args: []string{"x", promptSlot}}.expand(slots{prompt: strings.Repeat("notes ", 50_000), promptFile: "/prompt.md"})
+	args := command{args: []string{"x", promptPlaceholder}}.expand(placeholders{prompt: strings.Repeat("notes ", 50_000), promptFile: "/prompt.md"})
 	if len(args[1]) > 200 || !strings.Contains(args[1], "/prompt.md") {
 		t.Errorf("got %.300q", args[1])
 	}
@@ -72,7 +72,7 @@ args = ["-c", "price=$5"]
 wrap = 'box --bind $PWD --read {objects} "$HOME/my keys"'`)
 	command, err := commandOf(c.For(config.Executor))
 	want := "box,--bind,/tree,--read,/objects,/home/me/my keys,codex,exec,--json,-s,workspace-write,--disable,unbounded_connection_retries,-m,big,-c,price=$5,-"
-	if got := strings.Join(command.expand(slots{model: "big", worktree: "/tree", objects: "/objects"}), ","); err != nil || got != want {
+	if got := strings.Join(command.expand(placeholders{model: "big", worktree: "/tree", objects: "/objects"}), ","); err != nil || got != want {
 		t.Errorf("got %s (%v), want %s", got, err, want)
 	}
 }

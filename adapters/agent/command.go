@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	promptSlot     = "{prompt}"
-	promptFileSlot = "{prompt_file}"
-	modelSlot      = "{model}"
+	promptPlaceholder     = "{prompt}"
+	promptFilePlaceholder = "{prompt_file}"
+	modelPlaceholder      = "{model}"
 )
 
-// command is an agent's command line, with its slots yet to be filled.
+// command is an agent's command line, with its placeholders yet to be filled.
 type command struct {
 	args    []string
 	env     []string
@@ -44,20 +44,20 @@ func commandOf(a config.Agent) (command, error) {
 		return command{}, &settingError{"command", "no agent is set", "under [agent], set adapter to one of " + names + `; "cmd" also needs a command`}
 	case a.Model != "" && p.modelFlag == "" && p.name != customAdapter:
 		return command{}, &settingError{"model", p.name + " has no flag for a model", "remove model, and use args if it has another setting"}
-	case strings.Contains(strings.Join(a.Args, " "), promptSlot):
-		return command{}, &settingError{"args", errPastedPrompt.cause, errPastedPrompt.hint}
-	case strings.Contains(strings.Join(a.Wrap, " "), promptSlot):
-		return command{}, &settingError{"wrap", errPastedPrompt.cause, errPastedPrompt.hint}
+	case strings.Contains(strings.Join(a.Args, " "), promptPlaceholder):
+		return command{}, &settingError{"args", errPromptInsideArgument.cause, errPromptInsideArgument.hint}
+	case strings.Contains(strings.Join(a.Wrap, " "), promptPlaceholder):
+		return command{}, &settingError{"wrap", errPromptInsideArgument.cause, errPromptInsideArgument.hint}
 	}
 	c, err := parseCommand(line)
 	if err == nil && c.inShell && len(a.Args) > 0 {
 		err = &settingError{"args", "args cannot be added to a command that needs a shell", "write them into the command"}
 	}
-	if err == nil && a.Model != "" && p.modelFlag != "" && !strings.Contains(line, modelSlot) {
+	if err == nil && a.Model != "" && p.modelFlag != "" && !strings.Contains(line, modelPlaceholder) {
 		if c.inShell {
-			return command{}, &settingError{"model", "model cannot be added to a command that needs a shell", "write " + p.modelFlag + " " + modelSlot + " into the command"}
+			return command{}, &settingError{"model", "model cannot be added to a command that needs a shell", "write " + p.modelFlag + " " + modelPlaceholder + " into the command"}
 		}
-		c.add(p.modelFlag, modelSlot)
+		c.add(p.modelFlag, modelPlaceholder)
 	}
 	c.add(expandVariables(a.Args)...)
 	c.env, c.wrap = slices.Concat(p.env, c.env), expandVariables(a.Wrap)
@@ -76,8 +76,8 @@ func (c *command) add(args ...string) {
 	c.args = slices.Insert(c.args, at, args...)
 }
 
-// capsBelow reports whether the owner has given a flag a lower amount already.
-func (c command) capsBelow(flag string, amount float64) bool {
+// hasLowerCap reports whether the owner has given a flag a lower amount already.
+func (c command) hasLowerCap(flag string, amount float64) bool {
 	_, rest, _ := strings.Cut(strings.Join(c.args, " "), flag)
 	var given float64
 	_, err := fmt.Sscan(strings.TrimPrefix(rest, "="), &given)
@@ -102,18 +102,18 @@ func (c command) programs() []string {
 	return append(slices.Clone(c.wrap[:min(1, len(c.wrap))]), c.args[0])
 }
 
-func (c command) hasPromptSlot() bool {
+func (c command) hasPromptPlaceholder() bool {
 	return slices.ContainsFunc(c.args, func(arg string) bool {
-		return strings.Contains(arg, promptSlot) || strings.Contains(arg, promptFileSlot)
+		return strings.Contains(arg, promptPlaceholder) || strings.Contains(arg, promptFilePlaceholder)
 	})
 }
 
 var (
-	wholePromptSlot = lazy.Regexp(`^(--?[\w-]+=)?\{prompt\}$`)
-	quotedFileSlot  = strings.NewReplacer(`"`+promptFileSlot+`"`, `"$KELIX_PROMPT_FILE"`, `'`+promptFileSlot+`'`, `"$KELIX_PROMPT_FILE"`, promptFileSlot, `"$KELIX_PROMPT_FILE"`, modelSlot, `"$KELIX_MODEL"`)
-	errPastedPrompt = &settingError{
-		"command", promptSlot + " must be a whole argument of a plain command, since plan text is never pasted into a shell",
-		"read the prompt from stdin, or from " + promptFileSlot,
+	wholePromptArgument     = lazy.Regexp(`^(--?[\w-]+=)?\{prompt\}$`)
+	promptFileToVariable    = strings.NewReplacer(`"`+promptFilePlaceholder+`"`, `"$KELIX_PROMPT_FILE"`, `'`+promptFilePlaceholder+`'`, `"$KELIX_PROMPT_FILE"`, promptFilePlaceholder, `"$KELIX_PROMPT_FILE"`, modelPlaceholder, `"$KELIX_MODEL"`)
+	errPromptInsideArgument = &settingError{
+		"command", promptPlaceholder + " must be a whole argument of a plain command, since plan text is never pasted into a shell",
+		"read the prompt from stdin, or from " + promptFilePlaceholder,
 	}
 )
 
@@ -126,15 +126,15 @@ func parseCommand(line string) (command, error) {
 	}
 	parsed, plain := plainCommand(file)
 	if !plain {
-		if strings.Contains(line, promptSlot) {
-			return command{}, errPastedPrompt
+		if strings.Contains(line, promptPlaceholder) {
+			return command{}, errPromptInsideArgument
 		}
-		return command{args: []string{"/bin/sh", "-c", quotedFileSlot.Replace(line)}, inShell: true}, nil
+		return command{args: []string{"/bin/sh", "-c", promptFileToVariable.Replace(line)}, inShell: true}, nil
 	}
 	for i, arg := range parsed.args {
 		isScript := i > 0 && strings.HasSuffix(parsed.args[0], "sh") && parsed.args[i-1] == "-c"
-		if strings.Contains(arg, promptSlot) && (i == 0 || isScript || !wholePromptSlot().MatchString(arg)) {
-			return command{}, errPastedPrompt
+		if strings.Contains(arg, promptPlaceholder) && (i == 0 || isScript || !wholePromptArgument().MatchString(arg)) {
+			return command{}, errPromptInsideArgument
 		}
 	}
 	return parsed, nil
@@ -166,24 +166,24 @@ func plainCommand(file *syntax.File) (parsed command, plain bool) {
 func usesAgentVariable(call *syntax.CallExpr) (uses bool) {
 	syntax.Walk(call, func(node syntax.Node) bool {
 		if variable, ok := node.(*syntax.ParamExp); ok && variable.Param != nil {
-			uses = uses || variable.Param.Value == "PWD" || slices.Contains(contractVariables, variable.Param.Value)
+			uses = uses || variable.Param.Value == "PWD" || slices.Contains(agentVariables, variable.Param.Value)
 		}
 		return true
 	})
 	return uses
 }
 
-// slots are what a command line may have in braces.
-type slots struct{ prompt, promptFile, model, worktree, objects string }
+// placeholders are what a command line may have in braces.
+type placeholders struct{ prompt, promptFile, model, worktree, objects string }
 
-// expand returns the whole command line, with its slots filled.
-func (c command) expand(s slots) []string {
+// expand returns the whole command line, with its placeholders filled.
+func (c command) expand(s placeholders) []string {
 	// Linux takes no longer argument than 128 KiB.
 	const longestArgument = 120_000
 	if len(s.prompt) > longestArgument {
 		s.prompt = "Your instructions are in the file " + s.promptFile + ". Read all of it, then do what it says."
 	}
-	fill := strings.NewReplacer(promptSlot, s.prompt, promptFileSlot, s.promptFile, modelSlot, s.model, "{worktree}", s.worktree, "{objects}", s.objects)
+	fill := strings.NewReplacer(promptPlaceholder, s.prompt, promptFilePlaceholder, s.promptFile, modelPlaceholder, s.model, "{worktree}", s.worktree, "{objects}", s.objects)
 	args := slices.Concat(c.wrap, c.args)
 	for i, arg := range args {
 		args[i] = fill.Replace(arg)

@@ -9,27 +9,27 @@ import (
 	"kelix/markdown/lazy"
 )
 
-// judge says how an agent ended, from its stream's error events and its exit.
-func judge(p preset, l *listener, result *site.Result) {
+// classifyEnding says how an agent ended, from its stream's error events and its exit.
+func classifyEnding(p preset, l *outputWatcher, result *site.Result) {
 	report, exit := &l.report, result.Exit
 	if p.exit != nil {
 		p.exit(exit.Code, report)
 	}
 	switch {
 	case l.stopped && !report.Final:
-		judgeFailure(p, stream.Failure{Kind: stream.OverBudget}, l, result)
+		classifyFailure(p, stream.Failure{Kind: stream.OverBudget}, l, result)
 	case report.Failure != nil:
-		judgeFailure(p, *report.Failure, l, result)
+		classifyFailure(p, *report.Failure, l, result)
 	case report.Final, exit.OK():
 		result.Ending = site.Done
 	case report.Events == 0 && exit.Code > 0 && exit.Expired == 0:
-		judgeText(p, l, result)
+		classifyText(p, l, result)
 	default:
 		result.Ending, result.Reason = site.Failed, exit.String()
 	}
 }
 
-func judgeFailure(p preset, failure stream.Failure, l *listener, result *site.Result) {
+func classifyFailure(p preset, failure stream.Failure, l *outputWatcher, result *site.Result) {
 	message := cmp.Or(failure.Message, l.text.last(), result.Exit.String())
 	result.Ending = site.Refused
 	switch failure.Classify() {
@@ -61,21 +61,21 @@ func judgeFailure(p preset, failure stream.Failure, l *listener, result *site.Re
 	}
 }
 
-// badStart is how command-line parsers and sandboxes refuse their arguments.
-var badStart = lazy.Regexp(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
+// badArguments is how command-line parsers and sandboxes refuse their arguments.
+var badArguments = lazy.Regexp(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
 
-// noLogin is how agents without a stream ask for one before they begin.
-var noLogin = lazy.Regexp(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
+// loginRequest is how agents without a stream ask for one before they begin.
+var loginRequest = lazy.Regexp(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
-// judgeText is for an agent that exited non-zero with no stream to read.
-func judgeText(p preset, l *listener, result *site.Result) {
+// classifyText is for an agent that exited non-zero with no stream to read.
+func classifyText(p preset, l *outputWatcher, result *site.Result) {
 	isConfigured := l.job.Config.Adapter != customAdapter || len(l.job.Config.Wrap) > 0
 	if said := l.text.usageLimit(l.job.Prompt); said != "" {
 		result.Ending, result.Reason, result.Until = site.Limited, "has reached a usage limit: "+said, resetTime(said, time.Now())
-	} else if said := badStart().Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
+	} else if said := badArguments().Find(l.text.tail); said != nil && isConfigured && result.Exit.AtOnce() {
 		result.Ending, result.Reason, result.Fix = site.Refused, "could not start: "+string(said), "check args and wrap under [agent], and the agent's version"
-	} else if said := noLogin().Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
-		judgeFailure(p, stream.Failure{Kind: stream.Login, Message: string(said)}, l, result)
+	} else if said := loginRequest().Find(l.text.tail); said != nil && p.name != customAdapter && result.Exit.AtOnce() {
+		classifyFailure(p, stream.Failure{Kind: stream.Login, Message: string(said)}, l, result)
 	} else {
 		result.Ending, result.Reason = site.Failed, result.Exit.String()
 	}

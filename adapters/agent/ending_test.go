@@ -17,23 +17,23 @@ import (
 	"kelix/loop/site"
 )
 
-// replay stands in for a process that prints its output in small pieces.
-type replay struct {
+// fakeProcess stands in for a process that prints its output in small pieces.
+type fakeProcess struct {
 	site.Shell
 	stdout, stderr string
 	exit           site.Exit
 }
 
-func (r replay) Run(_ context.Context, c site.Command) (site.Exit, error) {
-	for piece := range slices.Chunk([]byte(r.stdout), 7) {
+func (p fakeProcess) Run(_ context.Context, c site.Command) (site.Exit, error) {
+	for piece := range slices.Chunk([]byte(p.stdout), 7) {
 		_, _ = c.Output.Write(piece)
 	}
-	_, _ = io.WriteString(cmp.Or(c.Errors, c.Output), r.stderr)
-	return r.exit, nil
+	_, _ = io.WriteString(cmp.Or(c.Errors, c.Output), p.stderr)
+	return p.exit, nil
 }
 
 // outcome is the ending, the tokens and any price.
-func (r replay) outcome(t *testing.T, adapter string) (string, site.Result) {
+func (r fakeProcess) outcome(t *testing.T, adapter string) (string, site.Result) {
 	dir := t.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, ".kelix"), 0o777); err != nil {
 		t.Fatal(err)
@@ -61,25 +61,25 @@ func TestEndings(t *testing.T) {
 	failed, timedOut := site.Exit{Code: 1}, site.Exit{Code: -1, Expired: time.Minute}
 	for name, c := range map[string]struct {
 		adapter string
-		replay  replay
+		replay  fakeProcess
 		want    string
 	}{
-		"the model's words":         {"claude", replay{stdout: said + said, exit: failed}, "failed 10"},
-		"a tool's words":            {"codex", replay{stdout: toolSaid, stderr: "429 Too Many Requests", exit: failed}, "failed 0"},
-		"noise":                     {"claude", replay{stdout: "hello\n[1]\n{\"type\":\"new\"}\n{\"type\":\"user\",\"message\":\"x\"}\n" + said + finished}, "done 10 $0.5"},
-		"a result on stderr":        {"claude", replay{stdout: said, stderr: finished, exit: failed}, "failed 10"},
-		"ended as it lingered":      {"claude", replay{stdout: finished, exit: site.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
-		"killed, with tokens":       {"claude", replay{stdout: said, exit: timedOut}, "failed 10"},
-		"retrying a login":          {"claude", replay{stdout: `{"type":"system","subtype":"api_retry","error_status":401,"error":"authentication_failed"}`, exit: timedOut}, "refused 0"},
-		"stopped at its cap":        {"claude", replay{stdout: `{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":2}`, exit: failed}, "over_budget 0 $2"},
-		"no network":                {"codex", replay{stdout: `{"type":"turn.failed","error":{"message":"stream disconnected before completion: error sending request"}}`, exit: failed}, "limited 0"},
-		"asleep on a limit":         {"opencode", replay{stderr: `level=ERROR message="stream error" error.error="AI_APICallError: Rate limit reached"`, exit: timedOut}, "limited 0"},
-		"no price for a model":      {"opencode", replay{stdout: `{"type":"step_finish","part":{"reason":"stop","cost":0,"tokens":{"input":5}}}`}, "done 5"},
-		"final, then out of time":   {"claude", replay{stdout: finished, exit: timedOut}, "done 0 $0.5"},
-		"an error that it got over": {"gemini", replay{stdout: `{"type":"error","message":"overloaded"}` + "\n" + `{"type":"tool_use"}`, exit: timedOut}, "failed 0"},
-		"a login in plain text":     {"cursor", replay{stderr: "Error: Authentication required.", exit: failed}, "refused 0"},
-		"no stream at all":          {"claude", replay{stdout: "You've hit your limit", exit: failed}, "limited 0"},
-		"a flag that it lacks":      {"codex", replay{stderr: "error: unexpected argument '--x' found", exit: site.Exit{Code: 2}}, "refused 0"},
+		"the model's words":         {"claude", fakeProcess{stdout: said + said, exit: failed}, "failed 10"},
+		"a tool's words":            {"codex", fakeProcess{stdout: toolSaid, stderr: "429 Too Many Requests", exit: failed}, "failed 0"},
+		"noise":                     {"claude", fakeProcess{stdout: "hello\n[1]\n{\"type\":\"new\"}\n{\"type\":\"user\",\"message\":\"x\"}\n" + said + finished}, "done 10 $0.5"},
+		"a result on stderr":        {"claude", fakeProcess{stdout: said, stderr: finished, exit: failed}, "failed 10"},
+		"ended as it lingered":      {"claude", fakeProcess{stdout: finished, exit: site.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0 $0.5"},
+		"killed, with tokens":       {"claude", fakeProcess{stdout: said, exit: timedOut}, "failed 10"},
+		"retrying a login":          {"claude", fakeProcess{stdout: `{"type":"system","subtype":"api_retry","error_status":401,"error":"authentication_failed"}`, exit: timedOut}, "refused 0"},
+		"stopped at its cap":        {"claude", fakeProcess{stdout: `{"type":"result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":2}`, exit: failed}, "over_budget 0 $2"},
+		"no network":                {"codex", fakeProcess{stdout: `{"type":"turn.failed","error":{"message":"stream disconnected before completion: error sending request"}}`, exit: failed}, "limited 0"},
+		"asleep on a limit":         {"opencode", fakeProcess{stderr: `level=ERROR message="stream error" error.error="AI_APICallError: Rate limit reached"`, exit: timedOut}, "limited 0"},
+		"no price for a model":      {"opencode", fakeProcess{stdout: `{"type":"step_finish","part":{"reason":"stop","cost":0,"tokens":{"input":5}}}`}, "done 5"},
+		"final, then out of time":   {"claude", fakeProcess{stdout: finished, exit: timedOut}, "done 0 $0.5"},
+		"an error that it got over": {"gemini", fakeProcess{stdout: `{"type":"error","message":"overloaded"}` + "\n" + `{"type":"tool_use"}`, exit: timedOut}, "failed 0"},
+		"a login in plain text":     {"cursor", fakeProcess{stderr: "Error: Authentication required.", exit: failed}, "refused 0"},
+		"no stream at all":          {"claude", fakeProcess{stdout: "You've hit your limit", exit: failed}, "limited 0"},
+		"a flag that it lacks":      {"codex", fakeProcess{stderr: "error: unexpected argument '--x' found", exit: site.Exit{Code: 2}}, "refused 0"},
 	} {
 		if got, result := c.replay.outcome(t, c.adapter); got != c.want {
 			t.Errorf("%s: got %s (%s), want %s", name, got, result.Reason, c.want)
@@ -111,7 +111,7 @@ func TestRecordedStreams(t *testing.T) {
 			return string(text)
 		}
 		code, err := strconv.Atoi(strings.TrimSpace(read(".exit")))
-		got, result := replay{stdout: read(".jsonl"), stderr: read(".stderr"), exit: site.Exit{Code: code}}.outcome(t, filepath.Dir(name))
+		got, result := fakeProcess{stdout: read(".jsonl"), stderr: read(".stderr"), exit: site.Exit{Code: code}}.outcome(t, filepath.Dir(name))
 		if err != nil || got != want[0] || !strings.Contains(result.Reason+result.Text, want[1]) {
 			t.Errorf("%s: got %s (%s%s), want %q", name, got, result.Reason, result.Text, want)
 		}

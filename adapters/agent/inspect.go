@@ -30,7 +30,7 @@ func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 // Describe says what is known of an agent without running it.
 func (Agent) Describe(a config.Agent) site.Description {
 	p, _ := presetOf(a.Adapter) // Lint names an unknown one
-	description := site.Description{Prices: p.prices && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
+	description := site.Description{Prices: p.reportsCost && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
 	if command, err := commandOf(a); err == nil {
 		for _, program := range command.programs() {
 			if !strings.Contains(program, "/") {
@@ -78,7 +78,7 @@ func (a Agent) Version(ctx context.Context, c config.Agent, objects string) (str
 	command.args = []string{command.args[0], "--version"}
 	var output lastLines
 	exit, err := a.Shell.Run(ctx, site.Command{
-		Args: command.expand(slots{worktree: dir, objects: objects}), Dir: dir, Output: &output, Timeout: time.Minute,
+		Args: command.expand(placeholders{worktree: dir, objects: objects}), Dir: dir, Output: &output, Timeout: time.Minute,
 	})
 	if err == nil && !exit.OK() {
 		err = fault.New(fault.Setup, fmt.Sprintf("%s --version %s", command.args[0], exit), "reinstall it, or put what it needs, such as node, on PATH").With(string(output.tail))

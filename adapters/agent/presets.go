@@ -12,20 +12,20 @@ import (
 // unattended work needs.
 type preset struct {
 	name    string
-	command string // reads the prompt on stdin, unless it has a slot for it
+	command string // reads the prompt on stdin, unless it has a placeholder for it
 	env     []string
 
-	modelFlag  string
-	budgetFlag string // caps one run, in dollars
-	login      string // what the owner does to log in
-	keys       []string
-	litter     string // a glob of what it leaves in the worktree
+	modelFlag    string
+	budgetFlag   string // caps one run, in dollars
+	login        string // what the owner does to log in
+	keys         []string
+	leftoverGlob string // a glob of what it leaves in the worktree
 
 	// Without a reader, the agent's output is only text.
-	stdout func() stream.Reader
-	stderr stream.Reader
-	exit   func(code int, report *stream.Report)
-	prices bool
+	stdout      func() stream.Reader
+	stderr      stream.Reader
+	exit        func(code int, report *stream.Report)
+	reportsCost bool
 }
 
 // customAdapter runs the owner's own command.
@@ -38,7 +38,7 @@ var presets = []preset{
 		env:       []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"}, // a background shell would keep it alive
 		modelFlag: "--model", budgetFlag: "--max-budget-usd",
 		login: "run claude and type /login", keys: []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"},
-		stdout: stream.Claude, prices: true,
+		stdout: stream.Claude, reportsCost: true,
 	},
 	{
 		name:      "codex",
@@ -56,7 +56,7 @@ var presets = []preset{
 		name:      "opencode",
 		command:   "opencode run --format json --auto --title task --print-logs --log-level ERROR",
 		modelFlag: "-m", login: "run opencode auth login",
-		stdout: stream.Opencode, stderr: stream.OpencodeLog, prices: true,
+		stdout: stream.Opencode, stderr: stream.OpencodeLog, reportsCost: true,
 	},
 	{name: "cursor", command: "cursor-agent -p --force --trust --output-format stream-json {prompt}", modelFlag: "--model", keys: []string{"CURSOR_API_KEY"}},
 	{name: "kiro", command: "kiro-cli chat --no-interactive --trust-all-tools", modelFlag: "--model", keys: []string{"KIRO_API_KEY"}},
@@ -65,7 +65,7 @@ var presets = []preset{
 		name: "aider",
 		command: "aider --message-file {prompt_file} --yes-always --no-auto-commits --no-dirty-commits --no-gitignore --no-check-update" +
 			" --chat-history-file .kelix/aider-chat.md --input-history-file .kelix/aider-input",
-		modelFlag: "--model", litter: ".aider.tags.cache.v*",
+		modelFlag: "--model", leftoverGlob: ".aider.tags.cache.v*",
 	},
 	{name: "amp", command: "amp --dangerously-allow-all --stream-json -x", keys: []string{"AMP_API_KEY"}},
 	{name: customAdapter},

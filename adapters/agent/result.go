@@ -32,14 +32,14 @@ func readResult(path string) (site.Result, error) {
 func parseResult(data []byte) (written site.Written) {
 	err := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).Decode(&written)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped { // a field of the wrong type leaves the others
-		written = doubts(string(data))
+		written = salvageDoubts(string(data))
 	}
 	return written
 }
 
-// doubts finds in a result that is not JSON what would hold the work back, and
+// salvageDoubts finds in a result that is not JSON what would hold the work back, and
 // nothing that would let it through.
-func doubts(text string) (written site.Written) {
+func salvageDoubts(text string) (written site.Written) {
 	field := func(name, value string) string {
 		if m := regexp.MustCompile(`(?is)\b` + name + `["']?\s*:\s*["']?(` + value + `)`).FindStringSubmatch(text); m != nil {
 			return m[1]

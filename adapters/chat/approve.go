@@ -22,41 +22,41 @@ func (t *turn) checkTodos(string) error {
 	case len(proposals) == 0:
 		return t.tell(channel.Plain, say.NoneProposed)
 	}
-	var rows [][]offer
+	var rows [][]pendingButton
 	for _, p := range proposals {
-		rows = append(rows, []offer{t.offer(account.Action{Kind: approveProposed, Proposals: []overview.Proposal{p}}, say.ApproveOne, p.ID)})
+		rows = append(rows, []pendingButton{t.newButton(account.Action{Kind: approveProposed, Proposals: []overview.Proposal{p}}, say.ApproveOne, p.ID)})
 	}
 	if len(proposals) > 1 {
-		rows = append(rows, []offer{t.offer(account.Action{Kind: approveProposed, Proposals: proposals}, say.ApproveAll)})
+		rows = append(rows, []pendingButton{t.newButton(account.Action{Kind: approveProposed, Proposals: proposals}, say.ApproveAll)})
 	}
 	return t.showProposals(proposals, rows)
 }
 
 // showPlan offers the tasks that a command has proposed, as one.
 func (t *turn) showPlan(proposals []overview.Proposal) error {
-	approve := t.offer(account.Action{Kind: approveProposed, Proposals: proposals}, say.Approve)
-	return t.showProposals(proposals, [][]offer{{approve}})
+	approve := t.newButton(account.Action{Kind: approveProposed, Proposals: proposals}, say.Approve)
+	return t.showProposals(proposals, [][]pendingButton{{approve}})
 }
 
-func (t *turn) showProposals(proposals []overview.Proposal, rows [][]offer) error {
-	if err := t.showWhole(channel.NeedsYou, t.say(say.Proposed), describe(proposals...), rows); err != nil {
+func (t *turn) showProposals(proposals []overview.Proposal, rows [][]pendingButton) error {
+	if err := t.showWhole(channel.NeedsYou, t.translate(say.Proposed), describeProposals(proposals...), rows); err != nil {
 		return err
 	}
 	digests := map[string]string{}
 	for _, p := range proposals {
-		digests[p.ID] = digest(p)
+		digests[p.ID] = proposalFingerprint(p)
 	}
 	return t.account.NoteShown(t.project.Path, digests)
 }
 
-// digest changes with the task, and with the commands of its requirements.
-func digest(p overview.Proposal) string {
-	sum := sha256.Sum256([]byte(p.Revision + "\n" + describe(p)))
+// proposalFingerprint changes with the task, and with the commands of its requirements.
+func proposalFingerprint(p overview.Proposal) string {
+	sum := sha256.Sum256([]byte(p.Revision + "\n" + describeProposals(p)))
 	return hex.EncodeToString(sum[:16])
 }
 
-// describe cuts nothing, since the user approves what it says.
-func describe(proposals ...overview.Proposal) string {
+// describeProposals cuts nothing, since the user approves what it says.
+func describeProposals(proposals ...overview.Proposal) string {
 	var lines []string
 	for _, p := range proposals {
 		lines = append(lines, p.ID+": "+p.Title)
@@ -79,7 +79,7 @@ func describe(proposals ...overview.Proposal) string {
 func (t *turn) stillProposed(a account.Action) error {
 	now, err := t.proposals()
 	changed := func(shown overview.Proposal) bool {
-		return !slices.ContainsFunc(now, func(p overview.Proposal) bool { return digest(p) == digest(shown) })
+		return !slices.ContainsFunc(now, func(p overview.Proposal) bool { return proposalFingerprint(p) == proposalFingerprint(shown) })
 	}
 	return t.staleUnless(!slices.ContainsFunc(a.Proposals, changed), err)
 }
@@ -90,7 +90,7 @@ func (t *turn) approveProposals(proposals []overview.Proposal) error {
 	for _, p := range proposals {
 		args, ids = append(args, "--revision="+p.Revision), append(ids, p.ID)
 	}
-	return t.relay(append(args, ids...), t.runButton())
+	return t.runAndShow(append(args, ids...), t.runButton())
 }
 
 // approveIfSeen shows the tasks instead if one has changed since its card, or
@@ -98,7 +98,7 @@ func (t *turn) approveProposals(proposals []overview.Proposal) error {
 func (t *turn) approveIfSeen(proposals []overview.Proposal) error {
 	for _, p := range proposals {
 		shown := t.account.Shown(t.project.Path, p.ID)
-		if shown != digest(p) && (shown != "" || len(p.Verify)+len(p.Terms) > 0) {
+		if shown != proposalFingerprint(p) && (shown != "" || len(p.Verify)+len(p.Terms) > 0) {
 			return t.showPlan(proposals)
 		}
 	}
@@ -113,7 +113,7 @@ func (t *turn) approvePhase(id string) error {
 	if proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return p.Phase != id }); len(proposals) > 0 {
 		return t.approveIfSeen(proposals)
 	}
-	return t.relay(line("approve", id), t.runButton()) // its review may be stuck
+	return t.runAndShow(kelixArgs("approve", id), t.runButton()) // its review may be stuck
 }
 
 // approve never hands kelix a bare ID that may be held, since that would release
@@ -131,7 +131,7 @@ func (t *turn) approve(text string) error {
 	for _, reference := range references {
 		_, isTask := findTask(status, reference)
 		if _, isPhase := findPhase(status.Phases, reference); !isTask && !isPhase {
-			return t.refuse(say.NoTask, brief(reference))
+			return t.refuse(say.NoTask, excerpt(reference))
 		}
 	}
 	for _, reference := range references {
@@ -154,15 +154,15 @@ func (t *turn) approveOne(reference string) error {
 	case !isTask && isPhase && !isBoth:
 		return t.approvePhase(phase.ID)
 	case !isTask:
-		return t.refuse(say.NoTask, brief(reference))
+		return t.refuse(say.NoTask, excerpt(reference))
 	case task.Change != "" && t.account.WasTold(t.project.Path, holdKey(task)):
-		return t.release(task.ID, task.Change)
+		return t.approveHeld(task.ID, task.Change)
 	case task.Change != "":
-		t.telling.Lock()
-		defer t.telling.Unlock()
-		return t.tellOnce(account.Need{Key: holdKey(task), Task: task.ID, Branch: status.Branch}, func() error { return t.showHold(task) })
+		t.alertMutex.Lock()
+		defer t.alertMutex.Unlock()
+		return t.alertOnce(account.Need{Key: holdKey(task), Task: task.ID, Branch: status.Branch}, func() error { return t.showHold(task) })
 	case task.State == planning.Verified: // its review may be stuck
-		return t.relay(line("approve", task.ID))
+		return t.runAndShow(kelixArgs("approve", task.ID))
 	}
 	proposals, err := t.proposals()
 	if proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return p.ID != task.ID }); len(proposals) > 0 {
@@ -184,12 +184,12 @@ func (t *turn) stillHeld(a account.Action) error {
 	return t.staleUnless(task.Change == a.Shown, err)
 }
 
-func (t *turn) release(task, change string) error {
-	return t.relay(with(line("approve", task), "change", change), t.runButton())
+func (t *turn) approveHeld(task, change string) error {
+	return t.runAndShow(withFlag(kelixArgs("approve", task), "change", change), t.runButton())
 }
 
-func (t *turn) sendBack(a account.Action) error {
-	return t.relay(with(line("reject", a.Subject, a.Text), "change", a.Shown), t.runButton())
+func (t *turn) rejectHeld(a account.Action) error {
+	return t.runAndShow(withFlag(kelixArgs("reject", a.Subject, a.Text), "change", a.Shown), t.runButton())
 }
 
 func (t *turn) stillBlocked(a account.Action) error {
@@ -199,5 +199,5 @@ func (t *turn) stillBlocked(a account.Action) error {
 }
 
 func (t *turn) answer(a account.Action) error {
-	return t.relay(line("answer", a.Subject, a.Text), t.runButton())
+	return t.runAndShow(kelixArgs("answer", a.Subject, a.Text), t.runButton())
 }

@@ -15,21 +15,21 @@ import (
 	"kelix/planning"
 )
 
-// screen keeps the cards that are sent.
-type screen struct {
+// fakeChannel keeps the cards that are sent.
+type fakeChannel struct {
 	channel.Channel
 	cards []channel.Card
 }
 
-func (s *screen) Send(_ context.Context, _ string, card channel.Card) (string, error) {
+func (s *fakeChannel) Send(_ context.Context, _ string, card channel.Card) (string, error) {
 	s.cards = append(s.cards, card)
 	return "1", nil
 }
 
-// A running bridge pushes a hold within a second, so this one has no lookout,
+// A running bridge pushes a hold within a second, so this one watches no project,
 // and a script in kelix's place.
 func TestTypedApprovalNeedsTheChangeShown(t *testing.T) {
-	dir, shown := t.TempDir(), &screen{}
+	dir, shown := t.TempDir(), &fakeChannel{}
 	must := func(err error) {
 		t.Helper()
 		if err != nil {

@@ -35,11 +35,11 @@ type Options struct {
 
 type bridge struct {
 	Options
-	self      string
-	secrets   secret.Set
-	users     map[string]*user
-	strangers strangers
-	busy      sync.Map // the paths of the projects that have a long command
+	self         string
+	secrets      secret.Set
+	users        map[string]*user
+	unknownUsers unknownUsers
+	busy         sync.Map // the paths of the projects that have a long command
 
 	// stopping ends all waiting. Sending goes on a little longer, so that a
 	// command which has acted can still say so.
@@ -54,7 +54,7 @@ func Serve(ctx context.Context, options Options) (err error) {
 	if b.self, err = os.Executable(); err != nil {
 		return err
 	}
-	if err := withhold(b.Config.Secrets()); err != nil {
+	if err := unsetSecrets(b.Config.Secrets()); err != nil {
 		return fmt.Errorf("keeping the bots' secrets from agents: %w", err)
 	}
 	lock, err := lockRoot(b.Config.Root)
@@ -62,7 +62,7 @@ func Serve(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer lock.Close()
-	if err := b.enrol(); err != nil {
+	if err := b.addUsers(); err != nil {
 		return err
 	}
 	// Only a warning, as the projects that exist do not need it.
@@ -73,13 +73,13 @@ func Serve(ctx context.Context, options Options) (err error) {
 	stopping, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()
-	sending, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer hangUp()
-	context.AfterFunc(stopping, func() { time.AfterFunc(grace, hangUp) })
+	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopSending()
+	context.AfterFunc(stopping, func() { time.AfterFunc(grace, stopSending) })
 	b.stopping, b.sending = stopping, sending
 
 	for _, u := range b.users {
-		u.pickUpRuns()
+		u.resumeRuns()
 	}
 	for _, u := range b.users {
 		b.working.Go(u.serve)
@@ -90,8 +90,8 @@ func Serve(ctx context.Context, options Options) (err error) {
 		b.working.Go(func() {
 			defer stop()
 			b.Log("Listening on " + service.Name() + ".")
-			if err := service.Listen(stopping, func(in channel.Incoming) { b.take(service, in) }); err != nil && stopping.Err() == nil {
-				failures[i] = b.unusable(service, err)
+			if err := service.Listen(stopping, func(in channel.Incoming) { b.receive(service, in) }); err != nil && stopping.Err() == nil {
+				failures[i] = b.channelError(service, err)
 			}
 		})
 	}
@@ -99,7 +99,7 @@ func Serve(ctx context.Context, options Options) (err error) {
 	return errors.Join(failures...)
 }
 
-func (b *bridge) unusable(service channel.Channel, err error) error {
+func (b *bridge) channelError(service channel.Channel, err error) error {
 	hint := fmt.Sprintf("check [%s] in the config, and the secret that it names", service.Name())
 	if known, ok := errors.AsType[*fault.Error](err); ok && known.Hint != "" {
 		hint = known.Hint
@@ -107,9 +107,9 @@ func (b *bridge) unusable(service channel.Channel, err error) error {
 	return fault.New(fault.Setup, b.secrets.Scrub(err.Error()), hint)
 }
 
-// withhold takes the secrets out of the environment that every command
+// unsetSecrets takes the secrets out of the environment that every command
 // inherits, under whatever names they are there.
-func withhold(secrets []string) error {
+func unsetSecrets(secrets []string) error {
 	const shortestTelling = 12 // a shorter one may be in another value by chance
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
@@ -139,7 +139,7 @@ func lockRoot(root string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (b *bridge) enrol() error {
+func (b *bridge) addUsers() error {
 	for _, service := range b.Channels {
 		for _, id := range b.Config.Allowed()[service.Name()] {
 			name := service.Name() + ":" + id
@@ -148,7 +148,7 @@ func (b *bridge) enrol() error {
 				return err
 			}
 			b.users[name] = &user{
-				bridge: b, id: id, name: name, channel: service, account: stored, mail: make(chan struct{}, 1),
+				bridge: b, id: id, name: name, channel: service, account: stored, inboxChanged: make(chan struct{}, 1),
 				projects: workspace.Workspace{Root: b.Config.Root, User: name, Shared: b.Config.Projects},
 			}
 		}
@@ -156,26 +156,26 @@ func (b *bridge) enrol() error {
 	return nil
 }
 
-// take stores a message, for its user's own goroutine to act on.
-func (b *bridge) take(service channel.Channel, in channel.Incoming) {
+// receive stores a message, for its user's own goroutine to act on.
+func (b *bridge) receive(service channel.Channel, in channel.Incoming) {
 	u := b.users[service.Name()+":"+in.User]
 	if u == nil {
-		b.turnAway(service, in)
+		b.refuseUnknownUser(service, in)
 		return
 	}
-	if _, _, isCommand := parse(in.Text); in.InGroup && in.Button == "" && !isCommand {
+	if _, _, isCommand := parseMessage(in.Text); in.InGroup && in.Button == "" && !isCommand {
 		return // talk among people
 	}
 	in.Text = b.secrets.Scrub(in.Text) // before it is stored, or reaches a plan
 	u.warn(u.account.Receive(in))
 	select {
-	case u.mail <- struct{}{}:
+	case u.inboxChanged <- struct{}{}:
 	default:
 	}
 }
 
-// pause waits, and is false if the bridge stops first.
-func (b *bridge) pause(d time.Duration) bool {
+// sleep waits, and is false if the bridge stops first.
+func (b *bridge) sleep(d time.Duration) bool {
 	select {
 	case <-b.stopping.Done():
 		return false

@@ -39,19 +39,19 @@ type button struct {
 func buttons() map[account.Kind]button {
 	return map[account.Kind]button{
 		showMore:        {reusable: true, act: func(t *turn, a account.Action) error { return t.show(channel.Plain, "", a.Text) }},
-		useProject:      {command: "use", reusable: true, act: onSubject((*turn).use)},
+		useProject:      {command: "use", reusable: true, act: onSubject((*turn).useProject)},
 		createProject:   {command: "new-project", act: onSubject((*turn).newProject)},
-		startGoal:       {command: "new-project", ask: &say.AskGoal, act: func(t *turn, a account.Action) error { return t.begin(line("start", a.Text)) }},
-		runLoop:         {command: "run", act: func(t *turn, _ account.Action) error { return t.begin(line("loop")) }},
+		startGoal:       {command: "new-project", ask: &say.AskGoal, act: func(t *turn, a account.Action) error { return t.startRun(kelixArgs("start", a.Text)) }},
+		runLoop:         {command: "run", act: func(t *turn, _ account.Action) error { return t.startRun(kelixArgs("loop")) }},
 		approveProposed: {command: "approve", check: (*turn).stillProposed, act: func(t *turn, a account.Action) error { return t.approveProposals(a.Proposals) }},
-		approveHeld:     {command: "approve", check: (*turn).stillHeld, act: func(t *turn, a account.Action) error { return t.release(a.Subject, a.Shown) }},
-		rejectHeld:      {command: "reject", check: (*turn).stillHeld, ask: &say.AskWhy, act: (*turn).sendBack},
+		approveHeld:     {command: "approve", check: (*turn).stillHeld, act: func(t *turn, a account.Action) error { return t.approveHeld(a.Subject, a.Shown) }},
+		rejectHeld:      {command: "reject", check: (*turn).stillHeld, ask: &say.AskWhy, act: (*turn).rejectHeld},
 		answerTask:      {command: "answer", check: (*turn).stillBlocked, ask: &say.AskAnswer, act: (*turn).answer},
 		decide:          {command: discussPhase, ask: &say.AskDecision, act: (*turn).decide},
-		passRequirement: {command: "verify-work", check: (*turn).sameRequirement, act: (*turn).pass},
-		failRequirement: {command: "verify-work", check: (*turn).sameRequirement, ask: &say.AskWhatFails, act: (*turn).fail},
-		removePhase:     {command: "remove-phase", check: (*turn).samePhase, act: (*turn).remove},
-		keepPhase:       {command: "remove-phase", check: (*turn).samePhase, act: (*turn).keep},
+		passRequirement: {command: "verify-work", check: (*turn).sameRequirement, act: (*turn).passRequirement},
+		failRequirement: {command: "verify-work", check: (*turn).sameRequirement, ask: &say.AskWhatFails, act: (*turn).failRequirement},
+		removePhase:     {command: "remove-phase", check: (*turn).samePhase, act: (*turn).removePhase},
+		keepPhase:       {command: "remove-phase", check: (*turn).samePhase, act: (*turn).keepPhase},
 		setLanguage:     {command: "settings", reusable: true, act: onSubject((*turn).settings)},
 		chooseProfile:   {command: "set-profile", act: onSubject((*turn).setProfile)},
 	}
@@ -66,7 +66,7 @@ func onSubject(act func(*turn, string) error) func(*turn, account.Action) error 
 func (t *turn) press(reference, text string) error {
 	action, found := t.account.Action(reference)
 	b, known := buttons()[action.Kind]
-	if !found || !known || action.User != t.name || action.Project != (workspace.Project{}) && !t.reaches(action.Project) {
+	if !found || !known || action.User != t.name || action.Project != (workspace.Project{}) && !t.canAccess(action.Project) {
 		return t.refuse(say.NotYours)
 	}
 	t.project, t.command = action.Project, b.command
@@ -100,8 +100,8 @@ func (t *turn) askFor(reference string, question say.Phrase, subject string) err
 	return t.tell(channel.NeedsYou, question, subject)
 }
 
-// reaches reports whether the name still leads the user to that repository.
-func (u *user) reaches(project workspace.Project) bool {
+// canAccess reports whether the name still leads the user to that repository.
+func (u *user) canAccess(project workspace.Project) bool {
 	now, found := u.projects.Find(project.Name)
 	return found && now == project
 }
@@ -114,4 +114,6 @@ func (t *turn) staleUnless(same bool, err error) error {
 	return err
 }
 
-func (t *turn) runButton() []offer { return []offer{t.offer(account.Action{Kind: runLoop}, say.Run)} }
+func (t *turn) runButton() []pendingButton {
+	return []pendingButton{t.newButton(account.Action{Kind: runLoop}, say.Run)}
+}

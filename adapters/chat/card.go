@@ -15,18 +15,18 @@ import (
 // A page and a card's text together stay within what every service takes whole.
 const pageBytes, textBytes, rowsPerCard = 2800, 1000, 10
 
-// offer is a button before its action is stored.
-type offer struct {
+// pendingButton is a button before its action is stored.
+type pendingButton struct {
 	label  string
 	action account.Action
 }
 
-func (t *turn) say(phrase say.Phrase, blanks ...string) string {
+func (t *turn) translate(phrase say.Phrase, blanks ...string) string {
 	return phrase.In(t.language, blanks...)
 }
 
-func (t *turn) offer(action account.Action, label say.Phrase, blanks ...string) offer {
-	return offer{t.say(label, blanks...), action}
+func (t *turn) newButton(action account.Action, label say.Phrase, blanks ...string) pendingButton {
+	return pendingButton{t.translate(label, blanks...), action}
 }
 
 func (t *turn) card(tone channel.Tone, text, output string) channel.Card {
@@ -40,16 +40,16 @@ func (t *turn) card(tone channel.Tone, text, output string) channel.Card {
 	return channel.Card{Tone: tone, Title: title, Text: t.secrets.Scrub(text), Output: t.secrets.Scrub(output)}
 }
 
-func (t *turn) store(action account.Action) (reference string, err error) {
+func (t *turn) storeAction(action account.Action) (reference string, err error) {
 	action.User, action.Project = t.name, t.project
 	return t.account.Offer(action)
 }
 
-func (t *turn) send(card channel.Card, rows [][]offer) error {
+func (t *turn) send(card channel.Card, rows [][]pendingButton) error {
 	for _, row := range rows {
 		var buttons []channel.Button
 		for _, o := range row {
-			reference, err := t.store(o.action)
+			reference, err := t.storeAction(o.action)
 			if err != nil {
 				return err
 			}
@@ -62,12 +62,12 @@ func (t *turn) send(card channel.Card, rows [][]offer) error {
 }
 
 func (t *turn) tell(tone channel.Tone, phrase say.Phrase, blanks ...string) error {
-	return t.show(tone, t.say(phrase, blanks...), "")
+	return t.show(tone, t.translate(phrase, blanks...), "")
 }
 
 // show sends one card. Of a long output it has the first page, says how much is
 // left, and offers that.
-func (t *turn) show(tone channel.Tone, text, output string, rows ...[]offer) error {
+func (t *turn) show(tone channel.Tone, text, output string, rows ...[]pendingButton) error {
 	const longestKept = 4 << 20
 	if len(output) > longestKept {
 		output = prompt.Excerpt(output, longestKept)
@@ -78,19 +78,19 @@ func (t *turn) show(tone channel.Tone, text, output string, rows ...[]offer) err
 	// A secret that a page break had split would not be found.
 	page, rest := firstPage(t.secrets.Scrub(strings.TrimRight(output, "\n")))
 	if rest != "" {
-		text = strings.TrimSpace(text + "\n" + t.say(say.Cut, strconv.Itoa(strings.Count(rest, "\n")+1)))
-		rows = append(slices.Clone(rows), []offer{t.offer(account.Action{Kind: showMore, Text: rest}, say.More)})
+		text = strings.TrimSpace(text + "\n" + t.translate(say.Cut, strconv.Itoa(strings.Count(rest, "\n")+1)))
+		rows = append(slices.Clone(rows), []pendingButton{t.newButton(account.Action{Kind: showMore, Text: rest}, say.More)})
 	}
 	return t.send(t.card(tone, text, page), rows)
 }
 
 // showWhole sends as many cards as it takes, with the buttons after all that
 // they are about.
-func (t *turn) showWhole(tone channel.Tone, text, output string, rows [][]offer) error {
+func (t *turn) showWhole(tone channel.Tone, text, output string, rows [][]pendingButton) error {
 	output = t.secrets.Scrub(strings.TrimRight(output, "\n"))
 	for {
 		var page string
-		var some [][]offer
+		var some [][]pendingButton
 		if page, output = firstPage(output); output == "" {
 			n := min(len(rows), rowsPerCard)
 			some, rows = rows[:n], rows[n:]

@@ -27,39 +27,39 @@ const discussPhase = "discuss-phase"
 func commands() []command {
 	return []command{
 		{name: "new-project", usage: "NAME [GOAL]", about: say.NewProject, anywhere: true, act: (*turn).newProject},
-		{name: "use", usage: "[NAME]", about: say.Use, anywhere: true, act: (*turn).use},
-		{name: "plan-goal", usage: "GOAL", about: say.PlanGoal, long: true, args: plain("plan")},
-		{name: discussPhase, usage: "[PHASE]", about: say.DiscussPhase, long: true, args: ofPhase("discuss --json")},
-		{name: "list-phase-assumptions", usage: "[PHASE]", about: say.Assumptions, long: true, args: ofPhase("discuss --assumptions")},
-		{name: "plan-phase", usage: "[PHASE]", about: say.PlanPhase, long: true, args: phaseFlag("plan")},
-		{name: "plan-milestone-gaps", about: say.PlanGaps, long: true, args: plain("plan --gaps")},
-		{name: "execute-phase", usage: "[PHASE]", about: say.ExecutePhase, long: true, args: phaseFlag("loop")},
-		{name: "quick", usage: "TEXT", about: say.Quick, long: true, args: ofTask("quick")},
-		{name: "debug", usage: "SYMPTOM", about: say.Debug, long: true, args: plain("debug")},
+		{name: "use", usage: "[NAME]", about: say.Use, anywhere: true, act: (*turn).useProject},
+		{name: "plan-goal", usage: "GOAL", about: say.PlanGoal, long: true, args: withText("plan")},
+		{name: discussPhase, usage: "[PHASE]", about: say.DiscussPhase, long: true, args: withPhase("discuss --json")},
+		{name: "list-phase-assumptions", usage: "[PHASE]", about: say.Assumptions, long: true, args: withPhase("discuss --assumptions")},
+		{name: "plan-phase", usage: "[PHASE]", about: say.PlanPhase, long: true, args: withPhaseFlag("plan")},
+		{name: "plan-milestone-gaps", about: say.PlanGaps, long: true, args: withText("plan --gaps")},
+		{name: "execute-phase", usage: "[PHASE]", about: say.ExecutePhase, long: true, args: withPhaseFlag("loop")},
+		{name: "quick", usage: "TEXT", about: say.Quick, long: true, args: withTask("quick")},
+		{name: "debug", usage: "SYMPTOM", about: say.Debug, long: true, args: withText("debug")},
 		{name: "verify-work", usage: "[PHASE]", about: say.VerifyWork, act: (*turn).verifyWork},
-		{name: "new-milestone", usage: "TITLE", about: say.NewMilestone, args: plain("milestone", "new")},
-		{name: "audit-milestone", usage: "[ID]", about: say.AuditMilestone, long: true, args: plain("milestone", "audit")},
-		{name: "complete-milestone", usage: "[ID]", about: say.CompleteMilestone, long: true, args: plain("milestone", "complete")},
-		{name: "add-phase", usage: "TITLE", about: say.AddPhase, args: plain("phase", "add")},
-		{name: "insert-phase", usage: "AFTER TITLE", about: say.InsertPhase, args: insertion},
+		{name: "new-milestone", usage: "TITLE", about: say.NewMilestone, args: withText("milestone", "new")},
+		{name: "audit-milestone", usage: "[ID]", about: say.AuditMilestone, long: true, args: withText("milestone", "audit")},
+		{name: "complete-milestone", usage: "[ID]", about: say.CompleteMilestone, long: true, args: withText("milestone", "complete")},
+		{name: "add-phase", usage: "TITLE", about: say.AddPhase, args: withText("phase", "add")},
+		{name: "insert-phase", usage: "AFTER TITLE", about: say.InsertPhase, args: insertPhaseArgs},
 		{name: "remove-phase", usage: "PHASE", about: say.RemovePhase, act: (*turn).askToRemove},
-		{name: "progress", about: say.Progress, args: plain("status")},
-		{name: "health", about: say.Health, long: true, args: plain("doctor")},
-		{name: "map-codebase", about: say.MapCodebase, long: true, args: plain("research --codebase")},
-		{name: "pause-work", about: say.PauseWork, args: plain("stop")},
+		{name: "progress", about: say.Progress, args: withText("status")},
+		{name: "health", about: say.Health, long: true, args: withText("doctor")},
+		{name: "map-codebase", about: say.MapCodebase, long: true, args: withText("research --codebase")},
+		{name: "pause-work", about: say.PauseWork, args: withText("stop")},
 		{name: "resume-work", about: say.ResumeWork, act: (*turn).resumeWork},
-		{name: "add-todo", usage: "TEXT", about: say.AddTodo, args: ofTask("add --proposed")},
+		{name: "add-todo", usage: "TEXT", about: say.AddTodo, args: withTask("add --proposed")},
 		{name: "check-todos", about: say.CheckTodos, act: (*turn).checkTodos},
 		{name: "settings", usage: "[en|zh]", about: say.Settings, anywhere: true, act: (*turn).settings},
 		{name: "set-profile", usage: "[NAME]", about: say.SetProfile, act: (*turn).setProfile},
 		{name: "approve", usage: "[ID...]", about: say.ApproveTask, act: (*turn).approve},
 		{name: "reject", usage: "ID WHY", about: say.RejectTask, args: idAndText("reject")},
 		{name: "answer", usage: "ID TEXT", about: say.AnswerTask, args: idAndText("answer")},
-		{name: "report", usage: "[SPAN]", about: say.Report, args: span},
-		{name: "gate", usage: "[PHASE]", about: say.ShowGate, args: gate},
-		{name: "log", usage: "[TASK] [diff|full]", about: say.Log, args: attempts},
+		{name: "report", usage: "[SPAN]", about: say.Report, args: reportArgs},
+		{name: "gate", usage: "[PHASE]", about: say.ShowGate, args: gateArgs},
+		{name: "log", usage: "[TASK] [diff|full]", about: say.Log, args: logArgs},
 		{name: "help", about: say.ShowHelp, anywhere: true, act: (*turn).help},
-		{name: "update", about: say.Update, anywhere: true, act: (*turn).update},
+		{name: "update", about: say.Update, anywhere: true, act: (*turn).showVersion},
 		{name: "join-discord", about: say.JoinDiscord, anywhere: true, act: (*turn).community},
 	}
 }
@@ -77,21 +77,21 @@ func (c command) fewestWords() int {
 	return len(slices.DeleteFunc(strings.Fields(c.usage), func(word string) bool { return word[0] == '[' }))
 }
 
-func plain(verb string, first ...string) arguments {
+func withText(verb string, first ...string) arguments {
 	return func(_ *turn, text string) ([]string, error) {
-		return line(verb, slices.Concat(first, []string{text})...), nil
+		return kelixArgs(verb, slices.Concat(first, []string{text})...), nil
 	}
 }
 
 func idAndText(verb string) arguments {
 	return func(_ *turn, text string) ([]string, error) {
 		id, rest, _ := strings.Cut(text, " ")
-		return line(verb, id, rest), nil
+		return kelixArgs(verb, id, rest), nil
 	}
 }
 
-func ofTask(verb string) arguments {
-	return func(_ *turn, text string) ([]string, error) { return line(verb, taskText(text)), nil }
+func withTask(verb string) arguments {
+	return func(_ *turn, text string) ([]string, error) { return kelixArgs(verb, taskText(text)), nil }
 }
 
 // taskText makes chat text a task with no field and no command. What a title
@@ -105,43 +105,43 @@ func taskText(text string) string {
 	return title + "\ndetails: " + planning.PlainLine(text, longestNote)
 }
 
-func ofPhase(verb string) arguments {
+func withPhase(verb string) arguments {
 	return func(t *turn, text string) ([]string, error) {
 		phase, _, err := t.phase(text)
-		return line(verb, phase.ID), err
+		return kelixArgs(verb, phase.ID), err
 	}
 }
 
-func phaseFlag(verb string) arguments {
+func withPhaseFlag(verb string) arguments {
 	return func(t *turn, text string) ([]string, error) {
 		phase, _, err := t.phase(text)
-		return with(line(verb), "phase", phase.ID), err
+		return withFlag(kelixArgs(verb), "phase", phase.ID), err
 	}
 }
 
-func insertion(t *turn, text string) ([]string, error) {
+func insertPhaseArgs(t *turn, text string) ([]string, error) {
 	after, title, _ := strings.Cut(text, " ")
 	phase, _, err := t.phase(after)
-	return line("phase", "insert", phase.ID, title), err
+	return kelixArgs("phase", "insert", phase.ID, title), err
 }
 
-func span(_ *turn, text string) ([]string, error) {
+func reportArgs(_ *turn, text string) ([]string, error) {
 	if text = strings.TrimLeft(strings.TrimPrefix(text, "--since"), " ="); text == "" {
-		return line("report"), nil
+		return kelixArgs("report"), nil
 	}
-	return with(line("report"), "since", text), nil
+	return withFlag(kelixArgs("report"), "since", text), nil
 }
 
-// gate leaves it to kelix to find a phase that the roadmap no longer has.
-func gate(t *turn, text string) ([]string, error) {
+// gateArgs leaves it to kelix to find a phase that the roadmap no longer has.
+func gateArgs(t *turn, text string) ([]string, error) {
 	status, err := t.status()
 	if phase, found := findPhase(status.Phases, text); found {
 		text = phase.ID
 	}
-	return line("gate", text), err
+	return kelixArgs("gate", text), err
 }
 
-func attempts(t *turn, text string) ([]string, error) {
+func logArgs(t *turn, text string) ([]string, error) {
 	verb, task := "log", ""
 	for _, word := range strings.Fields(text) {
 		switch option := strings.TrimLeft(word, "-—"); { // phones turn two hyphens into a dash
@@ -150,10 +150,10 @@ func attempts(t *turn, text string) ([]string, error) {
 		case option == "full":
 			verb += " --full"
 		case task != "":
-			return nil, t.misuse()
+			return nil, t.usageError()
 		default:
 			task = word
 		}
 	}
-	return line(verb, task), nil
+	return kelixArgs(verb, task), nil
 }

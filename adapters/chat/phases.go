@@ -29,7 +29,7 @@ func (t *turn) phase(reference string) (overview.PhaseStatus, overview.Status, e
 	for _, phase := range status.Phases {
 		ids = append(ids, phase.ID)
 	}
-	return phase, status, t.refuse(say.NoPhase, brief(reference), cmp.Or(strings.Join(ids, ", "), "–"))
+	return phase, status, t.refuse(say.NoPhase, excerpt(reference), cmp.Or(strings.Join(ids, ", "), "–"))
 }
 
 // findPhase takes an ID, or the number in one. Only where no ID has a number
@@ -65,19 +65,19 @@ func (t *turn) askToRemove(reference string) error {
 	if err != nil {
 		return err
 	}
-	tasks, shown := contents(status, phase)
+	tasks, shown := phaseContents(status, phase)
 	remove := account.Action{Kind: removePhase, Phase: phase.ID, Shown: shown}
-	reference, err = t.store(remove)
+	reference, err = t.storeAction(remove)
 	if err != nil {
 		return err
 	}
-	card := t.card(channel.NeedsYou, t.say(say.ConfirmRemove, phase.ID, phase.Title, cmp.Or(planning.List(tasks), "–")), "")
-	card.Buttons = [][]channel.Button{{{Label: t.say(say.Remove), Value: reference}}}
-	return t.send(card, [][]offer{{t.offer(account.Action{Kind: keepPhase, Phase: phase.ID, Shown: shown, Subject: reference}, say.Keep)}})
+	card := t.card(channel.NeedsYou, t.translate(say.ConfirmRemove, phase.ID, phase.Title, cmp.Or(planning.List(tasks), "–")), "")
+	card.Buttons = [][]channel.Button{{{Label: t.translate(say.Remove), Value: reference}}}
+	return t.send(card, [][]pendingButton{{t.newButton(account.Action{Kind: keepPhase, Phase: phase.ID, Shown: shown, Subject: reference}, say.Keep)}})
 }
 
-// contents returns a phase's tasks, and a text that changes with all that removing it would take.
-func contents(status overview.Status, phase overview.PhaseStatus) (tasks []string, shown string) {
+// phaseContents returns a phase's tasks, and a text that changes with all that removing it would take.
+func phaseContents(status overview.Status, phase overview.PhaseStatus) (tasks []string, shown string) {
 	parts := []string{phase.Title}
 	for _, requirement := range phase.Reqs {
 		parts = append(parts, requirement.ID, requirement.Text)
@@ -93,24 +93,26 @@ func contents(status overview.Status, phase overview.PhaseStatus) (tasks []strin
 func (t *turn) samePhase(a account.Action) error {
 	status, err := t.status()
 	return t.staleUnless(slices.ContainsFunc(status.Phases, func(phase overview.PhaseStatus) bool {
-		_, shown := contents(status, phase)
+		_, shown := phaseContents(status, phase)
 		return phase.ID == a.Phase && shown == a.Shown
 	}), err)
 }
 
-func (t *turn) remove(a account.Action) error { return t.relay(line("phase", "remove", a.Phase)) }
+func (t *turn) removePhase(a account.Action) error {
+	return t.runAndShow(kelixArgs("phase", "remove", a.Phase))
+}
 
-// keep spends the card's other button, so that a slip of the thumb removes nothing.
-func (t *turn) keep(a account.Action) error {
+// keepPhase spends the card's other button, so that a slip of the thumb removes nothing.
+func (t *turn) keepPhase(a account.Action) error {
 	if err := t.account.Spend(a.Subject, a); err != nil {
 		return err
 	}
 	return t.tell(channel.Plain, say.Kept, a.Phase)
 }
 
-// lastBuilt returns the ID of the latest phase that has landed work, or "". The
+// lastPhaseWithWork returns the ID of the latest phase that has landed work, or "". The
 // active one moves on as soon as there is something to try.
-func lastBuilt(status overview.Status) string {
+func lastPhaseWithWork(status overview.Status) string {
 	for _, phase := range slices.Backward(status.Phases) {
 		if slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool { return len(r.Commits) > 0 }) {
 			return phase.ID
@@ -125,40 +127,44 @@ func (t *turn) verifyWork(reference string) error {
 		if err != nil {
 			return err
 		}
-		reference = lastBuilt(status)
+		reference = lastPhaseWithWork(status)
 	}
 	phase, _, err := t.phase(reference)
 	if err != nil {
 		return err
 	}
-	listing, err := t.succeed(line("accept", phase.ID))
+	listing, err := t.kelixOutput(kelixArgs("accept", phase.ID))
 	if err != nil {
 		return err
 	}
-	var rows [][]offer
+	var rows [][]pendingButton
 	for _, r := range phase.Reqs {
-		rows = append(rows, []offer{
-			t.offer(account.Action{Kind: passRequirement, Phase: phase.ID, Subject: r.ID, Shown: evidence(r)}, say.Pass, r.ID),
-			t.offer(account.Action{Kind: failRequirement, Phase: phase.ID, Subject: r.ID, Shown: evidence(r)}, say.Fail, r.ID),
+		rows = append(rows, []pendingButton{
+			t.newButton(account.Action{Kind: passRequirement, Phase: phase.ID, Subject: r.ID, Shown: requirementFingerprint(r)}, say.Pass, r.ID),
+			t.newButton(account.Action{Kind: failRequirement, Phase: phase.ID, Subject: r.ID, Shown: requirementFingerprint(r)}, say.Fail, r.ID),
 		})
 	}
-	return t.showWhole(channel.NeedsYou, t.say(say.TryEach), listing, rows)
+	return t.showWhole(channel.NeedsYou, t.translate(say.TryEach), listing, rows)
 }
 
-func evidence(r overview.RequirementStatus) string {
+func requirementFingerprint(r overview.RequirementStatus) string {
 	return r.Text + "\n" + strings.Join(r.Commits, " ")
 }
 
 func (t *turn) sameRequirement(a account.Action) error {
 	status, err := t.status()
 	phase, _ := findPhase(status.Phases, a.Phase)
-	return t.staleUnless(slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool { return r.ID == a.Subject && evidence(r) == a.Shown }), err)
+	return t.staleUnless(slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool {
+		return r.ID == a.Subject && requirementFingerprint(r) == a.Shown
+	}), err)
 }
 
-func (t *turn) pass(a account.Action) error { return t.tell(channel.Good, say.Passed, a.Subject) }
+func (t *turn) passRequirement(a account.Action) error {
+	return t.tell(channel.Good, say.Passed, a.Subject)
+}
 
-func (t *turn) fail(a account.Action) error {
-	return t.relay(with(line("accept", a.Phase, a.Text), "fail", a.Subject), t.runButton())
+func (t *turn) failRequirement(a account.Action) error {
+	return t.runAndShow(withFlag(kelixArgs("accept", a.Phase, a.Text), "fail", a.Subject), t.runButton())
 }
 
 // showDecisions sends a card for each, with its options as buttons.
@@ -167,20 +173,20 @@ func (t *turn) showDecisions(d loop.Discussion) error {
 		return t.tell(channel.Good, say.NothingOpen, d.Phase)
 	}
 	if len(d.Decisions) == 0 {
-		return t.show(channel.NeedsYou, t.say(say.NeedsYou), d.Prose)
+		return t.show(channel.NeedsYou, t.translate(say.NeedsYou), d.Prose)
 	}
 	for _, decision := range d.Decisions {
 		action := account.Action{Kind: decide, Phase: d.Phase, Subject: decision.Question}
-		other := t.offer(action, say.Other)
+		other := t.newButton(action, say.Other)
 		var options []string
-		var rows [][]offer
+		var rows [][]pendingButton
 		for i, option := range decision.Options {
 			action.Text = option
 			options = append(options, strconv.Itoa(i+1)+". "+option)
-			rows = append(rows, []offer{{planning.OneLine(options[i], 48), action}})
+			rows = append(rows, []pendingButton{{planning.OneLine(options[i], 48), action}})
 		}
-		options = append(options, "", t.say(say.Recommended, decision.Recommendation), decision.Why)
-		if err := t.showWhole(channel.NeedsYou, decision.Question, strings.Join(options, "\n"), append(rows, []offer{other})); err != nil {
+		options = append(options, "", t.translate(say.Recommended, decision.Recommendation), decision.Why)
+		if err := t.showWhole(channel.NeedsYou, decision.Question, strings.Join(options, "\n"), append(rows, []pendingButton{other})); err != nil {
 			return err
 		}
 	}
@@ -188,12 +194,12 @@ func (t *turn) showDecisions(d loop.Discussion) error {
 }
 
 func (t *turn) decide(a account.Action) error {
-	out, err := t.kelix(with(with(line("discuss", a.Phase), "question", a.Subject), "answer", a.Text))
+	out, err := t.runKelix(withFlag(withFlag(kelixArgs("discuss", a.Phase), "question", a.Subject), "answer", a.Text))
 	if err := t.staleUnless(out.Code != exitNeedsOwner, err); err != nil {
 		return err
 	}
 	if out.Code != 0 {
-		return t.outcome(out)
+		return t.describeExit(out)
 	}
-	return t.show(channel.Good, a.Subject+"\n→ "+brief(a.Text), out.Stdout)
+	return t.show(channel.Good, a.Subject+"\n→ "+excerpt(a.Text), out.Stdout)
 }

@@ -14,7 +14,7 @@ import (
 	"kelix/planning"
 )
 
-const glance = 100 * time.Millisecond
+const pollInterval = 100 * time.Millisecond
 
 // progress is the latest of what a run has done.
 type progress struct {
@@ -49,24 +49,24 @@ func (t *turn) follow(run *account.Run) (ended bool) {
 	if j.Running() {
 		reading.Go(func() { t.readEvents(ctx, &seen) })
 	}
-	shown, updated := t.say(say.Working), time.Now()
+	shown, updated := t.translate(say.Working), time.Now()
 	for j.Running() {
-		text := t.say(say.Working)
+		text := t.translate(say.Working)
 		if minutes := int(time.Since(run.Began).Minutes()); minutes > 0 {
-			text += " " + t.say(say.Minutes, strconv.Itoa(minutes))
+			text += " " + t.translate(say.Minutes, strconv.Itoa(minutes))
 		}
 		if lines := seen.String(); text+lines != shown && time.Since(updated) >= betweenUpdates {
 			// One that fails is not tried again: the next has all that it had.
 			t.warn(t.showProgress(run, t.card(channel.Working, text, lines)))
 			shown, updated = text+lines, time.Now()
 		}
-		if !t.pause(glance) {
+		if !t.sleep(pollInterval) {
 			return false
 		}
 	}
 	t.busy.CompareAndDelete(run.Project.Path, run.ID)
 	if run.Message != "" {
-		t.warn(t.showProgress(run, t.card(channel.Plain, t.say(say.Ended), seen.String())))
+		t.warn(t.showProgress(run, t.card(channel.Plain, t.translate(say.Ended), seen.String())))
 	}
 	return true
 }
@@ -83,45 +83,45 @@ func (t *turn) showProgress(run *account.Run, card channel.Card) (err error) {
 
 // readEvents follows one run of kelix after another, as start makes several.
 func (t *turn) readEvents(ctx context.Context, into *progress) {
-	local, err := t.local()
+	local, err := t.localStore()
 	for err == nil && ctx.Err() == nil {
-		err = local.Follow(ctx, func(_ time.Time, e event.Event) { into.add(t.narrate(e)) })
+		err = local.Follow(ctx, func(_ time.Time, e event.Event) { into.add(t.describeEvent(e)) })
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(glance):
+		case <-time.After(pollInterval):
 		}
 	}
 	t.warn(err)
 }
 
-func (t *turn) narrate(e event.Event) string {
+func (t *turn) describeEvent(e event.Event) string {
 	_, e = event.Split(e)
 	switch e := e.(type) {
 	case event.AttemptStarted:
-		return t.say(say.Attempt, e.Task, strconv.Itoa(e.Attempt), e.Title)
+		return t.translate(say.Attempt, e.Task, strconv.Itoa(e.Attempt), e.Title)
 	case event.RoleStarted:
-		return t.say(say.Attempt, e.Role, strconv.Itoa(e.Attempt), e.Title)
+		return t.translate(say.Attempt, e.Role, strconv.Itoa(e.Attempt), e.Title)
 	case event.StepStarted:
 		if e.Command != "" {
-			return t.say(say.Checking, e.Command)
+			return t.translate(say.Checking, e.Command)
 		}
 	case event.Landed:
-		return t.say(say.Landed, e.Task)
+		return t.translate(say.Landed, e.Task)
 	case event.AttemptFailed:
-		return t.say(say.AttemptLost, e.Task, e.Reason)
+		return t.translate(say.AttemptLost, e.Task, e.Reason)
 	case event.Held:
-		return t.say(say.WaitsForYou, e.Task)
+		return t.translate(say.WaitsForYou, e.Task)
 	case event.Asked:
-		return t.say(say.WaitsForYou, e.Task)
+		return t.translate(say.WaitsForYou, e.Task)
 	case event.Blocked:
-		return t.say(say.WaitsForYou, e.Task)
+		return t.translate(say.WaitsForYou, e.Task)
 	case event.GateStarted:
-		return t.say(say.Gate, e.Phase)
+		return t.translate(say.Gate, e.Phase)
 	case event.GateFailed:
-		return t.say(say.AttemptLost, e.Phase, e.Reason)
+		return t.translate(say.AttemptLost, e.Phase, e.Reason)
 	case event.PhaseClosed:
-		return t.say(say.PhaseClosed, e.Phase)
+		return t.translate(say.PhaseClosed, e.Phase)
 	case event.Notice:
 		return e.Text
 	}

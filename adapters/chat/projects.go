@@ -29,22 +29,22 @@ func (t *turn) newProject(text string) error {
 		return t.refuse(say.NameTaken, name)
 	}
 	if err == nil {
-		err = t.enter(project, say.Created)
+		err = t.switchProject(project, say.Created)
 	}
 	if err != nil {
 		return err
 	}
 	if goal != "" {
-		return t.begin(line("start", goal))
+		return t.startRun(kelixArgs("start", goal))
 	}
-	reference, err := t.store(account.Action{Kind: startGoal})
+	reference, err := t.storeAction(account.Action{Kind: startGoal})
 	if err != nil {
 		return err
 	}
 	return t.askFor(reference, say.AskGoal, "")
 }
 
-func (t *turn) enter(project workspace.Project, news say.Phrase) error {
+func (t *turn) switchProject(project workspace.Project, news say.Phrase) error {
 	if err := t.account.Change(func(c *account.Context) { c.Use(project.Name) }); err != nil {
 		return err
 	}
@@ -53,17 +53,17 @@ func (t *turn) enter(project workspace.Project, news say.Phrase) error {
 	return nil
 }
 
-func (t *turn) use(name string) error {
+func (t *turn) useProject(name string) error {
 	switch project, found := t.projects.Find(name); {
 	case name == "":
 		return t.offerProjects()
 	case found:
-		return t.enter(project, say.Using)
+		return t.switchProject(project, say.Using)
 	case !workspace.ValidName(name):
 		return t.refuse(say.BadName)
 	}
-	create := t.offer(account.Action{Kind: createProject, Subject: name}, say.Create, name)
-	return &refusal{tone: channel.Bad, text: t.say(say.UnknownProject, name), offers: [][]offer{{create}}}
+	create := t.newButton(account.Action{Kind: createProject, Subject: name}, say.Create, name)
+	return &userError{tone: channel.Bad, text: t.translate(say.UnknownProject, name), buttons: [][]pendingButton{{create}}}
 }
 
 // offerProjects puts the recent ones first, and fills the card with others.
@@ -74,14 +74,14 @@ func (t *turn) offerProjects() error {
 			names = append(names, project.Name)
 		}
 	}
-	var rows [][]offer
+	var rows [][]pendingButton
 	for _, name := range names {
 		if _, found := t.projects.Find(name); found && len(rows) < rowsPerCard {
-			rows = append(rows, []offer{{name, account.Action{Kind: useProject, Subject: name}}})
+			rows = append(rows, []pendingButton{{name, account.Action{Kind: useProject, Subject: name}}})
 		}
 	}
 	if len(rows) == 0 {
 		return t.refuse(say.NoProject)
 	}
-	return t.show(channel.Plain, t.say(say.ChooseProject), "", rows...)
+	return t.show(channel.Plain, t.translate(say.ChooseProject), "", rows...)
 }

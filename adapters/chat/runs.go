@@ -16,18 +16,18 @@ import (
 	"kelix/loop/prompt"
 )
 
-func (t *turn) local() (store.Store, error) {
+func (t *turn) localStore() (store.Store, error) {
 	location, err := git.Locate(t.project.Path)
 	return store.Store{Dir: location.LocalDir()}, err
 }
 
-// begin starts a long command, and returns once it has said so.
-func (t *turn) begin(args []string) error {
-	local, err := t.local()
+// startRun starts a long command, and returns once it has said so.
+func (t *turn) startRun(args []string) error {
+	local, err := t.localStore()
 	if err != nil {
 		return err
 	}
-	busy := &refusal{tone: channel.NeedsYou, text: t.say(say.Busy)}
+	busy := &userError{tone: channel.NeedsYou, text: t.translate(say.Busy)}
 	if local.Running() {
 		return busy
 	}
@@ -47,57 +47,57 @@ func (t *turn) begin(args []string) error {
 		t.busy.Delete(t.project.Path)
 		return errors.Join(err, t.account.DropRun(run))
 	}
-	t.warn(t.showProgress(&run, t.card(channel.Working, t.say(say.Working), "")))
-	t.working.Go(func() { t.attend(run) })
+	t.warn(t.showProgress(&run, t.card(channel.Working, t.translate(say.Working), "")))
+	t.working.Go(func() { t.followToEnd(run) })
 	return nil
 }
 
 func (t *turn) resumeWork(string) error {
-	said, err := t.succeed(line("resume"))
+	said, err := t.kelixOutput(kelixArgs("resume"))
 	if err != nil {
 		return err
 	}
-	if local, err := t.local(); err == nil && local.Running() { // it had not stopped yet, and now goes on
-		return t.show(channel.Good, t.say(say.Done), said)
+	if local, err := t.localStore(); err == nil && local.Running() { // it had not stopped yet, and now goes on
+		return t.show(channel.Good, t.translate(say.Done), said)
 	}
-	return t.begin(line("loop"))
+	return t.startRun(kelixArgs("loop"))
 }
 
-// pickUpRuns attends to the runs that an earlier bridge began.
-func (u *user) pickUpRuns() {
+// resumeRuns follows the runs that an earlier bridge began.
+func (u *user) resumeRuns() {
 	for _, run := range u.account.Runs() {
 		switch running := u.account.Job(run).Running(); {
-		case u.reaches(run.Project):
+		case u.canAccess(run.Project):
 			if running {
 				u.busy.Store(run.Project.Path, run.ID)
 			}
-			u.working.Go(func() { u.attend(run) })
+			u.working.Go(func() { u.followToEnd(run) })
 		case !running:
 			u.warn(u.account.DropRun(run))
 		}
 	}
 }
 
-// attend follows a run to its end, and sends its result. If the bridge stops
+// followToEnd follows a run to its end, and sends its result. If the bridge stops
 // first, the record stays for the next.
-func (u *user) attend(run account.Run) {
+func (u *user) followToEnd(run account.Run) {
 	const longestRest = 10 * time.Minute
 	if !u.turn(run.Project, run.Command).follow(&run) {
 		return
 	}
 	for rest := time.Second; ; rest = min(2*rest, longestRest) {
-		err := u.turn(run.Project, run.Command).conclude(run)
+		err := u.turn(run.Project, run.Command).sendResult(run)
 		if err == nil {
 			u.warn(u.account.DropRun(run))
 			return
 		}
-		if u.warn(err); !u.pause(rest) {
+		if u.warn(err); !u.sleep(rest) {
 			return
 		}
 	}
 }
 
-func (t *turn) conclude(run account.Run) error {
+func (t *turn) sendResult(run account.Run) error {
 	const longestErrors = 1500
 	out := t.account.Job(run).Result()
 	if out.Code == 0 && run.Command == discussPhase {
@@ -109,10 +109,10 @@ func (t *turn) conclude(run account.Run) error {
 	if out.Stderr = prompt.Excerpt(out.Stderr, longestErrors); out.Code == 0 && out.Stdout != "" {
 		out.Stderr = ""
 	}
-	result := t.outcome(out)
+	result := t.describeExit(out)
 	if out.Code == 0 && run.Loops {
 		if status, err := t.status(); err == nil && status.Stopped {
-			result.tone, result.text = channel.NeedsYou, t.say(say.Paused)
+			result.tone, result.text = channel.NeedsYou, t.translate(say.Paused)
 		}
 	}
 	if err := t.show(result.tone, result.text, result.output); err != nil {

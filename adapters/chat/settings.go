@@ -18,7 +18,7 @@ func (t *turn) settings(text string) error {
 	case "zh", "chinese", "中文":
 		t.language = say.Chinese
 	default:
-		return t.misuse()
+		return t.usageError()
 	}
 	if err := t.account.Change(func(c *account.Context) { c.Preferences.Language = t.language }); err != nil {
 		return err
@@ -30,13 +30,13 @@ func (t *turn) showSettings() error {
 	var config string
 	if project, found := t.projects.Find(t.account.Context().Current); found {
 		t.project = project
-		out, err := t.kelix(line("config"))
+		out, err := t.runKelix(kelixArgs("config"))
 		if err != nil {
 			return err
 		}
 		config = out.Stdout + out.Stderr
 	}
-	return t.show(channel.Plain, t.say(say.Preferences), config, []offer{
+	return t.show(channel.Plain, t.translate(say.Preferences), config, []pendingButton{
 		{"English", account.Action{Kind: setLanguage, Subject: string(say.English)}},
 		{"中文", account.Action{Kind: setLanguage, Subject: string(say.Chinese)}},
 	})
@@ -44,7 +44,7 @@ func (t *turn) showSettings() error {
 
 // setProfile is the only way from chat to a project's config.
 func (t *turn) setProfile(name string) error {
-	listed, err := t.succeed(line("config --profiles"))
+	listed, err := t.kelixOutput(kelixArgs("config --profiles"))
 	profiles := strings.FieldsFunc(listed, func(r rune) bool { return r == '\n' })
 	switch {
 	case err != nil:
@@ -52,26 +52,26 @@ func (t *turn) setProfile(name string) error {
 	case len(profiles) == 0:
 		return t.refuse(say.NoProfiles)
 	case slices.Contains(profiles, name):
-		return t.relay(line("config", "set", "profile", name))
+		return t.runAndShow(kelixArgs("config", "set", "profile", name))
 	case name != "":
-		return t.refuse(say.NoProfile, brief(name), strings.Join(profiles, ", "))
+		return t.refuse(say.NoProfile, excerpt(name), strings.Join(profiles, ", "))
 	}
-	var rows [][]offer
+	var rows [][]pendingButton
 	for _, profile := range profiles {
-		rows = append(rows, []offer{{profile, account.Action{Kind: chooseProfile, Subject: profile}}})
+		rows = append(rows, []pendingButton{{profile, account.Action{Kind: chooseProfile, Subject: profile}}})
 	}
-	return t.showWhole(channel.Plain, t.say(say.ChooseProfile), "", rows)
+	return t.showWhole(channel.Plain, t.translate(say.ChooseProfile), "", rows)
 }
 
 func (t *turn) help(string) error {
 	var lines []string
 	for _, c := range commands() {
-		lines = append(lines, strings.TrimSpace("/"+c.name+" "+c.usage)+" — "+t.say(c.about))
+		lines = append(lines, strings.TrimSpace("/"+c.name+" "+c.usage)+" — "+t.translate(c.about))
 	}
-	return t.send(t.card(channel.Plain, strings.Join(lines, "\n")+"\n\n"+t.say(say.Help), ""), nil)
+	return t.send(t.card(channel.Plain, strings.Join(lines, "\n")+"\n\n"+t.translate(say.Help), ""), nil)
 }
 
-func (t *turn) update(string) error { return t.tell(channel.Plain, say.Version, t.Version) }
+func (t *turn) showVersion(string) error { return t.tell(channel.Plain, say.Version, t.Version) }
 
 func (t *turn) community(string) error {
 	if t.Config.Community == "" {

@@ -18,12 +18,12 @@ import (
 // user is someone on an allow list.
 type user struct {
 	*bridge
-	id, name string // as in "1001" and "telegram:1001"
-	channel  channel.Channel
-	account  *account.Account
-	projects workspace.Workspace
-	mail     chan struct{} // there may be something in the inbox
-	telling  sync.Mutex    // held from finding a need to noting that it was told
+	id, name     string // as in "1001" and "telegram:1001"
+	channel      channel.Channel
+	account      *account.Account
+	projects     workspace.Workspace
+	inboxChanged chan struct{} // there may be something in the inbox
+	alertMutex   sync.Mutex    // held from finding a need to noting that it was told
 }
 
 // turn is one exchange with a user.
@@ -50,11 +50,11 @@ func (u *user) serve() {
 		in, ok, err := u.account.Next()
 		if u.warn(err); ok {
 			t := u.turn(workspace.Project{}, "")
-			t.explain(t.handle(in))
+			t.showError(t.handle(in))
 			continue
 		}
 		select {
-		case <-u.mail:
+		case <-u.inboxChanged:
 		case <-u.stopping.Done():
 		}
 	}
@@ -64,22 +64,22 @@ func (t *turn) handle(in channel.Incoming) error {
 	t.warn(t.account.Change(func(*account.Context) {}))
 	// Whatever comes next ends the wait for a text, so that no later remark is taken for it.
 	awaited, err := t.account.Await("")
-	name, text, isCommand := parse(in.Text)
+	name, text, isCommand := parseMessage(in.Text)
 	switch {
 	case err != nil:
 		return err
 	case in.Button != "":
 		return t.press(in.Button, "")
 	case isCommand:
-		return t.obey(name, text)
+		return t.runCommand(name, text)
 	case awaited != "":
 		return t.press(awaited, oneLine(in.Text))
 	}
 	return t.refuse(say.NoCommand)
 }
 
-// parse splits a command from its text, which it makes one line.
-func parse(message string) (name, text string, isCommand bool) {
+// parseMessage splits a command from its text, which it makes one line.
+func parseMessage(message string) (name, text string, isCommand bool) {
 	word, text, _ := strings.Cut(oneLine(message), " ")
 	name, isCommand = strings.CutPrefix(strings.ToLower(word), "/")
 	name, _, _ = strings.Cut(name, "@")
@@ -96,16 +96,16 @@ func oneLine(text string) string {
 	return planning.OneLine(text, longest)
 }
 
-func (t *turn) obey(name, text string) error {
+func (t *turn) runCommand(name, text string) error {
 	if name == "start" { // Telegram sends it when a chat is opened
 		name, text = "help", ""
 	}
 	c, known := commandNamed(name)
 	if !known {
-		if near := nearest(name); near != "" {
-			return t.refuse(say.Nearest, brief(name), near)
+		if near := nearestCommand(name); near != "" {
+			return t.refuse(say.Nearest, excerpt(name), near)
 		}
-		return t.refuse(say.Unknown, brief(name))
+		return t.refuse(say.Unknown, excerpt(name))
 	}
 	t.command = c.name
 	if !c.anywhere {
@@ -115,7 +115,7 @@ func (t *turn) obey(name, text string) error {
 		}
 	}
 	if words := len(strings.Fields(text)); words < c.fewestWords() || c.usage == "" && words > 0 {
-		return t.misuse()
+		return t.usageError()
 	}
 	if c.act != nil {
 		return c.act(t, text)
@@ -125,18 +125,18 @@ func (t *turn) obey(name, text string) error {
 	case err != nil:
 		return err
 	case c.long:
-		return t.begin(args)
+		return t.startRun(args)
 	}
-	return t.relay(args)
+	return t.runAndShow(args)
 }
 
-func (t *turn) misuse() error {
+func (t *turn) usageError() error {
 	c, _ := commandNamed(t.command)
 	return t.refuse(say.Usage, c.name, c.usage)
 }
 
-// nearest returns the command that is a few slips away, or else one that has the name in it.
-func nearest(name string) (best string) {
+// nearestCommand returns the command that is a few slips away, or else one that has the name in it.
+func nearestCommand(name string) (best string) {
 	// kelix's own output names its terminal commands.
 	if own, ok := map[string]string{
 		"status": "progress", "loop": "execute-phase", "run": "execute-phase", "stop": "pause-work", "resume": "resume-work", "doctor": "health",
@@ -144,7 +144,7 @@ func nearest(name string) (best string) {
 	}[name]; ok {
 		return own
 	}
-	name = brief(name)
+	name = excerpt(name)
 	least := max(3, len(name)/3+1)
 	for _, c := range commands() {
 		if distance := levenshtein.ComputeDistance(name, c.name); distance < least {
@@ -156,31 +156,31 @@ func nearest(name string) (best string) {
 	return best
 }
 
-// brief shortens what the user typed, to quote it back.
-func brief(text string) string { return planning.OneLine(text, 80) }
+// excerpt shortens what the user typed, to quote it back.
+func excerpt(text string) string { return planning.OneLine(text, 80) }
 
-// refusal is an error that is the user's to read.
-type refusal struct {
+// userError is an error that is the user's to read.
+type userError struct {
 	tone         channel.Tone
 	text, output string
-	offers       [][]offer
+	buttons      [][]pendingButton
 }
 
-func (r *refusal) Error() string { return r.text + " " + r.output }
+func (r *userError) Error() string { return r.text + " " + r.output }
 
 func (t *turn) refuse(phrase say.Phrase, blanks ...string) error {
-	return &refusal{tone: channel.Bad, text: t.say(phrase, blanks...)}
+	return &userError{tone: channel.Bad, text: t.translate(phrase, blanks...)}
 }
 
-// explain tells the user why nothing came of their message.
-func (t *turn) explain(err error) {
+// showError tells the user why nothing came of their message.
+func (t *turn) showError(err error) {
 	if err == nil {
 		return
 	}
-	r, ok := errors.AsType[*refusal](err)
+	r, ok := errors.AsType[*userError](err)
 	if !ok {
 		t.warn(err)
-		r = &refusal{tone: channel.Bad, text: t.say(say.Trouble)}
+		r = &userError{tone: channel.Bad, text: t.translate(say.Trouble)}
 	}
-	t.warn(t.show(r.tone, r.text, r.output, r.offers...))
+	t.warn(t.show(r.tone, r.text, r.output, r.buttons...))
 }

@@ -116,15 +116,15 @@ func (c Checkout) read(name string, limit int64) (branch.File, error) {
 	} else if err == nil && info.Size() > limit {
 		return branch.File{}, branch.TooLarge(name)
 	}
-	file, err := readSaved(resolved, limit)
+	file, err := readWhenSaved(resolved, limit)
 	if errors.Is(err, fs.ErrPermission) {
 		err = refuse(name, "cannot read the file: "+cause(err), "mend its permissions")
 	}
 	return file, err
 }
 
-// readSaved reads a file once no editor is in the middle of writing it.
-func readSaved(path string, limit int64) (branch.File, error) {
+// readWhenSaved reads a file once no editor is in the middle of writing it.
+func readWhenSaved(path string, limit int64) (branch.File, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return branch.File{}, err

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func exchange(a, b string) error {
+func swapFiles(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
 

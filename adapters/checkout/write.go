@@ -17,7 +17,7 @@ import (
 
 // Write replaces, in one step, a file that only the runner writes.
 func (c Checkout) Write(name, text string) error {
-	return c.install(planning.Path(name), text, false, os.Rename)
+	return c.writeViaTemp(planning.Path(name), text, false, os.Rename)
 }
 
 // Replace replaces a file that the owner writes too, in one step and only if it
@@ -55,11 +55,11 @@ func (c Checkout) makeFolders(dir string) error {
 
 // ReplaceFile is Replace for a path from the root.
 func (c Checkout) ReplaceFile(name, old, text string) error {
-	return c.install(name, text, true, func(draft, target string) error {
-		now, err := readSaved(target, branch.LargestFile)
+	return c.writeViaTemp(name, text, true, func(temp, target string) error {
+		now, err := readWhenSaved(target, branch.LargestFile)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && old == "":
-			return os.Rename(draft, target)
+			return os.Rename(temp, target)
 		case errors.Is(err, fs.ErrNotExist) || err == nil && now.Text != old:
 			return branch.ErrMoved
 		case err != nil:
@@ -67,40 +67,40 @@ func (c Checkout) ReplaceFile(name, old, text string) error {
 		case text == "":
 			return os.Remove(target)
 		}
-		return swapIn(draft, target, old, text)
+		return swapIn(temp, target, old, text)
 	})
 }
 
-// swapIn exchanges the draft with the target, and so gets to see what it
+// swapIn exchanges the temporary file with the target, and so gets to see what it
 // replaced: comparing first and renaming then would lose a save in between.
-func swapIn(draft, target, old, text string) error {
-	switch err := exchange(draft, target); {
+func swapIn(temp, target, old, text string) error {
+	switch err := swapFiles(temp, target); {
 	case errors.Is(err, fs.ErrNotExist):
 		return branch.ErrMoved
 	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL):
-		return os.Rename(draft, target) // as on NFS
+		return os.Rename(temp, target) // as on NFS
 	case err != nil:
 		return err
 	}
-	if replaced, err := readSaved(draft, branch.LargestFile); err == nil && replaced.Text == old {
+	if replaced, err := readWhenSaved(temp, branch.LargestFile); err == nil && replaced.Text == old {
 		return nil
 	}
-	if err := exchange(draft, target); err != nil {
+	if err := swapFiles(temp, target); err != nil {
 		return err
 	}
-	return cmp.Or(keepLateSave(draft, target, text), branch.ErrMoved)
+	return cmp.Or(keepLateSave(temp, target, text), branch.ErrMoved)
 }
 
-// keepLateSave rescues a second save, made in the moment when the draft stood
+// keepLateSave rescues a second save, made in the moment when the temporary file stood
 // in the target's place.
-func keepLateSave(draft, target, text string) error {
-	withdrawn, err := readSaved(draft, branch.LargestFile)
+func keepLateSave(temp, target, text string) error {
+	withdrawn, err := readWhenSaved(temp, branch.LargestFile)
 	if err != nil || withdrawn.Text == text {
 		return err
 	}
 	appended, isAppend := strings.CutPrefix(withdrawn.Text, text)
 	if !isAppend {
-		return os.Rename(draft, target)
+		return os.Rename(temp, target)
 	}
 	file, err := os.OpenFile(target, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
@@ -110,8 +110,8 @@ func keepLateSave(draft, target, text string) error {
 	return cmp.Or(err, file.Close())
 }
 
-// install writes a draft of a plan file and has place put it there.
-func (c Checkout) install(name, text string, durable bool, place func(draft, target string) error) error {
+// writeViaTemp writes a temporary copy of a plan file and has place put it there.
+func (c Checkout) writeViaTemp(name, text string, durable bool, place func(temp, target string) error) error {
 	target, err := c.resolve(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		var dir string
@@ -122,12 +122,12 @@ func (c Checkout) install(name, text string, durable bool, place func(draft, tar
 		return branch.ErrMoved
 	}
 	try := func(dir string) error {
-		draft := filepath.Join(dir, fmt.Sprintf(".draft-%d", os.Getpid()))
-		defer os.Remove(draft)
-		if err := writeDraft(draft, text, target, durable); err != nil {
+		temp := filepath.Join(dir, fmt.Sprintf(".draft-%d", os.Getpid()))
+		defer os.Remove(temp)
+		if err := writeTemp(temp, text, target, durable); err != nil {
 			return err
 		}
-		return place(draft, target)
+		return place(temp, target)
 	}
 	if err == nil {
 		err = os.MkdirAll(c.Scratch, 0o777)
@@ -144,9 +144,9 @@ func (c Checkout) install(name, text string, durable bool, place func(draft, tar
 	return err
 }
 
-// writeDraft gives the draft the permissions and the owner of its target.
-func writeDraft(draft, text, target string, durable bool) error {
-	file, err := os.Create(draft)
+// writeTemp gives the temporary file the permissions and the owner of its target.
+func writeTemp(temp, text, target string, durable bool) error {
+	file, err := os.Create(temp)
 	if err != nil {
 		return err
 	}

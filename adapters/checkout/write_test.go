@@ -40,7 +40,7 @@ func TestReplace(t *testing.T) {
 
 func TestSaveAfterTheLastLook(t *testing.T) {
 	c, path := project(t, "saved late")
-	err := c.install(".kelix/backlog.md", "ticked", true, func(draft, target string) error { return swapIn(draft, target, "as read", "ticked") })
+	err := c.writeViaTemp(".kelix/backlog.md", "ticked", true, func(temp, target string) error { return swapIn(temp, target, "as read", "ticked") })
 	if !errors.Is(err, branch.ErrMoved) || read(path) != "saved late" {
 		t.Errorf("got %v and %q", err, read(path))
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// patience is enough for a worker to end an agent that ignores SIGTERM.
-	patience = 8 * time.Second
+	// shutdownGrace is enough for a worker to end an agent that ignores SIGTERM.
+	shutdownGrace = 8 * time.Second
 	// largestBundle bounds what one snapshot may put on the owner's disk.
 	largestBundle = 2 << 30
 )
@@ -24,7 +24,7 @@ const (
 type connection struct {
 	*link
 	launcher *launcher
-	spoolDir string
+	tempDir  string
 	tags     map[string]string
 	prepared map[string]prepared // by worktree
 	copies   string              // identifies the files of [git] copy that it has
@@ -41,23 +41,23 @@ func (s *node) connect(commit string) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := launcher.greet(s.ctx)
+	reader, err := launcher.handshake(s.ctx)
 	if err != nil {
 		launcher.end(0)
 		return nil, cmp.Or(context.Cause(s.ctx), startError(launcher, err))
 	}
-	silence := cmp.Or(s.silence, usualSilence)
+	silence := cmp.Or(s.silence, defaultSilence)
 	c := &connection{
 		link: newLink(context.Background(), reader, launcher.stdin, silence), launcher: launcher,
-		spoolDir: s.repo.LocalDir(), tags: origin.Tags, prepared: map[string]prepared{},
+		tempDir: s.repo.LocalDir(), tags: origin.Tags, prepared: map[string]prepared{},
 	}
 	// Also between calls, a worker that is given up must not hold on to its node.
 	context.AfterFunc(c.ctx, func() {
-		if !errors.Is(context.Cause(c.ctx), errLeft) {
+		if !errors.Is(context.Cause(c.ctx), errClosedByCoordinator) {
 			launcher.end(0)
 		}
 	})
-	if _, err := c.call(s.ctx, message{Kind: askOpen, Opening: opening{origin, s.Worker, silence}}, nil); err != nil {
+	if _, err := c.call(s.ctx, message{Kind: askOpen, Opening: openRequest{origin, s.Worker, silence}}, nil); err != nil {
 		c.close()
 		return nil, err
 	}
@@ -69,34 +69,34 @@ func startError(l *launcher, err error) error {
 	if fault.Is(err, fault.Setup) {
 		return err
 	}
-	lost := l.lost(err)
+	lost := l.lostError(err)
 	if l.exit.Code == cannotRun || l.exit.Code == notFound {
 		return fault.New(fault.Setup, lost.Cause, "install the launcher here and kelix there, or end the launcher with /path/to/kelix worker").With(lost.Output)
 	}
 	return lost
 }
 
-var errLeft = errors.New("was closed")
+var errClosedByCoordinator = errors.New("was closed")
 
 func (c *connection) close() {
-	c.cut(errLeft)
-	c.launcher.end(patience)
+	c.disconnect(errClosedByCoordinator)
+	c.launcher.end(shutdownGrace)
 }
 
 // call makes a request and waits for its answer. Whatever the worker sends
-// meanwhile goes to hear, which returns false for what it does not expect.
-func (c *connection) call(ctx context.Context, request message, hear func(message) bool) (message, error) {
+// meanwhile goes to onMessage, which returns false for what it does not expect.
+func (c *connection) call(ctx context.Context, request message, onMessage func(message) bool) (message, error) {
 	// An interrupted call has a while to end in good order.
 	answered := make(chan struct{})
 	defer close(answered)
 	defer context.AfterFunc(ctx, func() {
-		if !awake.Wait(answered, patience) {
-			c.cut(errors.New("did not stop when it was asked to"))
+		if !awake.Wait(answered, shutdownGrace) {
+			c.disconnect(errors.New("did not stop when it was asked to"))
 		}
 	})()
 	for err := c.send(request); err == nil; {
 		var m message
-		if m, err = c.receive(c.spoolDir, largestBundle); err != nil {
+		if m, err = c.receive(c.tempDir, largestBundle); err != nil {
 			break
 		}
 		if m.Kind != done || request.Kind != askSnapshot || m.Failure != nil {
@@ -105,11 +105,11 @@ func (c *connection) call(ctx context.Context, request message, hear func(messag
 		if m.Kind == done {
 			return m, m.Failure.err(fmt.Sprintf(" (on the worker behind `%s`)", c.launcher.text))
 		}
-		if hear == nil || !hear(m) {
-			c.cut(errors.New("sent a message out of turn"))
+		if onMessage == nil || !onMessage(m) {
+			c.disconnect(errors.New("sent a message out of turn"))
 		}
 	}
-	return message{}, cmp.Or[error](context.Cause(ctx), c.loss())
+	return message{}, cmp.Or[error](context.Cause(ctx), c.lostError())
 }
 
 // answer replies to the worker's question. If it cannot, the call finds out.
@@ -118,8 +118,8 @@ func (c *connection) answer(m message) {
 	_ = c.send(m)
 }
 
-// loss waits for the end of a launcher whose link is cut.
-func (c *connection) loss() *site.LostError {
+// lostError waits for the end of a launcher whose link is disconnected.
+func (c *connection) lostError() *site.LostError {
 	<-c.launcher.ended
-	return c.launcher.lost(context.Cause(c.ctx))
+	return c.launcher.lostError(context.Cause(c.ctx))
 }

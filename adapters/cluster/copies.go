@@ -34,7 +34,7 @@ func (s *node) sendCopies(c *connection, globs []string) error {
 	if listing == c.copies {
 		return nil
 	}
-	archive, err := spool(c.spoolDir)
+	archive, err := tempFile(c.tempDir)
 	if err != nil {
 		return err
 	}

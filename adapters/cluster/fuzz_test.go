@@ -26,7 +26,7 @@ func FuzzLink(f *testing.F) {
 			t.Fatal(err)
 		}
 		var sent strings.Builder
-		for lines, line := bufio.NewReader(wire), string(goesOn); line[0] == goesOn; sent.WriteString(line) {
+		for lines, line := bufio.NewReader(wire), string(continuedMark); line[0] == continuedMark; sent.WriteString(line) {
 			line, _ = lines.ReadString('\n') // the pipe stays open
 		}
 		receiving := newLink(t.Context(), bufio.NewReaderSize(strings.NewReader(sent.String()+noise), longestLine), io.Discard, time.Hour)

@@ -23,15 +23,15 @@ import (
 // until a line is whole, as srun does. A line's first byte says whether the
 // message goes on; an empty message is a heartbeat.
 const (
-	goesOn, endsHere = '+', '.'
+	continuedMark, finalMark = '+', '.'
 
 	lineBytes      = 48 << 10
 	longestLine    = 2 * lineBytes
 	largestMessage = 64 << 20
 	chunkBytes     = 256 << 10
 
-	usualSilence    = 30 * time.Second
-	beatsPerSilence = 10
+	defaultSilence       = 30 * time.Second
+	heartbeatsPerSilence = 10
 )
 
 var errClosed = errors.New("closed the connection")
@@ -39,27 +39,27 @@ var errClosed = errors.New("closed the connection")
 // link is one side of a conversation. Its context ends, with the reason, when
 // the other side is gone; nothing is sent or received after that.
 type link struct {
-	ctx      context.Context
-	cut      context.CancelCauseFunc
-	silence  atomic.Int64
-	retimed  chan struct{}
-	incoming chan message
-	outgoing chan message
+	ctx            context.Context
+	disconnect     context.CancelCauseFunc
+	silence        atomic.Int64
+	silenceChanged chan struct{}
+	incoming       chan message
+	outgoing       chan message
 }
 
 func newLink(ctx context.Context, from *bufio.Reader, to io.Writer, silence time.Duration) *link {
-	l := &link{incoming: make(chan message), outgoing: make(chan message), retimed: make(chan struct{}, 1)}
-	l.ctx, l.cut = context.WithCancelCause(ctx)
+	l := &link{incoming: make(chan message), outgoing: make(chan message), silenceChanged: make(chan struct{}, 1)}
+	l.ctx, l.disconnect = context.WithCancelCause(ctx)
 	l.silence.Store(int64(silence))
-	go func() { l.cut(l.read(from)) }()
-	go func() { l.cut(l.write(to)) }()
+	go func() { l.disconnect(l.read(from)) }()
+	go func() { l.disconnect(l.write(to)) }()
 	return l
 }
 
 func (l *link) setSilence(silence time.Duration) {
 	l.silence.Store(int64(silence))
 	select {
-	case l.retimed <- struct{}{}:
+	case l.silenceChanged <- struct{}{}:
 	default:
 	}
 }
@@ -73,13 +73,13 @@ func (l *link) read(from *bufio.Reader) error {
 			return err
 		}
 		data, err := base64.StdEncoding.AppendDecode(nil, line[1:])
-		if err != nil || line[0] != goesOn && line[0] != endsHere {
+		if err != nil || line[0] != continuedMark && line[0] != finalMark {
 			return errors.New("sent a line that is no message")
 		}
 		if pending.Write(data); pending.Len() > largestMessage {
 			return errors.New("sent a message that is too large")
 		}
-		if line[0] == goesOn || pending.Len() == 0 {
+		if line[0] == continuedMark || pending.Len() == 0 {
 			continue
 		}
 		var m message
@@ -98,7 +98,7 @@ func (l *link) read(from *bufio.Reader) error {
 // messages must not blame the other.
 func (l *link) readLine(from *bufio.Reader) ([]byte, error) {
 	silence := time.Duration(l.silence.Load())
-	defer awake.AfterFunc(silence, func() { l.cut(fmt.Errorf("was silent for %s", silence)) })()
+	defer awake.AfterFunc(silence, func() { l.disconnect(fmt.Errorf("was silent for %s", silence)) })()
 	line, err := from.ReadSlice('\n')
 	switch {
 	case errors.Is(err, bufio.ErrBufferFull):
@@ -120,15 +120,15 @@ func (l *link) write(to io.Writer) error {
 			if err := encoder.Encode(m); err != nil {
 				return fmt.Errorf("cannot be sent a message (%w)", err)
 			}
-		case <-time.After(time.Duration(l.silence.Load()) / beatsPerSilence):
-		case <-l.retimed:
+		case <-time.After(time.Duration(l.silence.Load()) / heartbeatsPerSilence):
+		case <-l.silenceChanged:
 		case <-l.ctx.Done():
 			return nil
 		}
 		for last := false; !last; {
-			data, mark := pending.Next(lineBytes), byte(goesOn)
+			data, mark := pending.Next(lineBytes), byte(continuedMark)
 			if last = pending.Len() == 0; last {
-				mark = endsHere
+				mark = finalMark
 			}
 			lines.Write(append(base64.StdEncoding.AppendEncode([]byte{mark}, data), '\n'))
 		}
@@ -142,8 +142,8 @@ func (l *link) write(to io.Writer) error {
 func (l *link) send(m message) error {
 	if m.file != nil {
 		defer m.file.Close()
-		if _, err := io.CopyBuffer(sender{l, chunk}, io.NewSectionReader(m.file, 0, math.MaxInt64), make([]byte, chunkBytes)); err != nil {
-			l.cut(err) // half a file cannot be taken back
+		if _, err := io.CopyBuffer(messageWriter{l, chunk}, io.NewSectionReader(m.file, 0, math.MaxInt64), make([]byte, chunkBytes)); err != nil {
+			l.disconnect(err) // half a file cannot be taken back
 		}
 	}
 	if l.ctx.Err() == nil {
@@ -177,21 +177,21 @@ func (l *link) receive(dir string, largestFile int64) (message, error) {
 		if size += int64(len(m.Data)); size > largestFile {
 			err = fmt.Errorf("it is above %d MiB", largestFile>>20)
 		} else if file == nil {
-			file, err = spool(dir)
+			file, err = tempFile(dir)
 		}
 		if _, writeErr := file.Write(m.Data); cmp.Or(err, writeErr) != nil {
-			l.cut(fmt.Errorf("sent a file that cannot be kept (%w)", cmp.Or(err, writeErr)))
+			l.disconnect(fmt.Errorf("sent a file that cannot be kept (%w)", cmp.Or(err, writeErr)))
 		}
 	}
 }
 
-// sender makes a message of each write.
-type sender struct {
+// messageWriter makes a message of each write.
+type messageWriter struct {
 	link *link
 	kind kind
 }
 
-func (s sender) Write(p []byte) (int, error) {
+func (s messageWriter) Write(p []byte) (int, error) {
 	if err := s.link.send(message{Kind: s.kind, Data: slices.Clone(p)}); err != nil {
 		return 0, err
 	}

@@ -22,7 +22,7 @@ const sleeper = `sleep 300 & echo $! > "$OUT/child"; wait`
 func TestLostWorker(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "silent": syscall.SIGSTOP} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, "")
+			r := newFixture(t, "")
 			r.silence = 2 * time.Second
 			s, w := r.ready(`echo $$ > "$OUT/worker"; exec ` + onNode)
 			job := r.job(w, sleeper)
@@ -50,8 +50,8 @@ func TestLostWorker(t *testing.T) {
 }
 
 func TestLauncherThatFails(t *testing.T) {
-	r := newRig(t, "")
-	greeting := fmt.Sprintf("echo %s %d; ", workerWord, protocol)
+	r := newFixture(t, "")
+	greeting := fmt.Sprintf("echo %s %d; ", workerGreeting, protocol)
 	for launcher, want := range map[string]string{
 		"echo no route >&2; exit 255;":                        "exited with status 255\nno route",
 		"yes":                                                 "no greeting",
@@ -68,7 +68,7 @@ func TestLauncherThatFails(t *testing.T) {
 }
 
 func TestWaitInAQueueIsInterrupted(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	s, state, ended := r.open(ctx, sleeper+";", 1), r.tip(), make(chan error)
 	go func() { ended <- s.Worktree("agent").Prepare(state, nil) }()
@@ -81,40 +81,40 @@ func TestWaitInAQueueIsInterrupted(t *testing.T) {
 
 // unsupervised starts a worker with a sleeping command, out of reach of any
 // launcher's supervisor, as on another machine.
-func (r *rig) unsupervised() (worker *exec.Cmd, stdin io.Closer, l *link) {
+func (f *fixture) unsupervised() (worker *exec.Cmd, stdin io.Closer, l *link) {
 	worker = exec.Command("sh", "-c", "exec "+commandLine(onNode))
 	to, err := worker.StdinPipe()
-	must(r.t, err)
+	must(f.t, err)
 	from, err := worker.StdoutPipe()
-	must(r.t, err)
-	must(r.t, worker.Start())
-	r.t.Cleanup(func() { _, _ = to.Close(), worker.Wait() })
-	_, err = fmt.Fprintln(to, coordinatorWord, protocol)
-	must(r.t, err)
+	must(f.t, err)
+	must(f.t, worker.Start())
+	f.t.Cleanup(func() { _, _ = to.Close(), worker.Wait() })
+	_, err = fmt.Fprintln(to, coordinatorGreeting, protocol)
+	must(f.t, err)
 	reader := bufio.NewReaderSize(from, longestLine)
-	_, err = reader.Discard(len(fmt.Sprintf("\n%s %d\n", workerWord, protocol)))
-	must(r.t, err)
-	location, err := git.Locate(r.repo)
-	must(r.t, err)
-	origin, err := git.Open(location, "").Origin(r.tip().Head)
-	must(r.t, err)
-	l = newLink(r.t.Context(), reader, to, 2*time.Second)
-	must(r.t, l.send(message{Kind: askOpen, Opening: opening{origin, 7, 2 * time.Second}}))
-	must(r.t, l.send(message{Kind: askRun, Command: site.Command{Args: []string{"sh", "-c", sleeper}, Timeout: time.Minute}}))
-	eventually(r.t, "the command runs", func() bool { return r.pid("child") != 0 })
+	_, err = reader.Discard(len(fmt.Sprintf("\n%s %d\n", workerGreeting, protocol)))
+	must(f.t, err)
+	location, err := git.Locate(f.repo)
+	must(f.t, err)
+	origin, err := git.Open(location, "").Origin(f.tip().Head)
+	must(f.t, err)
+	l = newLink(f.t.Context(), reader, to, 2*time.Second)
+	must(f.t, l.send(message{Kind: askOpen, Opening: openRequest{origin, 7, 2 * time.Second}}))
+	must(f.t, l.send(message{Kind: askRun, Command: site.Command{Args: []string{"sh", "-c", sleeper}, Timeout: time.Minute}}))
+	eventually(f.t, "the command runs", func() bool { return f.pid("child") != 0 })
 	return worker, to, l
 }
 
 func TestWorkerEndsItsProcesses(t *testing.T) {
 	for _, how := range []string{"stdin closes", "heartbeats stop", "a later worker starts"} {
 		t.Run(how, func(t *testing.T) {
-			r := newRig(t, "")
+			r := newFixture(t, "")
 			worker, stdin, l := r.unsupervised()
 			switch how {
 			case "stdin closes":
 				must(t, stdin.Close())
 			case "heartbeats stop":
-				l.cut(nil)
+				l.disconnect(nil)
 			default:
 				must(t, worker.Process.Signal(os.Kill))
 				_ = worker.Wait() // it reports the kill

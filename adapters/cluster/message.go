@@ -21,8 +21,8 @@ const protocol = 1
 
 // Each side's first line starts with its word and its protocol, in every version.
 const (
-	coordinatorWord = "kelix-coordinator"
-	workerWord      = "kelix-worker"
+	coordinatorGreeting = "kelix-coordinator"
+	workerGreeting      = "kelix-worker"
 )
 
 type kind string
@@ -45,7 +45,7 @@ const (
 
 	needObjects kind = "objects"
 	needSetup   kind = "setup"
-	mayGoOn     kind = "go on"
+	mayContinue kind = "go on"
 	output      kind = "output"
 	errorOutput kind = "error output"
 )
@@ -58,7 +58,7 @@ type message struct {
 	Data     []byte
 	Failure  *failure
 
-	Opening   opening
+	Opening   openRequest
 	State     site.WorktreeState
 	Held      []string
 	Dir, Tree string
@@ -76,7 +76,7 @@ type message struct {
 	file *os.File // travels in chunks
 }
 
-type opening struct {
+type openRequest struct {
 	Origin  git.Origin
 	Worker  int
 	Silence time.Duration
@@ -118,9 +118,9 @@ func (f *failure) err(where string) error {
 	return &placed
 }
 
-// spool returns a file that is gone once it is closed. The folder is one of
+// tempFile returns a file that is gone once it is closed. The folder is one of
 // kelix's own, as the temporary one may be too small for a repository.
-func spool(dir string) (*os.File, error) {
+func tempFile(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

@@ -58,23 +58,23 @@ func (s *scrubber) Write(p []byte) (int, error) {
 	switch end := bytes.LastIndexByte(s.pending, '\n') + 1; {
 	case len(s.pending) < 8*longestSecret && secret.InsideKey(s.pending):
 	case end > 0:
-		s.pass(s.secrets.Scrub(string(s.pending[:end])))
+		s.forward(s.secrets.Scrub(string(s.pending[:end])))
 		s.pending = append(s.pending[:0], s.pending[end:]...)
 	case len(s.pending) > 16*longestSecret:
 		text := s.secrets.Scrub(string(s.pending))
 		held := max(0, len(text)-longestSecret)
-		s.pass(text[:held])
+		s.forward(text[:held])
 		s.pending = append(s.pending[:0], text[held:]...)
 	}
 	return len(p), nil
 }
 
 func (s *scrubber) flush() {
-	s.pass(s.secrets.Scrub(string(s.pending)))
+	s.forward(s.secrets.Scrub(string(s.pending)))
 	s.pending = nil
 }
 
-func (s *scrubber) pass(text string) {
+func (s *scrubber) forward(text string) {
 	if text != "" {
 		_, _ = io.WriteString(s.to, text) // as in Write
 	}

@@ -46,8 +46,8 @@ func (s *node) Close() {
 	}
 }
 
-// reach returns a live connection, to work on a commit.
-func (s *node) reach(commit string) (c *connection, err error) {
+// ensureConnected returns a live connection, to work on a commit.
+func (s *node) ensureConnected(commit string) (c *connection, err error) {
 	if s.ctx.Err() != nil {
 		return nil, context.Cause(s.ctx)
 	}
@@ -58,11 +58,11 @@ func (s *node) reach(commit string) (c *connection, err error) {
 	return s.current, err
 }
 
-// holding returns the connection on which the worktree in a folder was prepared.
-func (s *node) holding(dir string) (*connection, error) {
+// connectionFor returns the connection on which the worktree in a folder was prepared.
+func (s *node) connectionFor(dir string) (*connection, error) {
 	if c := s.current; c != nil {
 		if c.ctx.Err() != nil {
-			return nil, c.loss()
+			return nil, c.lostError()
 		}
 		for _, worktree := range c.prepared {
 			if worktree.dir == dir {
@@ -76,7 +76,7 @@ func (s *node) holding(dir string) (*connection, error) {
 func (s *node) RunAgent(ctx context.Context, job site.Job) (site.Result, error) {
 	request := message{Kind: askAgent, Job: job}
 	request.Job.Output = nil
-	reply, err := s.follow(ctx, job.Dir, request, job.Output, nil, func(progress site.Progress) bool {
+	reply, err := s.runRemotely(ctx, job.Dir, request, job.Output, nil, func(progress site.Progress) bool {
 		return job.Progress != nil && !job.Progress(progress)
 	})
 	return reply.Result, err
@@ -85,19 +85,19 @@ func (s *node) RunAgent(ctx context.Context, job site.Job) (site.Result, error) 
 func (s *node) Run(ctx context.Context, command site.Command) (site.Exit, error) {
 	request := message{Kind: askRun, Command: command, SplitErrors: command.Errors != nil}
 	request.Command.Output, request.Command.Errors = nil, nil
-	reply, err := s.follow(ctx, command.Dir, request, command.Output, command.Errors, func(site.Progress) bool {
+	reply, err := s.runRemotely(ctx, command.Dir, request, command.Output, command.Errors, func(site.Progress) bool {
 		return command.Poll != nil && command.Poll()
 	})
 	return reply.Exit, err
 }
 
-// follow has the worker run a process, which it asks a few times a second
+// runRemotely has the worker run a process, which it asks a few times a second
 // whether to stop.
-func (s *node) follow(ctx context.Context, dir string, request message, stdout, stderr io.Writer, stop func(site.Progress) bool) (message, error) {
+func (s *node) runRemotely(ctx context.Context, dir string, request message, stdout, stderr io.Writer, stop func(site.Progress) bool) (message, error) {
 	if ctx.Err() != nil {
 		return message{}, context.Cause(ctx)
 	}
-	c, err := s.holding(dir)
+	c, err := s.connectionFor(dir)
 	if err != nil {
 		return message{}, err
 	}
@@ -107,10 +107,10 @@ func (s *node) follow(ctx context.Context, dir string, request message, stdout, 
 		if sink != nil {
 			_, _ = sink.Write(m.Data) // a full disk must not stall the process
 		}
-		if m.Kind == mayGoOn {
+		if m.Kind == mayContinue {
 			c.answer(message{Stop: stop(m.Progress), Cancel: ctx.Err() != nil})
 		}
-		return isOutput || m.Kind == mayGoOn
+		return isOutput || m.Kind == mayContinue
 	})
 	return reply, cmp.Or(context.Cause(ctx), err)
 }

@@ -22,7 +22,7 @@ func TestWorkTravelsBothWays(t *testing.T) {
 		"shallow": {then: "git rev-parse HEAD > .git/shallow", log: "second"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, c.flags)
+			r := newFixture(t, c.flags)
 			r.sh(c.then + "\necho '*.tmp' >> .git/info/exclude")
 			refs := r.sh("git for-each-ref")
 			s, w := r.ready("printf 'Welcome\\nno newline'; " + onNode)
@@ -45,7 +45,7 @@ func TestWorkTravelsBothWays(t *testing.T) {
 }
 
 func TestOnlyNewObjectsTravel(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	r.sh("head -c 1000000 /dev/urandom > large; git add -A; git commit -qm large")
 	var sites [3]site.Site
 	var starting sync.WaitGroup
@@ -74,7 +74,7 @@ func TestOnlyNewObjectsTravel(t *testing.T) {
 }
 
 func TestSetupAndCopies(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	r.sh("echo A=1 > .env; ln -s .env link")
 	s := r.open(t.Context(), onNode, 1)
 	w, state := s.Worktree("check"), r.tip()
@@ -95,7 +95,7 @@ func TestSetupAndCopies(t *testing.T) {
 }
 
 func TestWorkersSecretsStayThere(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	s, w := r.ready(onNode)
 	const owners = "- [ ] T1: refuse sk-aaaaaaaaaaaaaaaaaaaaaaaa \xff\n"
 	must(t, w.PutPlan(branch.Files{"backlog.md": {Text: owners}}))
@@ -120,7 +120,7 @@ func TestWorkersSecretsStayThere(t *testing.T) {
 }
 
 func TestAgentIsStopped(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	s, w := r.ready(onNode)
 	job := r.job(w, `echo $$ > "$OUT/pid"; echo started; exec sleep 300`)
 	job.Progress = func(p site.Progress) bool { return p.Said == "" }
@@ -144,7 +144,7 @@ func TestAgentIsStopped(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	requireFault := func(err error, part string) {
 		t.Helper()
 		if !fault.Is(err, fault.Setup) || !strings.Contains(err.Error(), part) {
@@ -166,7 +166,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestTreeThatFailsFsckIsRefused(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	s, w := r.ready(onNode)
 	r.run(s, w, `printf '[submodule "a"]\npath = a\nurl = -option\n' > .gitmodules`)
 	if _, err := w.Snapshot(); err == nil || !strings.Contains(err.Error(), "gitmodulesUrl") {
@@ -184,7 +184,7 @@ func TestCommandLine(t *testing.T) {
 }
 
 func TestGitReadsTheBundles(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	location, err := git.Locate(r.repo)
 	must(t, err)
 	file, err := os.Create(r.out + "/bundle")

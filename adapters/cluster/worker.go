@@ -16,22 +16,22 @@ import (
 type worker struct {
 	*link
 	secrets   secret.Set
-	seat      *seat // nil until it is opened
-	worktrees map[string]*ownWorktree
+	slot      *workerSlot // nil until it is opened
+	worktrees map[string]*localWorktree
 }
 
 // Serve works for the coordinator at the other end of the streams, until that
 // closes them or goes silent. It leaves no process behind.
 func Serve(ctx context.Context, from io.Reader, to io.Writer, secrets secret.Set) error {
 	reader := bufio.NewReaderSize(from, longestLine)
-	if err := returnGreeting(ctx, reader, to); err != nil {
+	if err := answerHandshake(ctx, reader, to); err != nil {
 		return err
 	}
-	w := &worker{link: newLink(ctx, reader, to, usualSilence), secrets: secrets, worktrees: map[string]*ownWorktree{}}
+	w := &worker{link: newLink(ctx, reader, to, defaultSilence), secrets: secrets, worktrees: map[string]*localWorktree{}}
 	_, err := w.serve()
-	w.cut(errClosed)
-	if w.seat != nil {
-		w.seat.leave()
+	w.disconnect(errClosed)
+	if w.slot != nil {
+		w.slot.release()
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -42,7 +42,7 @@ func Serve(ctx context.Context, from io.Reader, to io.Writer, secrets secret.Set
 	return fault.New(fault.Later, "the coordinator "+err.Error(), "its next run starts a new worker")
 }
 
-func returnGreeting(ctx context.Context, from *bufio.Reader, to io.Writer) error {
+func answerHandshake(ctx context.Context, from *bufio.Reader, to io.Writer) error {
 	heard := make(chan string, 1)
 	go func() {
 		line, _ := from.ReadSlice('\n') // anything but a greeting is refused alike
@@ -53,12 +53,12 @@ func returnGreeting(ctx context.Context, from *bufio.Reader, to io.Writer) error
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case line := <-heard:
-		if _, err := fmt.Sscanf(line, coordinatorWord+" %d", &theirs); err != nil {
+		if _, err := fmt.Sscanf(line, coordinatorGreeting+" %d", &theirs); err != nil {
 			return fault.New(fault.Setup, "no coordinator is on stdin", "kelix loop starts workers, through a [workers] launcher that passes stdin on")
 		}
 	}
 	// A banner may not have ended its line.
-	if _, err := fmt.Fprintf(to, "\n%s %d\n", workerWord, protocol); err != nil || theirs == protocol {
+	if _, err := fmt.Fprintf(to, "\n%s %d\n", workerGreeting, protocol); err != nil || theirs == protocol {
 		return err
 	}
 	return fault.New(fault.Setup, fmt.Sprintf("the coordinator speaks protocol version %d, and this worker version %d", theirs, protocol), "install the same kelix on both machines")
@@ -68,9 +68,9 @@ func returnGreeting(ctx context.Context, from *bufio.Reader, to io.Writer) error
 // so, while the worker waits to hear how the set-up went.
 func (w *worker) serve() (answer message, err error) {
 	for {
-		var dir string // no file comes before there is a seat
-		if w.seat != nil {
-			dir = w.seat.dir
+		var dir string // no file comes before there is a slot
+		if w.slot != nil {
+			dir = w.slot.dir
 		}
 		request, err := w.receive(dir, math.MaxInt64)
 		if err != nil || request.Kind == done {
@@ -99,15 +99,15 @@ func (w *worker) ask(question message) (message, error) {
 }
 
 func (w *worker) handle(request message) (reply message, err error) {
-	if (w.seat == nil) != (request.Kind == askOpen) {
+	if (w.slot == nil) != (request.Kind == askOpen) {
 		return reply, fmt.Errorf("the request %q is out of turn", request.Kind)
 	}
 	switch request.Kind {
 	case askOpen:
 		w.setSilence(request.Opening.Silence)
-		w.seat, err = takeSeat(w.ctx, request.Opening)
+		w.slot, err = takeSlot(w.ctx, request.Opening)
 	case askCopies:
-		err = unpackCopies(request.file, w.seat.cache.Root)
+		err = unpackCopies(request.file, w.slot.cache.Root)
 	case askPrepare:
 		reply.Dir, err = w.worktree(request).prepare(request.State)
 	case askRestore:

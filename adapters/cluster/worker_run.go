@@ -9,14 +9,14 @@ import (
 )
 
 func (w *worker) runAgent(job site.Job) (site.Result, error) {
-	runner := agent.Agent{Shell: w.seat.supervisor}
+	runner := agent.Agent{Shell: w.slot.supervisor}
 	if err := runner.Find(job.Config); err != nil {
 		return site.Result{}, err
 	}
 	ctx, cancel := context.WithCancel(w.ctx)
 	defer cancel()
-	stdout := &scrubber{secrets: w.secrets, to: sender{w.link, output}}
-	job.Objects, job.Output = w.seat.cache.Objects(), stdout
+	stdout := &scrubber{secrets: w.secrets, to: messageWriter{w.link, output}}
+	job.Objects, job.Output = w.slot.cache.Objects(), stdout
 	stopped := false
 	job.Progress = func(progress site.Progress) bool {
 		stop := w.mustStop(progress, cancel)
@@ -35,8 +35,8 @@ func (w *worker) runAgent(job site.Job) (site.Result, error) {
 func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) {
 	ctx, cancel := context.WithCancel(w.ctx)
 	defer cancel()
-	stdout := &scrubber{secrets: w.secrets, to: sender{w.link, output}}
-	stderr := &scrubber{secrets: w.secrets, to: sender{w.link, errorOutput}}
+	stdout := &scrubber{secrets: w.secrets, to: messageWriter{w.link, output}}
+	stderr := &scrubber{secrets: w.secrets, to: messageWriter{w.link, errorOutput}}
 	if command.Output = stdout; splitErrors {
 		command.Errors = stderr
 	}
@@ -45,7 +45,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		stopped = w.mustStop(site.Progress{}, cancel)
 		return stopped
 	}
-	exit, err := w.seat.supervisor.Run(ctx, command)
+	exit, err := w.slot.supervisor.Run(ctx, command)
 	stdout.flush()
 	stderr.flush()
 	if !stopped {
@@ -56,7 +56,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 
 func (w *worker) mustStop(progress site.Progress, cancel context.CancelFunc) bool {
 	scrub(w.secrets, &progress)
-	answer, err := w.ask(message{Kind: mayGoOn, Progress: progress})
+	answer, err := w.ask(message{Kind: mayContinue, Progress: progress})
 	if err != nil || answer.Cancel {
 		cancel()
 	}

@@ -11,27 +11,27 @@ import (
 	"kelix/loop/site"
 )
 
-// ownWorktree is a worktree on the worker's machine.
-type ownWorktree struct {
+// localWorktree is a worktree on the worker's machine.
+type localWorktree struct {
 	*worktree.Worktree
-	worker *worker
-	name   string
-	tree   string       // as last prepared
-	given  branch.Files // the plan as last put
+	worker   *worker
+	name     string
+	tree     string       // as last prepared
+	lastPlan branch.Files // the plan as last put
 }
 
-func (w *worker) worktree(request message) *ownWorktree {
-	name := request.Worktree + "-" + w.seat.name
+func (w *worker) worktree(request message) *localWorktree {
+	name := request.Worktree + "-" + w.slot.name
 	if w.worktrees[name] == nil {
-		w.worktrees[name] = &ownWorktree{Worktree: worktree.New(w.seat.cache.Repo, w.seat.supervisor, name), worker: w, name: name}
+		w.worktrees[name] = &localWorktree{Worktree: worktree.New(w.slot.cache.Repo, w.slot.supervisor, name), worker: w, name: name}
 	}
 	return w.worktrees[name]
 }
 
-func (o *ownWorktree) prepare(state site.WorktreeState) (dir string, err error) {
+func (o *localWorktree) prepare(state site.WorktreeState) (dir string, err error) {
 	w := o.worker
-	err = w.seat.inTurn(w.ctx, func() error {
-		return w.seat.cache.Fill(o.name, state.Head, state.Tree, func(held []string) (*os.File, error) {
+	err = w.slot.withCacheLock(w.ctx, func() error {
+		return w.slot.cache.Fill(o.name, state.Head, state.Tree, func(held []string) (*os.File, error) {
 			answer, err := w.ask(message{Kind: needObjects, Held: held})
 			return answer.file, err
 		})
@@ -47,18 +47,18 @@ func (o *ownWorktree) prepare(state site.WorktreeState) (dir string, err error) 
 	return o.Dir(), err
 }
 
-func (o *ownWorktree) putPlan(files branch.Files) error {
-	o.given = files
+func (o *localWorktree) putPlan(files branch.Files) error {
+	o.lastPlan = files
 	return o.PutPlan(files)
 }
 
 // plan scrubs only the lines that are new: a change to the owner's own would
 // read as the agent's edit.
-func (o *ownWorktree) plan() (branch.Files, error) {
+func (o *localWorktree) plan() (branch.Files, error) {
 	files, err := o.Plan()
 	for name, file := range files {
 		owners := map[string]bool{}
-		for line := range strings.Lines(o.given[name].Text) {
+		for line := range strings.Lines(o.lastPlan[name].Text) {
 			owners[strings.TrimSpace(line)] = true
 		}
 		var text, fresh strings.Builder
@@ -77,19 +77,19 @@ func (o *ownWorktree) plan() (branch.Files, error) {
 }
 
 // snapshot returns no bundle for a tree that is unchanged.
-func (o *ownWorktree) snapshot() (tree string, bundle *os.File, err error) {
+func (o *localWorktree) snapshot() (tree string, bundle *os.File, err error) {
 	if tree, err = o.Snapshot(); err != nil || tree == o.tree {
 		return tree, nil, err
 	}
 	if err := o.refuseSecrets(tree); err != nil {
 		return "", nil, err
 	}
-	seat := o.worker.seat
-	if bundle, err = spool(seat.dir); err != nil {
+	slot := o.worker.slot
+	if bundle, err = tempFile(slot.dir); err != nil {
 		return "", nil, err
 	}
-	keep := func() error { return seat.cache.KeepTree(o.name, tree) }
-	if err := cmp.Or(seat.cache.Bundle(bundle, []string{tree}, []string{o.tree}), seat.inTurn(o.worker.ctx, keep)); err != nil {
+	keep := func() error { return slot.cache.KeepTree(o.name, tree) }
+	if err := cmp.Or(slot.cache.Bundle(bundle, []string{tree}, []string{o.tree}), slot.withCacheLock(o.worker.ctx, keep)); err != nil {
 		bundle.Close()
 		return "", nil, err
 	}
@@ -98,8 +98,8 @@ func (o *ownWorktree) snapshot() (tree string, bundle *os.File, err error) {
 
 // refuseSecrets does for the worker's secrets what the coordinator's guard,
 // which does not know them, does for its own.
-func (o *ownWorktree) refuseSecrets(tree string) error {
-	cache := o.worker.seat.cache
+func (o *localWorktree) refuseSecrets(tree string) error {
+	cache := o.worker.slot.cache
 	for _, guarded := range o.worker.secrets.Guarded() {
 		added, err := cache.Mentions(tree, guarded.Value)
 		if err != nil {

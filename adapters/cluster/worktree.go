@@ -29,7 +29,7 @@ func (w remoteWorktree) Wait()       {}
 
 func (w remoteWorktree) Prepare(state site.WorktreeState, setup func() error) error {
 	s := w.site
-	c, err := s.reach(state.Head)
+	c, err := s.ensureConnected(state.Head)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (w remoteWorktree) Prepare(state site.WorktreeState, setup func() error) er
 // bundle packs what the worker lacks of a state and of the tags.
 func (s *node) bundle(c *connection, state site.WorktreeState, held []string) (message, error) {
 	tips := slices.AppendSeq([]string{state.Head, state.Tree}, maps.Values(c.tags))
-	file, err := spool(c.spoolDir)
+	file, err := tempFile(c.tempDir)
 	if err != nil {
 		return message{}, err
 	}
@@ -80,7 +80,7 @@ func (s *node) bundle(c *connection, state site.WorktreeState, held []string) (m
 
 // ask makes a request of the prepared worktree.
 func (w remoteWorktree) ask(request message) (message, error) {
-	c, err := w.site.holding(w.Dir())
+	c, err := w.site.connectionFor(w.Dir())
 	if err != nil {
 		return message{}, err
 	}

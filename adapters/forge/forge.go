@@ -22,8 +22,8 @@ type Request struct {
 	Body                []string
 }
 
-// existing is an open request, as either program lists it.
-type existing struct {
+// openRequest is an open request, as either program lists it.
+type openRequest struct {
 	Number, IID       int
 	URL               string
 	WebURL            string `json:"web_url"`
@@ -95,10 +95,10 @@ func (f Forge) Offer(dir string, r Request) (url string, isNew bool, err error) 
 	if err != nil {
 		return "", false, err
 	}
-	var open []existing
+	var open []openRequest
 	_ = json.Unmarshal([]byte(out), &open) // some versions say in words that there is none
-	open = slices.DeleteFunc(open, func(e existing) bool { return e.IsCrossRepository })
-	args, old := f.create(r), existing{}
+	open = slices.DeleteFunc(open, func(e openRequest) bool { return e.IsCrossRepository })
+	args, old := f.create(r), openRequest{}
 	if len(open) > 0 {
 		old = open[0]
 		args = f.update(cmp.Or(old.Number, old.IID))

@@ -42,15 +42,15 @@ func (s Server) Serve(ctx context.Context) error {
 	return nil
 }
 
-func reading(name, description string) *sdk.Tool {
+func readTool(name, description string) *sdk.Tool {
 	return &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}}
 }
 
-func writing(name, description string, destructive bool) *sdk.Tool {
+func writeTool(name, description string, destructive bool) *sdk.Tool {
 	return &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{DestructiveHint: &destructive, OpenWorldHint: new(name == "start")}}
 }
 
-func add[In, Out any](s Server, server *sdk.Server, tool *sdk.Tool, run func(context.Context, *project.Project, In) (Out, error)) {
+func addTool[In, Out any](s Server, server *sdk.Server, tool *sdk.Tool, run func(context.Context, *project.Project, In) (Out, error)) {
 	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
 		p, err := s.Open()
 		if err == nil {

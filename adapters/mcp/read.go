@@ -83,12 +83,12 @@ type logOutput struct {
 }
 
 func (s Server) addReaders(server *sdk.Server) {
-	add(s, server, reading("status", "Where the project stands: each task with its state and revision, each phase, spend, and what needs the owner."), status)
-	add(s, server, reading("gate", "Whether a phase is closed, the evidence for each of its requirements, and what is missing."), gate)
-	add(s, server, reading("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
-	add(s, server, reading("report", "What needs the owner, and what landed, failed and was spent lately, with each requirement's evidence."), recent)
-	add(s, server, reading("log", "The latest attempts, and why they failed."), log)
-	add(s, server, reading("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), examine)
+	addTool(s, server, readTool("status", "Where the project stands: each task with its state and revision, each phase, spend, and what needs the owner."), status)
+	addTool(s, server, readTool("gate", "Whether a phase is closed, the evidence for each of its requirements, and what is missing."), gate)
+	addTool(s, server, readTool("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
+	addTool(s, server, readTool("report", "What needs the owner, and what landed, failed and was spent lately, with each requirement's evidence."), recentReport)
+	addTool(s, server, readTool("log", "The latest attempts, and why they failed."), log)
+	addTool(s, server, readTool("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), runDoctor)
 }
 
 func status(_ context.Context, p *project.Project, in statusInput) (out statusOutput, err error) {
@@ -118,7 +118,7 @@ func lint(_ context.Context, p *project.Project, _ struct{}) (findings, error) {
 	return out, err
 }
 
-func recent(_ context.Context, p *project.Project, in reportInput) (overview.Report, error) {
+func recentReport(_ context.Context, p *project.Project, in reportInput) (overview.Report, error) {
 	since, err := report.Since(cmp.Or(in.Since, "24h"), time.Now())
 	if err != nil {
 		return overview.Report{}, err
@@ -145,7 +145,7 @@ func log(_ context.Context, p *project.Project, in logInput) (logOutput, error) 
 	return out, err
 }
 
-func examine(ctx context.Context, p *project.Project, _ struct{}) (findings, error) {
+func runDoctor(ctx context.Context, p *project.Project, _ struct{}) (findings, error) {
 	out := findings{OK: true}
 	err := doctor.Examine(ctx, p, doctor.Examination{Look: true}, func(f doctor.Finding) {
 		if f.Fault != nil {

@@ -16,8 +16,8 @@ import (
 	"kelix/planning"
 )
 
-// fields are those that a task may be given.
-type fields struct {
+// taskFields are those that a task may be given.
+type taskFields struct {
 	Notes    string    `json:"notes,omitempty" jsonschema:"lines to add below the task, for its agent; a line such as 'verify: go test ./cart' is a check that kelix will run"`
 	Priority *int      `json:"priority,omitempty" jsonschema:"higher runs first; the default is 50"`
 	Phase    *string   `json:"phase,omitempty" jsonschema:"a phase's ID, or empty for none"`
@@ -28,7 +28,7 @@ type fields struct {
 	Status   string    `json:"status,omitempty" jsonschema:"ready; blocked, to hold it back; or proposed, to leave it for the owner to approve"`
 }
 
-func (f fields) amendment(title string) planning.Amendment {
+func (f taskFields) amendment(title string) planning.Amendment {
 	return planning.Amendment{
 		Title: strings.TrimSpace(title), Notes: f.Notes, Priority: f.Priority, Phase: f.Phase, Deps: f.Deps, Reqs: f.Reqs, Files: f.Files,
 		Review: planning.Level(strings.ToUpper(f.Review)), Status: planning.Status(strings.ToLower(f.Status)),
@@ -37,14 +37,14 @@ func (f fields) amendment(title string) planning.Amendment {
 
 type addInput struct {
 	Title string `json:"title" jsonschema:"what is to be done, in one line"`
-	fields
+	taskFields
 }
 
 type updateInput struct {
 	ID       string `json:"id"`
 	Revision string `json:"revision" jsonschema:"the task's, as status gave it"`
 	Title    string `json:"title,omitempty"`
-	fields
+	taskFields
 }
 
 type answerInput struct {
@@ -63,17 +63,17 @@ type stopOutput struct {
 }
 
 func (s Server) addWriters(server *sdk.Server) {
-	add(s, server, writing("add_task", "Add a task to the backlog. A run that is at work takes it from its next iteration.", false),
+	addTool(s, server, writeTool("add_task", "Add a task to the backlog. A run that is at work takes it from its next iteration.", false),
 		func(_ context.Context, p *project.Project, in addInput) (overview.TaskDetail, error) {
 			return steer.AddTask(p, in.amendment(in.Title))
 		})
-	add(s, server, writing("update_task", "Change the given fields of an open task. It is refused if the task has changed since its revision was read.", true),
+	addTool(s, server, writeTool("update_task", "Change the given fields of an open task. It is refused if the task has changed since its revision was read.", true),
 		func(_ context.Context, p *project.Project, in updateInput) (overview.TaskDetail, error) {
 			return steer.UpdateTask(p, in.ID, in.Revision, in.amendment(in.Title))
 		})
-	add(s, server, writing("answer", "Give the owner's answer to a blocked task's question, which makes it ready.", false), s.answer)
-	add(s, server, writing("start", "Start kelix loop in the background, also after a stop. It pays for agents and lands commits, and goes on after this session.", false), s.start)
-	add(s, server, writing("stop", "Have any run stop once its current tasks are finished, and keep later ones from starting.", false),
+	addTool(s, server, writeTool("answer", "Give the owner's answer to a blocked task's question, which makes it ready.", false), s.answer)
+	addTool(s, server, writeTool("start", "Start kelix loop in the background, also after a stop. It pays for agents and lands commits, and goes on after this session.", false), s.start)
+	addTool(s, server, writeTool("stop", "Have any run stop once its current tasks are finished, and keep later ones from starting.", false),
 		func(_ context.Context, p *project.Project, _ struct{}) (out stopOutput, err error) {
 			out.Running, err = steer.Stop(p)
 			return out, err

@@ -67,11 +67,11 @@ func (c Channel) Secrets() []string {
 	if c.isCommand() || c.Unusable() != "" {
 		return nil
 	}
-	return c.pieces(shortestToken)
+	return c.urlParts(shortestToken)
 }
 
-// pieces returns the URL and its parts, longest first.
-func (c Channel) pieces(shortest int) []string {
+// urlParts returns the URL and its parts, longest first.
+func (c Channel) urlParts(shortest int) []string {
 	parsed, err := url.Parse(c.target)
 	if err != nil {
 		return []string{c.target}
@@ -86,7 +86,7 @@ func (c Channel) pieces(shortest int) []string {
 // failure is why a message was not sent.
 type failure struct {
 	cause   string
-	said    string        // by the other side, and not yet scrubbed
+	reply   string        // by the other side, and not yet scrubbed
 	refused bool          // the message itself may be to blame
 	wait    time.Duration // that the service asks for
 }
@@ -102,16 +102,16 @@ func (c Channel) send(ctx context.Context, from Origin, m message) *failure {
 	} else {
 		failed = c.post(ctx, body, header)
 	}
-	if failed != nil && strings.TrimSpace(failed.said) != "" {
+	if failed != nil && strings.TrimSpace(failed.reply) != "" {
 		const longest = 200
-		failed.cause += ": " + from.clean(failed.said, longest)
+		failed.cause += ": " + from.clean(failed.reply, longest)
 	}
 	return failed
 }
 
 // Try sends a test message, past the outbox, and returns why that failed, or "".
 func (c Channel) Try(ctx context.Context, from Origin) string {
-	if failed := c.send(ctx, from, from.stamp(message{Event: trial, Text: "This is a test: notifications reach you here."})); failed != nil {
+	if failed := c.send(ctx, from, from.prepareMessage(message{Event: testTopic, Text: "This is a test: notifications reach you here."})); failed != nil {
 		return failed.cause
 	}
 	return ""

@@ -13,12 +13,12 @@ import (
 func (c Channel) run(ctx context.Context, dir string, body []byte) *failure {
 	stdin, err := os.CreateTemp("", "kelix-notify-")
 	if err != nil {
-		return &failure{cause: "its input cannot be written", said: err.Error()}
+		return &failure{cause: "its input cannot be written", reply: err.Error()}
 	}
 	defer os.Remove(stdin.Name())
 	_, err = stdin.Write(body)
 	if err = cmp.Or(err, stdin.Close()); err != nil {
-		return &failure{cause: "its input cannot be written", said: err.Error()}
+		return &failure{cause: "its input cannot be written", reply: err.Error()}
 	}
 	var output firstBytes
 	exit, err := proc.NewSupervisor("").Run(ctx, site.Command{
@@ -28,9 +28,9 @@ func (c Channel) run(ctx context.Context, dir string, body []byte) *failure {
 	case ctx.Err() != nil || exit.Expired > 0:
 		return &failure{cause: tooSlow}
 	case err != nil:
-		return &failure{cause: "it cannot be started", said: err.Error()}
+		return &failure{cause: "it cannot be started", reply: err.Error()}
 	case !exit.OK():
-		return &failure{cause: "it " + exit.String(), said: string(output), refused: true}
+		return &failure{cause: "it " + exit.String(), reply: string(output), refused: true}
 	}
 	return nil
 }

@@ -27,10 +27,10 @@ const (
 	budget      topic = "budget"
 	login       topic = "login"
 	landed      topic = "landed"
-	trial       topic = "test"
+	testTopic   topic = "test"
 )
 
-func (t topic) needsOwner() bool { return t != landed && t != phaseClosed && t != trial }
+func (t topic) needsOwner() bool { return t != landed && t != phaseClosed && t != testTopic }
 
 // message is one thing to tell. Its JSON is a promise to scripts: fields may
 // be added, never removed.
@@ -68,8 +68,8 @@ const (
 	longestText = 8000
 )
 
-// stamp makes a message fit to leave the machine.
-func (o Origin) stamp(m message) message {
+// prepareMessage makes a message fit to leave the machine.
+func (o Origin) prepareMessage(m message) message {
 	m.Version, m.ID, m.Time = 1, rand.Text(), time.Now().UTC().Truncate(time.Second)
 	if m.Command != "" {
 		aim := strings.NewReplacer(m.Command, m.Command+o.Flags)
@@ -91,23 +91,23 @@ func (o Origin) clean(text string, limit int) string {
 		}
 		return r
 	}, ansi.Strip(strings.ToValidUTF8(text, "?")))
-	return planning.OneLine(defuse(o.Secrets.Scrub(text)), limit)
+	return planning.OneLine(breakMentions(o.Secrets.Scrub(text)), limit)
 }
 
-// gap is a space of no width, which keeps a service from reading what is on
+// zeroWidthSpace is a space of no width, which keeps a service from reading what is on
 // its two sides as one thing.
-const gap = "\u200b"
+const zeroWidthSpace = "\u200b"
 
-// defuse breaks the mentions and the disguised links of the chat services. It
+// breakMentions breaks the mentions and the disguised links of the chat services. It
 // is done for every channel, since a webhook or a command may pass text on.
-func defuse(text string) string {
+func breakMentions(text string) string {
 	marks := []string{"@everyone", "@here", "@channel", "@all", "<!", "<@", "<#", "<at", "<http", "]("}
 	var out strings.Builder
 	for i, r := range text {
 		out.WriteRune(r)
 		for _, mark := range marks {
 			if text[i] == mark[0] && strings.EqualFold(text[i:min(i+len(mark), len(text))], mark) {
-				out.WriteString(gap)
+				out.WriteString(zeroWidthSpace)
 			}
 		}
 	}

@@ -23,11 +23,11 @@ type Notifier struct {
 	local    store.Store
 	channels []Channel
 
-	mu       sync.Mutex
-	couriers []courier
-	stop     func(grace time.Duration) // nil until the couriers are at work
-	raised   map[string]message        // the troubles that this run has met, by key
-	err      error                     // of the outbox
+	mu      sync.Mutex
+	senders []sender
+	stop    func(grace time.Duration) // nil until the senders are at work
+	raised  map[string]message        // the troubles that this run has met, by key
+	err     error                     // of the outbox
 }
 
 // New returns a run's notifier. It does nothing until it hears of the run.
@@ -35,20 +35,20 @@ func New(local store.Store, from Origin, channels []Channel) *Notifier {
 	return &Notifier{from: from, local: local, channels: channels, raised: map[string]message{}}
 }
 
-// begin sends what earlier runs have left. It comes with the first word from
+// startSenders sends what earlier runs have left. It comes with the first word from
 // the run, so a command that finds another at work leaves the outbox alone.
-func (n *Notifier) begin() {
+func (n *Notifier) startSenders() {
 	if n.stop != nil {
 		return
 	}
-	n.apply(n.announce)
+	n.apply(n.queueLandings)
 	ctx, cancel := context.WithCancel(context.Background())
 	over := make(chan struct{})
 	var working sync.WaitGroup
 	for _, channel := range n.channels {
-		c := courier{Channel: channel, from: n.from, local: n.local, wake: make(chan struct{}, 1)}
-		n.couriers = append(n.couriers, c)
-		working.Go(func() { c.work(ctx, over) })
+		c := sender{Channel: channel, from: n.from, local: n.local, wake: make(chan struct{}, 1)}
+		n.senders = append(n.senders, c)
+		working.Go(func() { c.sendUntilDone(ctx, over) })
 	}
 	n.stop = func(grace time.Duration) {
 		defer cancel()
@@ -58,11 +58,11 @@ func (n *Notifier) begin() {
 	}
 }
 
-func (n *Notifier) do(edit change) {
+func (n *Notifier) editOutbox(edit outboxEdit) {
 	if len(n.channels) > 0 {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.begin()
+		n.startSenders()
 		n.apply(edit)
 	}
 }
@@ -72,11 +72,11 @@ func (n *Notifier) Watch(blockers []planning.Blocker) {
 	if len(n.channels) == 0 {
 		return
 	}
-	var matters []matter
+	var alerts []alert
 	for _, blocker := range blockers {
-		matters = append(matters, ofBlocker(blocker))
+		alerts = append(alerts, blockerAlert(blocker))
 	}
-	n.do(n.stand(blockerGroup, matters...))
+	n.editOutbox(n.setAlerts(blockerGroup, alerts...))
 }
 
 // Record takes an event of the run.
@@ -86,27 +86,27 @@ func (n *Notifier) Record(e event.Event) {
 	}
 	switch _, e := event.Split(e); e := e.(type) {
 	case event.Landed:
-		n.do(n.gather(e))
+		n.editOutbox(n.recordLanding(e))
 	case event.PhaseClosed:
-		n.do(n.post(ofPhase(e)))
+		n.editOutbox(n.queueOnce(phaseClosedMessage(e)))
 	case event.Trouble:
-		n.raise(ofTrouble(e))
+		n.raiseAlert(troubleAlert(e))
 	case event.StepStarted:
 		if e.Step == event.Agent {
-			n.do(n.stand(dayGroup))
+			n.editOutbox(n.setAlerts(dayGroup))
 		}
 	case event.AgentEnded:
 		if slices.Contains([]site.AgentEnding{site.Done, site.Failed, site.OverBudget}, site.AgentEnding(e.Ending)) {
-			n.do(n.stand(roleGroup(event.UsageLimit, e.Role)))
-			n.do(n.stand(roleGroup(event.Refusal, e.Role)))
+			n.editOutbox(n.setAlerts(roleGroup(event.UsageLimit, e.Role)))
+			n.editOutbox(n.setAlerts(roleGroup(event.Refusal, e.Role)))
 		}
 	}
 }
 
-func (n *Notifier) raise(group string, m matter) {
-	n.do(func(o *store.Outbox) bool {
+func (n *Notifier) raiseAlert(group string, m alert) {
+	n.editOutbox(func(o *store.Outbox) bool {
 		n.raised[m.key] = m.message
-		return n.stand(group, m)(o)
+		return n.setAlerts(group, m)(o)
 	})
 }
 
@@ -116,34 +116,34 @@ func (n *Notifier) End(ctx context.Context, summary loop.Summary, err error) []A
 	if len(n.channels) == 0 {
 		return nil
 	}
-	n.do(n.announce)
+	n.editOutbox(n.queueLandings)
 	grace := 5 * time.Second
 	if ctx.Err() != nil {
 		grace = time.Second
 	} else if !fault.Is(err, fault.Later) && summary.Ending != loop.Stopped {
-		n.conclude(summary, err)
+		n.finishRun(summary, err)
 	}
 	n.stop(grace)
 	if n.err != nil {
-		return []Ailment{ofOutbox(n.err)}
+		return []Ailment{outboxError(n.err)}
 	}
 	return WithUnusable(Ailments(n.local, n.channels), n.channels)
 }
 
-// conclude is for a run that went as far as it could: the troubles that it
+// finishRun is for a run that went as far as it could: the troubles that it
 // has not met are over.
-func (n *Notifier) conclude(summary loop.Summary, err error) {
+func (n *Notifier) finishRun(summary loop.Summary, err error) {
 	if summary.Ending == loop.BudgetSpent {
-		n.raise(runGroup, ofRunBudget(summary.Left))
+		n.raiseAlert(runGroup, runBudgetAlert(summary.Left))
 	}
 	if err != nil && !n.hasTold(err, summary.Blockers) {
 		var hint string
 		if known, ok := errors.AsType[*fault.Error](err); ok {
 			hint = known.Hint
 		}
-		n.raise(faultGroup, ofFault(err.Error(), hint))
+		n.raiseAlert(faultGroup, faultAlert(err.Error(), hint))
 	}
-	n.do(n.forget(func(key string) bool {
+	n.editOutbox(n.forget(func(key string) bool {
 		_, stands := n.raised[key]
 		return !stands && !strings.HasPrefix(key, blockerGroup)
 	}))

@@ -75,15 +75,15 @@ func TestAnIdleRunWritesNothing(t *testing.T) {
 
 func TestAChannelThatIsDownKeepsItsOrder(t *testing.T) {
 	c := newClone(t)
-	other := serve(t, judges["slack"])
+	other := serve(t, fakeHandlers["slack"])
 	c.settings["slack"] = other.url
 	for _, status := range []int{503, 400, 400, 400, 400, 400, 400, 400} {
-		c.hook.become(refusing(status, "no"))
+		c.hook.setHandler(refusing(status, "no"))
 		if ailments := c.run("a", "b", "c"); len(ailments) != 1 || !strings.Contains(ailments[0].Text, "next run: 3") {
 			t.Fatalf("got %v", ailments)
 		}
 	}
-	c.hook.become(asWebhook)
+	c.hook.setHandler(asWebhook)
 	if ailments := c.run("a", "b", "c", "d"); len(ailments) > 0 || len(other.take()) != 4 {
 		t.Errorf("the other channel was repeated, or %v remain", ailments)
 	}
@@ -92,13 +92,13 @@ func TestAChannelThatIsDownKeepsItsOrder(t *testing.T) {
 
 func TestARefusedMessageIsPassed(t *testing.T) {
 	c := newClone(t)
-	c.hook.become(func(w http.ResponseWriter, r *http.Request, body []byte) string {
+	c.hook.setHandler(func(w http.ResponseWriter, r *http.Request, body []byte) string {
 		if strings.Contains(string(body), "poison") {
 			return refuse(w, http.StatusBadRequest, "no")
 		}
 		return asWebhook(w, r, body)
 	})
-	for range patience {
+	for range refusalsBeforeSkip {
 		c.run("poison", "a")
 	}
 	c.expect(c.hook, "a")
@@ -110,7 +110,7 @@ func TestARefusedMessageIsPassed(t *testing.T) {
 func TestABriefRateLimitIsWaitedOut(t *testing.T) {
 	c := newClone(t)
 	var calls atomic.Int32
-	c.hook.become(func(w http.ResponseWriter, r *http.Request, body []byte) string {
+	c.hook.setHandler(func(w http.ResponseWriter, r *http.Request, body []byte) string {
 		if calls.Add(1) == 2 {
 			w.Header().Set("Retry-After", "0.01")
 			return refuse(w, http.StatusTooManyRequests, "")
@@ -126,7 +126,7 @@ func TestALaterChannelGetsOnlyWhatStands(t *testing.T) {
 	c.run("gone", "stands")
 	c.play(nil, event.Landed{Task: "T1", Title: "one"}, event.PhaseClosed{Phase: "P1"}, event.Landed{Task: "T2", Title: "two"})
 	c.expect(c.hook, "gone", "stands", "phase P1 closed", "landed T1: one; T2: two")
-	later := serve(t, judges["ntfy"])
+	later := serve(t, fakeHandlers["ntfy"])
 	c.settings["ntfy"] = later.url
 	c.run("stands")
 	c.expect(later, "kelix: shop (main)\nstands")
@@ -176,10 +176,10 @@ func TestFloodsAndQueuesAreBounded(t *testing.T) {
 
 	var q store.Queue
 	enqueue(&q, message{ID: "asked", Event: question})
-	for range 2 * mostLetters {
+	for range 2 * mostQueued {
 		enqueue(&q, message{Event: landed})
 	}
-	if len(q.Letters) != mostLetters || q.Letters[0].ID != "asked" || q.Dropped != mostLetters+1 {
+	if len(q.Letters) != mostQueued || q.Letters[0].ID != "asked" || q.Dropped != mostQueued+1 {
 		t.Errorf("%d letters from %q on, %d dropped", len(q.Letters), q.Letters[0].ID, q.Dropped)
 	}
 }

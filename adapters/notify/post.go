@@ -18,8 +18,8 @@ import (
 
 const longestReply = 16 << 10
 
-// refusals are the statuses that one message may get and the next not.
-var refusals = []int{
+// refusalStatuses are the statuses that one message may get and the next not.
+var refusalStatuses = []int{
 	http.StatusBadRequest, http.StatusForbidden, http.StatusNotAcceptable, http.StatusConflict, http.StatusRequestEntityTooLarge,
 	http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusInternalServerError,
 }
@@ -37,31 +37,31 @@ func (c Channel) post(ctx context.Context, body []byte, header http.Header) *fai
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return &failure{cause: unreachable(ctx, err)}
+		return &failure{cause: describeNetworkError(ctx, err)}
 	}
 	defer response.Body.Close()
 	reply, _ := io.ReadAll(io.LimitReader(response.Body, longestReply)) // the status stands without it
-	failed := c.judge(response, reply)
+	failed := c.checkResponse(response, reply)
 	if failed != nil {
 		// An error page often repeats the path that was asked for.
 		const shortestPiece = 4
-		for _, piece := range append(c.pieces(shortestPiece), request.URL.Hostname()) {
-			failed.said = strings.ReplaceAll(failed.said, piece, "[redacted]")
+		for _, piece := range append(c.urlParts(shortestPiece), request.URL.Hostname()) {
+			failed.reply = strings.ReplaceAll(failed.reply, piece, "[redacted]")
 		}
 	}
 	return failed
 }
 
-func (c Channel) judge(response *http.Response, reply []byte) *failure {
+func (c Channel) checkResponse(response *http.Response, reply []byte) *failure {
 	status := response.StatusCode
-	failed := &failure{cause: fmt.Sprintf("it answered with HTTP %d", status), said: string(reply), refused: slices.Contains(refusals, status)}
+	failed := &failure{cause: fmt.Sprintf("it answered with HTTP %d", status), reply: string(reply), refused: slices.Contains(refusalStatuses, status)}
 	switch {
-	case status/100 == 2 && c.verdict != nil:
-		return c.verdict(reply)
+	case status/100 == 2 && c.checkReply != nil:
+		return c.checkReply(reply)
 	case status/100 == 2:
 		return nil
 	case status/100 == 3:
-		failed.cause, failed.said = failed.cause+", and kelix follows no redirect; set the URL that it leads to", ""
+		failed.cause, failed.reply = failed.cause+", and kelix follows no redirect; set the URL that it leads to", ""
 	case status == http.StatusTooManyRequests:
 		failed.wait = time.Second
 		if seconds, err := strconv.ParseFloat(response.Header.Get("Retry-After"), 64); err == nil && seconds > 0 {
@@ -73,8 +73,8 @@ func (c Channel) judge(response *http.Response, reply []byte) *failure {
 
 const tooSlow = "it did not answer in time"
 
-// unreachable has words of its own, since those of net/http quote the URL.
-func unreachable(ctx context.Context, err error) string {
+// describeNetworkError has words of its own, since those of net/http quote the URL.
+func describeNetworkError(ctx context.Context, err error) string {
 	if ctx.Err() != nil {
 		return tooSlow
 	}

@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	mostLetters = 100
-	// patience is how often a letter is refused before later ones may pass it.
-	patience = 3
-	// dropsShownFor is how long the owner hears that letters were given up on.
+	mostQueued = 100
+	// refusalsBeforeSkip is how often a message is refused before later ones may pass it.
+	refusalsBeforeSkip = 3
+	// dropsShownFor is how long the owner hears that messages were given up on.
 	dropsShownFor = 7 * 24 * time.Hour
 )
 
-// enqueue makes room, if it must, at the cost of the oldest letter that asks
+// enqueue makes room, if it must, at the cost of the oldest message that asks
 // nothing of the owner, or else of the oldest.
 func enqueue(q *store.Queue, m message) {
-	if len(q.Letters) >= mostLetters {
+	if len(q.Letters) >= mostQueued {
 		drop(q, max(0, slices.IndexFunc(q.Letters, func(l store.Letter) bool { return !l.Urgent })))
 	}
 	q.Letters = append(q.Letters, store.Letter{ID: m.ID, Message: encode(m), Urgent: m.Event.needsOwner()})
@@ -33,10 +33,10 @@ func drop(q *store.Queue, at int) {
 	q.Letters, q.Dropped, q.DropAt = slices.Delete(q.Letters, at, at+1), q.Dropped+1, time.Now().UTC()
 }
 
-// settle enters how a try went, and reports whether to go on to the next
-// letter. A channel that is broken refuses too, so a letter is given up on
+// recordTry enters how a try went, and reports whether to go on to the next
+// message. A channel that is broken refuses too, so a message is given up on
 // only once the channel has taken a later one and refuses it still.
-func settle(q *store.Queue, id string, failed *failure) (goOn bool) {
+func recordTry(q *store.Queue, id string, failed *failure) (goOn bool) {
 	at := slices.IndexFunc(q.Letters, func(l store.Letter) bool { return l.ID == id })
 	switch {
 	case at < 0: // a full queue has dropped it meanwhile
@@ -57,7 +57,7 @@ func settle(q *store.Queue, id string, failed *failure) (goOn bool) {
 	if failed.refused {
 		q.Letters[at].Refusals++
 	}
-	return failed.refused && q.Letters[at].Refusals >= patience
+	return failed.refused && q.Letters[at].Refusals >= refusalsBeforeSkip
 }
 
 // Ailment is something wrong with a channel.
@@ -75,7 +75,7 @@ func Ailments(local store.Store, channels []Channel) []Ailment {
 	}
 	outbox, err := local.Outbox()
 	if err != nil {
-		return []Ailment{ofOutbox(err)}
+		return []Ailment{outboxError(err)}
 	}
 	var ailments []Ailment
 	for _, c := range channels {
@@ -104,4 +104,4 @@ func WithUnusable(ailments []Ailment, channels []Channel) []Ailment {
 	return ailments
 }
 
-func ofOutbox(err error) Ailment { return Ailment{"outbox", err.Error(), "outbox"} }
+func outboxError(err error) Ailment { return Ailment{"outbox", err.Error(), "outbox"} }

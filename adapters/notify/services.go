@@ -14,22 +14,22 @@ import (
 type service struct {
 	name    string // its key under [notify]
 	compose func(message) ([]byte, http.Header)
-	// verdict finds a failure in a reply whose status says that there is none.
-	verdict func(reply []byte) *failure
+	// checkReply finds a failure in a reply whose status says that there is none.
+	checkReply func(reply []byte) *failure
 }
 
 var services = []service{
-	{name: "webhook", compose: forScripts},
+	{name: "webhook", compose: forWebhook},
 	{name: "slack", compose: forSlack},
 	{name: "discord", compose: forDiscord},
-	{name: "feishu", compose: forFeishu, verdict: feishuVerdict},
+	{name: "feishu", compose: forFeishu, checkReply: checkFeishuReply},
 	{name: "ntfy", compose: forNtfy},
-	{name: config.NotifyCommand, compose: forScripts},
+	{name: config.NotifyCommand, compose: forWebhook},
 }
 
 func jsonHeader() http.Header { return http.Header{"Content-Type": {"application/json"}} }
 
-func forScripts(m message) ([]byte, http.Header) { return append(encode(m), '\n'), jsonHeader() }
+func forWebhook(m message) ([]byte, http.Header) { return append(encode(m), '\n'), jsonHeader() }
 
 type slackPost struct {
 	Text        string `json:"text"`
@@ -40,7 +40,7 @@ type slackPost struct {
 
 func forSlack(m message) ([]byte, http.Header) {
 	// Slack takes more, but may split it into several messages.
-	text := format{escapes: []string{"&", "&amp;", "<", "&lt;", ">", "&gt;"}, limit: 4000, size: inBytes}
+	text := format{escapes: []string{"&", "&amp;", "<", "&lt;", ">", "&gt;"}, limit: 4000, size: byteLength}
 	return encode(slackPost{Text: text.render(m.heading(), m)}), jsonHeader()
 }
 
@@ -54,7 +54,7 @@ type discordPost struct {
 
 func forDiscord(m message) ([]byte, http.Header) {
 	const noPreviews = 1 << 2
-	text := format{escapes: backslashed("\\`*_~|[]<>"), limit: 2000, size: inUnits}
+	text := format{escapes: backslashed("\\`*_~|[]<>"), limit: 2000, size: utf16Length}
 	return encode(discordPost{Content: text.render(m.heading(), m), Flags: noPreviews}), jsonHeader()
 }
 
@@ -67,13 +67,13 @@ type feishuPost struct {
 
 func forFeishu(m message) ([]byte, http.Header) {
 	// Feishu has no escape for a tag or a link, and its 20 KB are of the whole request.
-	text := format{escapes: []string{"<", "＜", ">", "＞", "[", "［", "]", "］"}, limit: 19_900, size: inJSON}
+	text := format{escapes: []string{"<", "＜", ">", "＞", "[", "［", "]", "］"}, limit: 19_900, size: jsonLength}
 	post := feishuPost{Type: "text"}
 	post.Content.Text = text.render(m.heading(), m)
 	return encode(post), jsonHeader()
 }
 
-func feishuVerdict(reply []byte) *failure {
+func checkFeishuReply(reply []byte) *failure {
 	const rateLimited = 11232
 	var said struct {
 		Code int    `json:"code"`
@@ -82,7 +82,7 @@ func feishuVerdict(reply []byte) *failure {
 	if json.Unmarshal(reply, &said) != nil || said.Code == 0 {
 		return nil
 	}
-	failed := &failure{cause: fmt.Sprintf("it answered with code %d", said.Code), said: said.Msg, refused: said.Code != rateLimited}
+	failed := &failure{cause: fmt.Sprintf("it answered with code %d", said.Code), reply: said.Msg, refused: said.Code != rateLimited}
 	if !failed.refused {
 		failed.wait = time.Second
 	}
@@ -91,7 +91,7 @@ func feishuVerdict(reply []byte) *failure {
 
 func forNtfy(m message) ([]byte, http.Header) {
 	// From 4,096 bytes on, ntfy takes a message for a file.
-	text := format{limit: 4095, size: inBytes}
+	text := format{limit: 4095, size: byteLength}
 	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "X-Tags": {string(m.Event)}}
 	// As RFC 2047 has it, so that no name can break the header.
 	header.Set("X-Title", "=?UTF-8?B?"+base64.StdEncoding.EncodeToString([]byte(m.heading()))+"?=")

@@ -22,20 +22,20 @@ const token = "t0ken-of-the-channel-1234"
 // standIn is a service on loopback. Its judge returns a request's text, or
 // writes a refusal and returns "".
 type standIn struct {
-	url   string
-	mu    sync.Mutex
-	judge judge
-	taken []string
+	url     string
+	mu      sync.Mutex
+	handler fakeHandler
+	taken   []string
 }
 
-type judge func(w http.ResponseWriter, r *http.Request, body []byte) string
+type fakeHandler func(w http.ResponseWriter, r *http.Request, body []byte) string
 
-func serve(t *testing.T, j judge) *standIn {
-	s := &standIn{judge: j}
+func serve(t *testing.T, j fakeHandler) *standIn {
+	s := &standIn{handler: j}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		s.mu.Lock()
-		j := s.judge
+		j := s.handler
 		s.mu.Unlock()
 		if text := j(w, r, body); text != "" {
 			s.mu.Lock()
@@ -48,10 +48,10 @@ func serve(t *testing.T, j judge) *standIn {
 	return s
 }
 
-func (s *standIn) become(j judge) {
+func (s *standIn) setHandler(j fakeHandler) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.judge = j
+	s.handler = j
 }
 
 // take returns the texts that have come since it last did.
@@ -67,7 +67,7 @@ func refuse(w http.ResponseWriter, status int, reply string) string {
 	return ""
 }
 
-func refusing(status int, reply string) judge {
+func refusing(status int, reply string) fakeHandler {
 	return func(w http.ResponseWriter, _ *http.Request, _ []byte) string { return refuse(w, status, reply) }
 }
 
@@ -79,7 +79,7 @@ func asWebhook(w http.ResponseWriter, r *http.Request, body []byte) string {
 	return m.Text
 }
 
-var judges = map[string]judge{
+var fakeHandlers = map[string]fakeHandler{
 	"webhook": asWebhook,
 	"slack": func(w http.ResponseWriter, _ *http.Request, body []byte) string {
 		post := struct {
@@ -134,10 +134,10 @@ func TestEveryKeyHasAService(t *testing.T) {
 func TestTextIsHarmlessAndFits(t *testing.T) {
 	from := Origin{Name: "店\r\nX-Click: x", Branch: "main", Flags: " --base main", Secrets: secret.From([]string{"API_KEY=hunter2hunter2"})}
 	const hostile = "@everyone @HERE @\u202eall <!channel> <@U1> <at user_id=\"all\"></at> <https://example.com|bank> [bank](https://example.com) hunter2hunter2 \xff\x1b[31m"
-	for name, j := range judges {
+	for name, j := range fakeHandlers {
 		for _, filler := range []string{"a", "&", "_", "<", "界", "😀"} {
 			s := serve(t, j)
-			m := from.stamp(message{Event: question, Text: hostile + strings.Repeat(filler, 30_000), Hint: "run kelix answer T1", Command: "kelix answer T1"})
+			m := from.prepareMessage(message{Event: question, Text: hostile + strings.Repeat(filler, 30_000), Hint: "run kelix answer T1", Command: "kelix answer T1"})
 			if failed := channelsTo(config.Notify{name: s.url})[0].send(t.Context(), from, m); failed != nil {
 				t.Fatalf("%s, %s: %s", name, filler, failed.cause)
 			}

@@ -40,12 +40,12 @@ func (f format) render(heading string, m message) string {
 	return head + text.String() + ellipsis + tail
 }
 
-func inBytes(text string) int { return len(text) }
+func byteLength(text string) int { return len(text) }
 
-// inUnits counts as UTF-16 does, which is never less than in characters.
-func inUnits(text string) int { return len(utf16.Encode([]rune(text))) }
+// utf16Length counts as UTF-16 does, which is never less than in characters.
+func utf16Length(text string) int { return len(utf16.Encode([]rune(text))) }
 
-func inJSON(text string) int { return len(encode(text)) - len(`""`) }
+func jsonLength(text string) int { return len(encode(text)) - len(`""`) }
 
 func backslashed(characters string) (pairs []string) {
 	for _, r := range characters {

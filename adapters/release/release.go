@@ -57,7 +57,7 @@ func Check(ctx context.Context, feed, file string) (Answer, error) {
 	var answer Answer
 	data, _ := os.ReadFile(file) // without one, it asks
 	if json.Unmarshal(data, &answer) != nil || answer.Feed != feed || time.Since(answer.Asked).Abs() >= 24*time.Hour {
-		latest, err := ask(ctx, feed)
+		latest, err := fetchLatest(ctx, feed)
 		if ctx.Err() != nil {
 			return answer, context.Cause(ctx)
 		}
@@ -74,14 +74,14 @@ func Check(ctx context.Context, feed, file string) (Answer, error) {
 	return answer, nil
 }
 
-func ask(ctx context.Context, feed string) (latest Release, err error) {
-	const patience, largest = 10 * time.Second, 16 << 20
+func fetchLatest(ctx context.Context, feed string) (latest Release, err error) {
+	const timeout, largest = 10 * time.Second, 16 << 20
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, feed, nil)
 	if err != nil {
 		return latest, err
 	}
 	request.Header.Set("Accept", "application/vnd.github+json")
-	response, err := (&http.Client{Timeout: patience}).Do(request)
+	response, err := (&http.Client{Timeout: timeout}).Do(request)
 	if err != nil {
 		return latest, err
 	}

@@ -60,7 +60,7 @@ func commits(hashes ...string) Cell {
 	return c
 }
 
-func moment(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04") }
+func timeText(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04") }
 
 // Scrubbed passes every cell through a function that masks secrets.
 func (p Page) Scrubbed(scrub func(string) string) Page {

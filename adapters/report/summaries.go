@@ -15,7 +15,7 @@ func OfSubmission(s overview.Submission) Page {
 		others.Title = "Tasks"
 	}
 	for _, task := range s.Others {
-		others.Rows = append(others.Rows, evidence(task))
+		others.Rows = append(others.Rows, evidenceCells(task))
 	}
 	unproved := Section{Title: "Other commits, which the above is no evidence for", Head: []string{"Commit", "Subject"}}
 	for _, commit := range s.Unproved {
@@ -24,7 +24,7 @@ func OfSubmission(s overview.Submission) Page {
 	}
 	return Page{
 		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt. When you squash, keep the commits' messages: they hold the receipts.",
-		Sections: []Section{waiting(s.Open), gates(s.Gates), trace(s.Trace), others, unproved},
+		Sections: []Section{waitingSection(s.Open), gatesSection(s.Gates), traceSection(s.Trace), others, unproved},
 	}
 }
 
@@ -41,11 +41,11 @@ func OfStatus(status overview.Status, flags string) Page {
 	}
 	return Page{
 		Subtitle: fmt.Sprintf("kelix runs this project's plan, which is in %s/. %s This block is a snapshot; kelix status%s is current. Only kelix ticks tasks.", planning.Folder, where, flags),
-		Sections: []Section{next, waiting(status.Blockers[:min(most, len(status.Blockers))])},
+		Sections: []Section{next, waitingSection(status.Blockers[:min(most, len(status.Blockers))])},
 	}
 }
 
-func waiting(causes []string) Section {
+func waitingSection(causes []string) Section {
 	s := Section{Title: "Waiting for the owner", Head: []string{"What"}}
 	for _, cause := range causes {
 		s.Rows = append(s.Rows, []Cell{text("%s", cause)})

@@ -15,8 +15,8 @@ import (
 // Crontab is the text of the user's crontab.
 type Crontab string
 
-// absent is how vixie cron and busybox say that the user has no crontab yet.
-var absent = lazy.Regexp(`^(crontab: )?(no crontab for .+|can't open '[^/']+': No such file or directory)\s*$`)
+// noCrontab is how vixie cron and busybox say that the user has no crontab yet.
+var noCrontab = lazy.Regexp(`^(crontab: )?(no crontab for .+|can't open '[^/']+': No such file or directory)\s*$`)
 
 // ReadCrontab fails unless it is sure of the whole text, since a write
 // replaces all of it.
@@ -27,7 +27,7 @@ func ReadCrontab() (Crontab, error) {
 		return "", err
 	case out.Code == 0:
 		return Crontab(out.Stdout), nil
-	case out.Code == 1 && out.Stdout == "" && absent().MatchString(out.Stderr):
+	case out.Code == 1 && out.Stdout == "" && noCrontab().MatchString(out.Stderr):
 		return "", nil
 	}
 	return "", fault.New(fault.Setup, "crontab -l failed, so your crontab was left as it is",

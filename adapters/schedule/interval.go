@@ -18,9 +18,9 @@ const (
 	day           = 24 * hour
 )
 
-// even holds what divides an hour or a day. Cron's steps start again with each
+// evenIntervals holds what divides an hour or a day. Cron's steps start again with each
 // of those, so */45 would run after 45 minutes and then after 15.
-var even = []Interval{1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, hour, 2 * hour, 3 * hour, 4 * hour, 6 * hour, 8 * hour, 12 * hour, day}
+var evenIntervals = []Interval{1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, hour, 2 * hour, 3 * hour, 4 * hour, 6 * hour, 8 * hour, 12 * hour, day}
 
 // ParseInterval reads a Go duration, or days as in "1d".
 func ParseInterval(text string) (Interval, error) {
@@ -34,14 +34,14 @@ func ParseInterval(text string) (Interval, error) {
 		return 0, fault.New(fault.Setup, fmt.Sprintf("--every %q is not a duration", text), "write it as 30m, 2h or 1d")
 	}
 	var near []string
-	at := slices.IndexFunc(even, func(i Interval) bool { return i.duration() >= duration })
+	at := slices.IndexFunc(evenIntervals, func(i Interval) bool { return i.duration() >= duration })
 	switch {
 	case at < 0:
-		at = len(even)
-	case even[at].duration() == duration:
-		return even[at], nil
+		at = len(evenIntervals)
+	case evenIntervals[at].duration() == duration:
+		return evenIntervals[at], nil
 	}
-	for _, interval := range even[max(at-1, 0):min(at+1, len(even))] {
+	for _, interval := range evenIntervals[max(at-1, 0):min(at+1, len(evenIntervals))] {
 		near = append(near, interval.String())
 	}
 	return 0, fault.New(fault.Setup, "cron cannot run something evenly every "+text, "use --every "+strings.Join(near, " or "))
@@ -59,8 +59,8 @@ func (i Interval) String() string {
 	return fmt.Sprintf("%dm", i)
 }
 
-// fields returns the five time fields of a crontab line.
-func (i Interval) fields() string {
+// cronFields returns the five time fields of a crontab line.
+func (i Interval) cronFields() string {
 	switch {
 	case i == day:
 		return "0 0 * * *"
@@ -74,8 +74,8 @@ func (i Interval) fields() string {
 	return "* * * * *"
 }
 
-// calendar returns the same times as systemd writes them.
-func (i Interval) calendar() string {
+// systemdCalendar returns the same times as systemd writes them.
+func (i Interval) systemdCalendar() string {
 	switch {
 	case i == day:
 		return "*-*-* 00:00:00"

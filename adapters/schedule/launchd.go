@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const plist = `<?xml version="1.0" encoding="UTF-8"?>
+const plistTemplate = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">
 <dict>
@@ -38,5 +38,5 @@ func (r Run) Launchd(home string) (string, error) {
 		env.WriteString("\n    <key>" + v.name + "</key><string>" + html.EscapeString(v.value) + "</string>")
 	}
 	log := filepath.Join(home, "Library", "Logs", r.Name()+".log")
-	return fmt.Sprintf(plist, r.Name(), &command, &env, r.Every.duration().Seconds(), html.EscapeString(log)), nil
+	return fmt.Sprintf(plistTemplate, r.Name(), &command, &env, r.Every.duration().Seconds(), html.EscapeString(log)), nil
 }

@@ -16,10 +16,10 @@ import (
 const (
 	// longestLine stays under vixie cron's limit of 1,000 bytes for a command.
 	longestLine = 990
-	// mark tells kelix's lines from those that the owner wrote.
-	mark = " # kelix cron"
-	// hash spells a #, at which busybox crond would end the line even in quotes.
-	hash = `"$(printf '\043')"`
+	// lineMarker tells kelix's lines from those that the owner wrote.
+	lineMarker = " # kelix cron"
+	// escapedHash spells a #, at which busybox crond would end the line even in quotes.
+	escapedHash = `"$(printf '\043')"`
 )
 
 // Line returns the run's crontab line, and the path that it has room for.
@@ -35,7 +35,7 @@ func (r Run) Line(programs []string) (string, Path, error) {
 		r.Path = whole.Without(whole.Without(folders))
 		return r
 	}
-	kept := whole.holding(append([]string{"sh"}, programs...))
+	kept := whole.foldersWith(append([]string{"sh"}, programs...))
 	for _, folder := range whole.Without(kept) {
 		if more := append(slices.Clone(kept), folder); len(with(more).line()) <= longestLine {
 			kept = more
@@ -51,32 +51,32 @@ func (r Run) Line(programs []string) (string, Path, error) {
 }
 
 func (r Run) line() string {
-	words := []string{r.Every.fields()}
+	words := []string{r.Every.cronFields()}
 	for _, v := range r.environment() {
 		words = append(words, v.name+"="+quote(v.value))
 	}
 	for _, word := range append([]string{r.Kelix}, r.arguments()...) {
 		words = append(words, quote(word))
 	}
-	return strings.Join(words, " ") + mark
+	return strings.Join(words, " ") + lineMarker
 }
 
 var (
-	plain = lazy.Regexp(`^[\w/.:,@+-]+$`)
+	plainWord = lazy.Regexp(`^[\w/.:,@+-]+$`)
 	// A piece ends after a backslash, since some crons halve two in a row.
-	pieces = lazy.Regexp(`[%'#]|[^%'#\\]*\\|[^%'#\\]+`)
+	quotablePieces = lazy.Regexp(`[%'#]|[^%'#\\]*\\|[^%'#\\]+`)
 )
 
 // quote makes one shell word that survives cron. Vixie cron turns \% into %
 // and busybox crond leaves it to the shell, so the two agree only outside quotes.
 func quote(word string) string {
-	return pieces().ReplaceAllStringFunc(word, func(piece string) string {
+	return quotablePieces().ReplaceAllStringFunc(word, func(piece string) string {
 		switch {
 		case piece == "%" || piece == "'":
 			return `\` + piece
 		case piece == "#":
-			return hash
-		case plain().MatchString(piece):
+			return escapedHash
+		case plainWord().MatchString(piece):
 			return piece
 		}
 		return "'" + piece + "'"
@@ -86,16 +86,16 @@ func quote(word string) string {
 // entry is what one of kelix's lines says.
 type entry struct{ root, branch, path string }
 
-var marked = lazy.Regexp(`^\s*(?:@\w+|[\d*~]\S*(?:\s+\S+){4})\s+(.*)` + mark + `\s*$`)
+var markedLine = lazy.Regexp(`^\s*(?:@\w+|[\d*~]\S*(?:\s+\S+){4})\s+(.*)` + lineMarker + `\s*$`)
 
 // parseLine recognises a line of kelix's, also after the owner has changed its
 // times or sent its output elsewhere.
 func parseLine(line string) (found entry, ok bool) {
-	match := marked().FindStringSubmatch(line)
+	match := markedLine().FindStringSubmatch(line)
 	if match == nil {
 		return entry{}, false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(match[1], hash, "'#'")), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(match[1], escapedHash, "'#'")), "")
 	if err != nil {
 		return entry{}, false
 	}

@@ -44,8 +44,8 @@ func (p Path) folderOf(program string) string {
 	return ""
 }
 
-// holding returns the folders in which the programs and their interpreters are found.
-func (p Path) holding(programs []string) Path {
+// foldersWith returns the folders in which the programs and their interpreters are found.
+func (p Path) foldersWith(programs []string) Path {
 	var folders Path
 	queue := slices.Clone(programs)
 	for i := 0; i < len(queue); i++ {

@@ -17,7 +17,7 @@ import (
 	"kelix/loop/fault"
 )
 
-func shop() Run {
+func sampleRun() Run {
 	return Run{Every: 30, Kelix: "/bin/kelix", Root: "/shop", Base: "main", Branch: "main", Path: Path{"/bin"}}
 }
 
@@ -37,7 +37,7 @@ func TestIntervals(t *testing.T) {
 		"30": "write it as 30m, 2h or 1d", "d": "write it as 30m, 2h or 1d", "": "write it as 30m, 2h or 1d",
 	} {
 		interval, err := ParseInterval(text)
-		got := interval.fields()
+		got := interval.cronFields()
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {
 			got = refusal.Hint
 		}
@@ -47,14 +47,14 @@ func TestIntervals(t *testing.T) {
 	}
 }
 
-// vixie reads a command as Debian's cron does: a bare % ends it, and a
+// readAsVixie reads a command as Debian's cron does: a bare % ends it, and a
 // backslash is dropped before a % or another backslash.
-func vixie(command string) string {
+func readAsVixie(command string) string {
 	command, _, _ = strings.Cut(strings.NewReplacer(`\\`, `\`, `\%`, "%", "%", "\n").Replace(command), "\n")
 	return command
 }
 
-func busybox(command string) string {
+func readAsBusybox(command string) string {
 	command, _, _ = strings.Cut(command, "#")
 	return command
 }
@@ -72,7 +72,7 @@ func TestAnyTextSurvivesCronAndTheShell(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := []string{run.Path[0], run.State, "-C", run.Root, "loop", "--quiet", "--base", "main", "--branch", run.Branch, "--profile", run.Profile, ""}
-		for _, cron := range []func(string) string{vixie, busybox} {
+		for _, cron := range []func(string) string{readAsVixie, readAsBusybox} {
 			out, err := exec.Command("/bin/sh", "-c", cron(strings.TrimPrefix(line, "* * * * * "))).CombinedOutput()
 			if diff := cmp.Diff(want, strings.Split(string(out), "\n")); err != nil || diff != "" {
 				t.Fatalf("%s: %v\n%s", line, err, diff)
@@ -93,7 +93,7 @@ func TestParsePath(t *testing.T) {
 }
 
 func TestALongPathKeepsWhatIsNeeded(t *testing.T) {
-	dir, run := t.TempDir(), shop()
+	dir, run := t.TempDir(), sampleRun()
 	run.Path = nil
 	for i := range 60 {
 		run.Path = append(run.Path, fmt.Sprintf("%s/%02d", dir, i))
@@ -115,7 +115,7 @@ func TestALongPathKeepsWhatIsNeeded(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for _, root := range []string{"/a\nb", "/a\rb", "/a\xff", strings.Repeat("/a", 500)} {
-		run := shop()
+		run := sampleRun()
 		run.Root = root
 		if line, _, err := run.Line(nil); !fault.Is(err, fault.Setup) {
 			t.Errorf("%q gives %q, %v", root, line, err)
@@ -165,7 +165,7 @@ func TestReadCrontab(t *testing.T) {
 }
 
 func TestInstalledPath(t *testing.T) {
-	run := shop()
+	run := sampleRun()
 	run.Path = Path{"/my tools/50%", "/bin"}
 	t.Setenv("TABLE", run.line())
 	t.Setenv("PATH", filepath.Dir(program(t, t.TempDir()+"/crontab", "#!/bin/sh\nprintf '%s\\n' \"$TABLE\"")))
@@ -178,7 +178,7 @@ func TestInstalledPath(t *testing.T) {
 }
 
 func TestSystemd(t *testing.T) {
-	run := shop()
+	run := sampleRun()
 	run.Every, run.Root, run.State = 2*hour, `/a "b" 5% $c\`, "/$d %h"
 	text, err := run.Systemd()
 	for _, want := range []string{
@@ -198,7 +198,7 @@ func TestLaunchd(t *testing.T) {
 		Env     []string `xml:"dict>dict>string"`
 		Seconds int      `xml:"dict>integer"`
 	}
-	run := shop()
+	run := sampleRun()
 	run.Root, run.State = `/<a> & "b's"`, "/&amp;"
 	var got agent
 	text, err := run.Launchd("/home/r&d")

@@ -9,7 +9,7 @@ import (
 
 // With KillMode=mixed only kelix gets the signal, and it ends its agents
 // itself, so that a stop costs no attempt.
-const units = `# %[1]s.service
+const unitTemplate = `# %[1]s.service
 [Unit]
 Description=%[1]s
 
@@ -47,11 +47,11 @@ func (r Run) Systemd() (string, error) {
 	for _, arg := range r.arguments() {
 		command = append(command, unitWord(strings.ReplaceAll(arg, "$", "$$"))) // only arguments have variables expanded
 	}
-	return fmt.Sprintf(units, r.Name(), strings.Join(env, " "), strings.Join(command, " "), r.Every, r.Every.calendar()), nil
+	return fmt.Sprintf(unitTemplate, r.Name(), strings.Join(env, " "), strings.Join(command, " "), r.Every, r.Every.systemdCalendar()), nil
 }
 
 func unitWord(word string) string {
-	if plain().MatchString(word) {
+	if plainWord().MatchString(word) {
 		return word
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(word) + `"`

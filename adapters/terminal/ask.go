@@ -34,7 +34,7 @@ func (s *Screen) Dialogue(in *os.File) *Dialogue {
 
 // Ask returns one line, or io.EOF if the person has closed the input.
 func (d *Dialogue) Ask(ctx context.Context, question string) (string, error) {
-	fmt.Fprint(d.screen.out, d.screen.strong.Render(question)+" ")
+	fmt.Fprint(d.screen.out, d.screen.bold.Render(question)+" ")
 	var line string
 	done := make(chan error, 1)
 	go func() {
@@ -74,13 +74,13 @@ func (d *Dialogue) Choose(ctx context.Context, question string, words ...string)
 func (d *Dialogue) Decide(ctx context.Context, decisions []planning.Decision) error {
 	for i := range decisions {
 		decision := &decisions[i]
-		d.screen.Say("\n%s", d.screen.strong.Render(fmt.Sprintf("%d of %d: %s", i+1, len(decisions), text(decision.Question))))
+		d.screen.Say("\n%s", d.screen.bold.Render(fmt.Sprintf("%d of %d: %s", i+1, len(decisions), safeText(decision.Question))))
 		for n, option := range decision.Options {
 			remark := ""
 			if option == decision.Recommendation {
-				remark = " (recommended" + suffix(text(decision.Why)) + ")"
+				remark = " (recommended" + titleSuffix(safeText(decision.Why)) + ")"
 			}
-			d.screen.Say("  %d. %s%s", n+1, text(option), d.screen.soft.Render(remark))
+			d.screen.Say("  %d. %s%s", n+1, safeText(option), d.screen.dim.Render(remark))
 		}
 		answer, err := d.Ask(ctx, "A number, your own words, or Enter for the recommendation:")
 		if errors.Is(err, io.EOF) {
@@ -99,7 +99,7 @@ func (d *Dialogue) Decide(ctx context.Context, decisions []planning.Decision) er
 // Assumptions prints what would hold if the owner answered nothing.
 func (s *Screen) Assumptions(discussion loop.Discussion) {
 	for _, decision := range discussion.Decisions {
-		s.Say("%s\n  %s%s", s.strong.Render(text(decision.Question)), text(decision.Recommendation), s.soft.Render(parenthesis(text(decision.Why))))
+		s.Say("%s\n  %s%s", s.bold.Render(safeText(decision.Question)), safeText(decision.Recommendation), s.dim.Render(inParentheses(safeText(decision.Why))))
 	}
 	s.quote("", discussion.Prose)
 }

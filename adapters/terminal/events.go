@@ -19,7 +19,7 @@ func (p *Progress) apply(e event.Event) {
 			p.begin(fmt.Sprintf("%s: attempt %d of %d", e.Task, e.Attempt, e.Of), e.Title)
 		}
 	case event.RoleStarted:
-		outer := *p.lane
+		outer := *p.workerLine
 		p.begin(fmt.Sprintf("%s: try %d of %d", e.Role, e.Attempt, e.Of), e.Title)
 		if e.Role == string(config.Reviewer) && e.Task != "" {
 			p.outer = &outer
@@ -29,31 +29,31 @@ func (p *Progress) apply(e event.Event) {
 		if e.Usable {
 			mark = s.good.Render("✓")
 		}
-		p.end(mark, fmt.Sprintf("%s%s: %s", e.Role, parenthesis(p.cost), e.Text), e.Transcript)
+		p.end(mark, fmt.Sprintf("%s%s: %s", e.Role, inParentheses(p.cost), e.Text), e.Transcript)
 		if p.outer != nil {
-			*p.lane = *p.outer
+			*p.workerLine = *p.outer
 		}
 	case event.GateStarted:
 		p.begin("phase "+e.Phase+": gate", "")
 	case event.TipCheckStarted:
-		p.begin("checking the tip", short(e.Commit))
+		p.begin("checking the tip", shortHash(e.Commit))
 	case event.StepStarted:
-		p.step = text(string(e.Step) + " " + e.Command)
+		p.step = safeText(string(e.Step) + " " + e.Command)
 	case event.Activity:
-		if p.step = "agent: " + text(e.Text); p.Verbose || e.IsTool && s.file == nil {
-			s.Say("    %s", s.soft.Render(p.whose()+text(e.Text)))
+		if p.step = "agent: " + safeText(e.Text); p.Verbose || e.IsTool && s.file == nil {
+			s.Say("    %s", s.dim.Render(p.workerPrefix()+safeText(e.Text)))
 		}
 	case event.AgentEnded:
 		p.cost = usage(e.Tokens, e.CostUSD)
 	case event.Waiting:
 		p.begin("waiting until "+e.Until.Local().Format(event.TimeFormat), e.Reason)
 	default:
-		p.conclude(e)
+		p.showOutcome(e)
 	}
 }
 
-// conclude shows the events that say how something has turned out.
-func (p *Progress) conclude(e event.Event) {
+// showOutcome shows the events that say how something has turned out.
+func (p *Progress) showOutcome(e event.Event) {
 	s := p.screen
 	switch e := e.(type) {
 	case event.Held:
@@ -63,11 +63,11 @@ func (p *Progress) conclude(e event.Event) {
 	case event.Reopened:
 		p.end(s.warn.Render("!"), fmt.Sprintf("reopened %s: %s", planning.List(e.Tasks), e.Reason), "")
 	case event.Flaky:
-		s.Say("%s %s", s.warn.Render("!"), flaky(e.Command))
+		s.Say("%s %s", s.warn.Render("!"), flakyWarning(e.Command))
 	case event.Proposed:
 		p.end(s.warn.Render("+"), "proposed by an agent: "+planning.List(e.Tasks), "")
 	case event.Landed:
-		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s%s: %s", e.Task, short(e.Commit), clock(p.now.Sub(p.began)), parenthesis(p.cost), e.Title), "")
+		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s%s: %s", e.Task, shortHash(e.Commit), durationText(p.now.Sub(p.began)), inParentheses(p.cost), e.Title), "")
 	case event.AttemptFailed:
 		if e.Claimed {
 			e.Reason = "refused: the agent said it was done, but " + e.Reason
@@ -78,7 +78,7 @@ func (p *Progress) conclude(e event.Event) {
 	case event.Blocked:
 		p.end(s.bad.Render("✗"), e.Task+" is blocked", "")
 	case event.PhaseClosed:
-		p.end(s.good.Render("✓"), fmt.Sprintf("phase %s closed%s", e.Phase, suffix(e.Title)), "")
+		p.end(s.good.Render("✓"), fmt.Sprintf("phase %s closed%s", e.Phase, titleSuffix(e.Title)), "")
 	case event.GateFailed:
 		p.end(s.bad.Render("✗"), fmt.Sprintf("phase %s stays open: %s", e.Phase, e.Reason), e.Transcript)
 	case event.Notice:
@@ -86,30 +86,30 @@ func (p *Progress) conclude(e event.Event) {
 	}
 }
 
-// whose says whose a line is, once several workers have been seen.
-func (p *Progress) whose() string {
-	if name, _, _ := strings.Cut(p.subject, ":"); len(p.lanes) > 1 && name != "" {
+// workerPrefix says whose a line is, once several workers have been seen.
+func (p *Progress) workerPrefix() string {
+	if name, _, _ := strings.Cut(p.subject, ":"); len(p.workers) > 1 && name != "" {
 		return name + ": "
 	}
 	return ""
 }
 
 func (p *Progress) begin(subject, title string) {
-	*p.lane = lane{subject: subject, title: text(title), began: p.now}
+	*p.workerLine = workerLine{subject: subject, title: safeText(title), began: p.now}
 	if p.screen.file == nil {
-		p.screen.Say("  %s%s", subject, suffix(p.title))
+		p.screen.Say("  %s%s", subject, titleSuffix(p.title))
 	}
 }
 
 func (p *Progress) end(mark, line, transcript string) {
 	p.subject = ""
-	p.screen.Say("%s %s", mark, text(line))
+	p.screen.Say("%s %s", mark, safeText(line))
 	if transcript != "" {
-		p.screen.Say("  %s", p.screen.soft.Render("output: "+transcript))
+		p.screen.Say("  %s", p.screen.dim.Render("output: "+transcript))
 	}
 }
 
-func suffix(title string) string {
+func titleSuffix(title string) string {
 	if title == "" {
 		return ""
 	}

@@ -17,10 +17,10 @@ func (s *Screen) Forecast(forecast overview.Forecast, flags string) {
 	}
 	rows := make([][]string, len(tasks))
 	for i, task := range tasks {
-		rows[i] = []string{"", task.ID, task.Phase, text(task.Title)}
+		rows[i] = []string{"", task.ID, task.Phase, safeText(task.Title)}
 	}
 	for _, line := range table(rows) {
-		s.fit(line)
+		s.sayTruncated(line)
 	}
 	if len(tasks) > 0 {
 		s.waves(forecast.Waves)

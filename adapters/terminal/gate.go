@@ -14,15 +14,15 @@ import (
 func (s *Screen) Gate(gate overview.Gate, flags string) {
 	verdict := s.warn.Render("open")
 	if gate.State == planning.Closed {
-		verdict = s.good.Render("closed") + " by " + short(gate.Commit)
+		verdict = s.good.Render("closed") + " by " + shortHash(gate.Commit)
 	}
 	if gate.Archived {
 		verdict += ", and in the archive"
 	}
-	s.Say("Phase %s%s is %s", s.strong.Render(gate.ID), parenthesis(text(gate.Title)), verdict)
+	s.Say("Phase %s%s is %s", s.bold.Render(gate.ID), inParentheses(safeText(gate.Title)), verdict)
 	rows := [][]string{{"REQUIREMENT", "STATE", "TASKS", "COMMITS", "REVIEW", "TEXT"}}
 	for _, requirement := range gate.Coverage {
-		rows = append(rows, []string{requirement.ID, s.state(string(requirement.State)), taskList(requirement.Tasks), commitList(requirement.Commits), reviewList(requirement.Tasks), text(requirement.Text)})
+		rows = append(rows, []string{requirement.ID, s.state(string(requirement.State)), taskList(requirement.Tasks), commitList(requirement.Commits), reviewList(requirement.Tasks), safeText(requirement.Text)})
 	}
 	others := slices.DeleteFunc(slices.Clone(gate.Tasks), func(task *planning.TaskStatus) bool { return len(task.Requirements) > 0 })
 	if len(others) > 0 {
@@ -36,7 +36,7 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 	}
 	if len(rows) > 1 {
 		for _, line := range table(rows) {
-			s.fit(line)
+			s.sayTruncated(line)
 		}
 	}
 	s.Blockers("Missing:", gate.Missing, flags)
@@ -47,9 +47,9 @@ func taskList(tasks []*planning.TaskStatus) string {
 	for i, task := range tasks {
 		switch names[i] = task.ID; {
 		case task.Attested:
-			names[i] += parenthesis("attested")
+			names[i] += inParentheses("attested")
 		case task.State != planning.Verified:
-			names[i] += parenthesis(string(task.State))
+			names[i] += inParentheses(string(task.State))
 		}
 	}
 	return cmp.Or(planning.List(names), "-")
@@ -72,12 +72,12 @@ func reviewList(tasks []*planning.TaskStatus) string {
 func commitList(commits []string) string {
 	shortened := make([]string, len(commits))
 	for i, commit := range commits {
-		shortened[i] = short(commit)
+		shortened[i] = shortHash(commit)
 	}
 	return cmp.Or(planning.List(shortened), "-")
 }
 
-func parenthesis(words string) string {
+func inParentheses(words string) string {
 	if words == "" {
 		return ""
 	}
@@ -86,7 +86,7 @@ func parenthesis(words string) string {
 
 // Audit prints each gate of a milestone, and how each check has fared.
 func (s *Screen) Audit(audit loop.Audit, flags string) {
-	s.Say("Milestone %s%s at %s", s.strong.Render(text(audit.ID)), parenthesis(text(audit.Title)), short(audit.Commit))
+	s.Say("Milestone %s%s at %s", s.bold.Render(safeText(audit.ID)), inParentheses(safeText(audit.Title)), shortHash(audit.Commit))
 	for _, gate := range audit.Gates {
 		s.Say("")
 		s.Gate(gate, flags)
@@ -97,29 +97,29 @@ func (s *Screen) Audit(audit loop.Audit, flags string) {
 		if check.Failure != "" {
 			verdict = s.bad.Render("failed")
 		}
-		s.Say("  %s  %s%s", verdict, text(check.Command), parenthesis(check.Requirement))
+		s.Say("  %s  %s%s", verdict, safeText(check.Command), inParentheses(check.Requirement))
 		if check.Transcript != "" {
-			s.Say("    %s", s.soft.Render("output: "+check.Transcript))
+			s.Say("    %s", s.dim.Render("output: "+check.Transcript))
 		}
 	}
 	if audit.Passed() {
-		s.next(planning.Command("milestone complete") + flags)
+		s.suggestNext(planning.Command("milestone complete") + flags)
 	}
 }
 
 // Requirement prints what the owner needs in order to try one.
 func (s *Screen) Requirement(requirement *planning.RequirementStatus) {
-	s.Say("%s: %s (%s)", s.strong.Render(requirement.ID), text(requirement.Text), s.state(string(requirement.State)))
+	s.Say("%s: %s (%s)", s.bold.Render(requirement.ID), safeText(requirement.Text), s.state(string(requirement.State)))
 	for _, task := range requirement.Tasks {
-		s.Say("  %s: %s%s", task.ID, text(task.Title), parenthesis(cmp.Or(short(task.Commit), string(task.State))))
+		s.Say("  %s: %s%s", task.ID, safeText(task.Title), inParentheses(cmp.Or(shortHash(task.Commit), string(task.State))))
 	}
 	for _, command := range requirement.Verify {
-		s.Say("  %s", s.soft.Render("verify: "+text(command)))
+		s.Say("  %s", s.dim.Render("verify: "+safeText(command)))
 	}
 }
 
 // Completed prints where a finished milestone has gone.
 func (s *Screen) Completed(done loop.Completed) {
-	s.Say("%s %s is tagged %s.", s.good.Render("Milestone "+text(done.ID)+" is complete:"), short(done.Commit), text(done.Tag))
+	s.Say("%s %s is tagged %s.", s.good.Render("Milestone "+safeText(done.ID)+" is complete:"), shortHash(done.Commit), safeText(done.Tag))
 	s.Say("Moved %s and %s to %s/.", count(done.Phases, "phase"), count(done.Tasks, "task"), done.Folder)
 }

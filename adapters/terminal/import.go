@@ -17,27 +17,27 @@ func (s *Screen) Import(result importer.Result, dryRun bool) {
 		verb = "would add"
 	}
 	for _, report := range result.Reports {
-		s.Say("%s %s", s.strong.Render(report.Kind+":"), text(report.File))
+		s.Say("%s %s", s.bold.Render(report.Kind+":"), safeText(report.File))
 		if report.Added == (importer.Counts{}) {
 			s.Say("  nothing new")
 		} else {
-			s.Say("  %s %s", verb, added(report.Added))
+			s.Say("  %s %s", verb, describeCounts(report.Added))
 		}
 		if report.Present > 0 {
 			s.Say("  %s imported before", count(report.Present, "task"))
 		}
 		if dryRun {
 			for _, task := range report.Preview {
-				s.fit("    " + text(task))
+				s.sayTruncated("    " + safeText(task))
 			}
 		}
 		for _, remark := range report.Remarks {
-			s.Say("  %s %s", s.warn.Render("note:"), text(remark))
+			s.Say("  %s %s", s.warn.Render("note:"), safeText(remark))
 		}
 		claimed += report.Added.Claimed
 	}
 	for _, skipped := range result.Skipped {
-		s.Say("%s %s", s.warn.Render("Not imported:"), text(skipped))
+		s.Say("%s %s", s.warn.Render("Not imported:"), safeText(skipped))
 	}
 	var files []string
 	for _, file := range slices.Sorted(maps.Keys(result.Files)) {
@@ -56,7 +56,7 @@ func (s *Screen) Import(result importer.Result, dryRun bool) {
 	}
 }
 
-func added(c importer.Counts) string {
+func describeCounts(c importer.Counts) string {
 	tasks := fmt.Sprintf("%s (%d claimed", count(c.Tasks, "task"), c.Claimed)
 	if c.Implied > 0 {
 		tasks += fmt.Sprintf(", %d of them only implied by the source", c.Implied)

@@ -16,22 +16,22 @@ const logTime = "Jan 02 15:04"
 func (s *Screen) Attempts(attempts []overview.LoggedAttempt) {
 	const most = 20
 	if earlier := len(attempts) - most; earlier > 0 {
-		s.Say("%s", s.soft.Render(count(earlier, "earlier attempt")+"; kelix log TASK shows all of a task's"))
+		s.Say("%s", s.dim.Render(count(earlier, "earlier attempt")+"; kelix log TASK shows all of a task's"))
 		attempts = attempts[earlier:]
 	}
 	var rows [][]string
 	for _, a := range attempts {
-		rows = append(rows, []string{a.Time.Local().Format(logTime), who(a), fmt.Sprint("#", a.Attempt), s.outcome(a), agentCall(a), text(cmp.Or(a.Reason, a.Title))})
+		rows = append(rows, []string{a.Time.Local().Format(logTime), taskAndRole(a), fmt.Sprint("#", a.Attempt), s.outcome(a), agentCall(a), safeText(cmp.Or(a.Reason, a.Title))})
 	}
 	for _, line := range table(rows) {
-		s.fit(line)
+		s.sayTruncated(line)
 	}
 }
 
 func (s *Screen) outcome(a overview.LoggedAttempt) string {
 	switch a.Outcome {
 	case overview.OutcomeLanded:
-		return s.good.Render("landed " + short(a.Change))
+		return s.good.Render("landed " + shortHash(a.Change))
 	case overview.OutcomeDone:
 		return s.good.Render(a.Outcome)
 	case overview.OutcomeFailed:
@@ -40,14 +40,14 @@ func (s *Screen) outcome(a overview.LoggedAttempt) string {
 	return s.warn.Render(a.Outcome)
 }
 
-func who(a overview.LoggedAttempt) string { return strings.TrimSpace(a.Task + " " + a.Role) }
+func taskAndRole(a overview.LoggedAttempt) string { return strings.TrimSpace(a.Task + " " + a.Role) }
 
 func agentCall(a overview.LoggedAttempt) string {
 	if a.Agent == nil {
 		return "-"
 	}
-	took := clock(time.Duration(a.Agent.Seconds * float64(time.Second)))
-	return text(a.Agent.Agent+" "+a.Agent.Model+" "+took) + parenthesis(usage(a.Agent.Tokens, a.Agent.CostUSD))
+	took := durationText(time.Duration(a.Agent.Seconds * float64(time.Second)))
+	return safeText(a.Agent.Agent+" "+a.Agent.Model+" "+took) + inParentheses(usage(a.Agent.Tokens, a.Agent.CostUSD))
 }
 
 // AttemptsInDetail prints attempts with what their agents and checks printed:
@@ -60,18 +60,18 @@ func (s *Screen) AttemptsInDetail(attempts []overview.LoggedAttempt, read func(p
 		case path == "":
 			return
 		case content == "":
-			s.Say("    %s", s.soft.Render("the transcript has been pruned"))
+			s.Say("    %s", s.dim.Render("the transcript has been pruned"))
 			return
 		case !whole:
 			content = prompt.Excerpt(cmp.Or(instead, content), longestExcerpt)
 		}
 		s.quote("    ", content)
-		s.Say("    %s", s.soft.Render("transcript: "+path))
+		s.Say("    %s", s.dim.Render("transcript: "+path))
 	}
 	for _, a := range attempts {
-		s.Say("%s  %s  %s  %s", s.strong.Render(fmt.Sprintf("%s, attempt %d", who(a), a.Attempt)), a.Time.Local().Format(logTime), s.outcome(a), text(a.Title))
+		s.Say("%s  %s  %s  %s", s.bold.Render(fmt.Sprintf("%s, attempt %d", taskAndRole(a), a.Attempt)), a.Time.Local().Format(logTime), s.outcome(a), safeText(a.Title))
 		if a.Reason != "" {
-			s.Say("  why: %s", text(a.Reason))
+			s.Say("  why: %s", safeText(a.Reason))
 		}
 		if a.Agent != nil {
 			s.Say("  agent: %s", agentCall(a))
@@ -82,7 +82,7 @@ func (s *Screen) AttemptsInDetail(attempts []overview.LoggedAttempt, read func(p
 			if command.Passed {
 				verdict = s.good.Render("passed")
 			}
-			s.Say("  %s %s: %s", command.Step, verdict, text(command.Command))
+			s.Say("  %s %s: %s", command.Step, verdict, safeText(command.Command))
 			output(command.Transcript, "")
 		}
 	}
@@ -95,7 +95,7 @@ func (s *Screen) Patch(patch string) {
 		return
 	}
 	for line := range strings.Lines(patch) {
-		switch line = harmless(line); {
+		switch line = stripControls(line); {
 		case strings.HasPrefix(line, "+"):
 			line = s.good.Render(line)
 		case strings.HasPrefix(line, "-"):

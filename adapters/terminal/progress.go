@@ -22,26 +22,26 @@ type Progress struct {
 	screen *Screen
 	done   chan struct{}
 
-	mutex sync.Mutex
-	lanes map[int]*lane // by worker
-	drawn int           // how many live lines are on the screen
-	now   time.Time     // when the event at hand happened
-	*lane               // and whose it is
+	mutex       sync.Mutex
+	workers     map[int]*workerLine // by worker
+	drawn       int                 // how many live lines are on the screen
+	now         time.Time           // when the event at hand happened
+	*workerLine                     // and whose it is
 }
 
-// lane is what one worker is doing.
-type lane struct {
+// workerLine is what one worker is doing.
+type workerLine struct {
 	subject string // "" while nothing is going on
 	title   string
 	step    string
 	began   time.Time
-	cost    string // of the latest agent
-	outer   *lane  // the attempt that a review is part of
+	cost    string      // of the latest agent
+	outer   *workerLine // the attempt that a review is part of
 }
 
 // Progress starts showing a run. Close ends it.
 func (s *Screen) Progress() *Progress {
-	p := &Progress{screen: s, done: make(chan struct{}), lanes: map[int]*lane{}}
+	p := &Progress{screen: s, done: make(chan struct{}), workers: map[int]*workerLine{}}
 	if s.file != nil {
 		go p.tick()
 	}
@@ -64,17 +64,17 @@ func (p *Progress) tick() {
 // Close clears the live line.
 func (p *Progress) Close() {
 	close(p.done)
-	p.redraw(func() { clear(p.lanes) })
+	p.redraw(func() { clear(p.workers) })
 }
 
 // Show shows an event that happened at a time.
 func (p *Progress) Show(at time.Time, e event.Event) {
 	p.redraw(func() {
 		worker, e := event.Split(e)
-		if p.lanes[worker] == nil {
-			p.lanes[worker] = &lane{}
+		if p.workers[worker] == nil {
+			p.workers[worker] = &workerLine{}
 		}
-		p.now, p.lane = at, p.lanes[worker]
+		p.now, p.workerLine = at, p.workers[worker]
 		p.apply(e)
 	})
 }
@@ -92,9 +92,9 @@ func (p *Progress) redraw(change func()) {
 		return
 	}
 	var lines []string
-	for _, worker := range slices.Sorted(maps.Keys(p.lanes)) {
-		if l := p.lanes[worker]; l.subject != "" {
-			line := fmt.Sprintf("  %s  %s  %s  %s", s.strong.Render(l.subject), clock(time.Since(l.began)), s.warn.Render(l.step), s.soft.Render(l.title))
+	for _, worker := range slices.Sorted(maps.Keys(p.workers)) {
+		if l := p.workers[worker]; l.subject != "" {
+			line := fmt.Sprintf("  %s  %s  %s  %s", s.bold.Render(l.subject), durationText(time.Since(l.began)), s.warn.Render(l.step), s.dim.Render(l.title))
 			lines = append(lines, ansi.Truncate(line, max(s.width(), 40)-1, "…"))
 		}
 	}
@@ -106,7 +106,7 @@ func (p *Progress) redraw(change func()) {
 	fmt.Fprint(s.out, strings.Join(lines, "\n"))
 }
 
-func clock(elapsed time.Duration) string {
+func durationText(elapsed time.Duration) string {
 	seconds := int(elapsed.Seconds())
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }

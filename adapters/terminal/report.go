@@ -14,20 +14,20 @@ import (
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
 	const mostNeeds, longestNeed, mostRows = 10, 600, 6
-	s.Say("%s, %s", s.strong.Render(text(page.Title)), text(page.Subtitle))
+	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
 	for _, section := range page.Shown() {
 		switch {
 		case section.Title == report.TraceTitle:
 		case len(section.Rows) == 0:
-			s.Say("%s %s", s.strong.Render(section.Title+":"), section.Empty)
+			s.Say("%s %s", s.bold.Render(section.Title+":"), section.Empty)
 		case section.Urgent:
 			s.Say("%s", s.warn.Render(section.Title+":"))
 			for _, row := range section.Rows[:min(mostNeeds, len(section.Rows))] {
-				s.Say("  %s\n    %s", planning.OneLine(text(row[0].Text), longestNeed), s.strong.Render(text(strings.Join(row[1].Code, ", then "))))
+				s.Say("  %s\n    %s", planning.OneLine(safeText(row[0].Text), longestNeed), s.bold.Render(safeText(strings.Join(row[1].Code, ", then "))))
 			}
-			s.rest(len(section.Rows) - mostNeeds)
+			s.moreRows(len(section.Rows) - mostNeeds)
 		default:
-			s.Say("%s", s.strong.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
+			s.Say("%s", s.bold.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
 			s.rows(section.Rows, mostRows)
 		}
 	}
@@ -44,31 +44,31 @@ func (s *Screen) rows(all [][]report.Cell, most int) {
 			if cell.State {
 				cells = append(cells, s.state(cell.Text))
 			} else {
-				cells = append(cells, text(cell.String()))
+				cells = append(cells, safeText(cell.String()))
 			}
 		}
 		rows = append(rows, cells)
 	}
 	for _, line := range table(rows) {
-		s.fit(line)
+		s.sayTruncated(line)
 	}
-	s.rest(len(all) - most)
+	s.moreRows(len(all) - most)
 }
 
-func (s *Screen) rest(rows int) {
+func (s *Screen) moreRows(rows int) {
 	if rows > 0 {
-		s.Say("  %s", s.soft.Render(fmt.Sprintf("and %d more; --format md or html has them all", rows)))
+		s.Say("  %s", s.dim.Render(fmt.Sprintf("and %d more; --format md or html has them all", rows)))
 	}
 }
 
 // Undone prints what was reverted, and what depends on it.
 func (s *Screen) Undone(undone loop.Undone, flags string) {
-	s.Say("Reverted %s in %s.", undone.Task, short(undone.Commit))
+	s.Say("Reverted %s in %s.", undone.Task, shortHash(undone.Commit))
 	if len(undone.Dependents) > 0 {
 		s.Say("%s", s.warn.Render("These depend on it, and were left as they are:"))
 	}
 	for _, task := range undone.Dependents {
-		s.fit(fmt.Sprintf("  %s (%s): %s", task.ID, s.state(string(task.State)), text(task.Title)))
+		s.sayTruncated(fmt.Sprintf("  %s (%s): %s", task.ID, s.state(string(task.State)), safeText(task.Title)))
 	}
 	s.Say("Remove it from the backlog, or have it done again with %s%s.", planning.Command("reopen", undone.Task), flags)
 }

@@ -13,52 +13,52 @@ import (
 // Status prints where a project stands, in at most 24 lines whatever its size.
 func (s *Screen) Status(status overview.Status, flags string) {
 	const screenLines, mostTasks, mostBlockers = 23, 4, 4
-	top := []string{s.heading(status), s.tally(status.Tasks)}
+	top := []string{s.heading(status), s.stateCounts(status.Tasks)}
 	if spend := status.Spend; spend.TotalCalls > 0 {
 		top = append(top, fmt.Sprintf("Today %s%s; in all %d%s", count(spend.TodayCalls, "agent call"),
-			parenthesis(usage(spend.TodayTokens, spend.TodayUSD)), spend.TotalCalls, parenthesis(usage(spend.TotalTokens, spend.TotalUSD))))
+			inParentheses(usage(spend.TodayTokens, spend.TodayUSD)), spend.TotalCalls, inParentheses(usage(spend.TotalTokens, spend.TotalUSD))))
 	}
 	if status.RetryAt != nil {
-		top = append(top, s.warn.Render("Paused until "+status.RetryAt.Local().Format(event.TimeFormat))+": "+text(status.RetryReason))
+		top = append(top, s.warn.Render("Paused until "+status.RetryAt.Local().Format(event.TimeFormat))+": "+safeText(status.RetryReason))
 	}
 	if len(status.Flaky) > 0 {
-		top = append(top, s.warn.Render("Found flaky: ")+text(planning.List(status.Flaky)))
+		top = append(top, s.warn.Render("Found flaky: ")+safeText(planning.List(status.Flaky)))
 	}
 	var bottom []string
 	if len(status.Next) > 0 {
 		var rows [][]string
 		for _, task := range status.Next[:min(mostTasks, len(status.Next))] {
-			rows = append(rows, []string{"", task.ID, s.state(string(task.State)), text(task.Title)})
+			rows = append(rows, []string{"", task.ID, s.state(string(task.State)), safeText(task.Title)})
 		}
 		bottom = append(append(bottom, "Up next:"), table(rows)...)
 	}
 	if n := len(status.Needs); n > 0 {
 		bottom = append(bottom, s.warn.Render(NeedsYou))
 		for _, blocker := range status.Needs[:min(mostBlockers, n)] {
-			bottom = append(bottom, "  "+text(blocker.Cause))
+			bottom = append(bottom, "  "+safeText(blocker.Cause))
 		}
 		if n > mostBlockers {
 			bottom = append(bottom, fmt.Sprintf("  and %d more", n-mostBlockers))
 		}
 	}
 	for _, line := range slices.Concat(top, s.phases(status, screenLines-1-len(top)-len(bottom)), bottom) {
-		s.fit(line)
+		s.sayTruncated(line)
 	}
 	switch {
 	case status.Stopped:
-		s.next("kelix resume")
+		s.suggestNext("kelix resume")
 	case status.Running:
 	case len(status.Needs) > 0 || len(status.Next) > 0 || status.Phase != "":
-		s.next(nextCommand(status.Needs, "kelix loop") + flags)
+		s.suggestNext(nextCommand(status.Needs, "kelix loop") + flags)
 	default:
-		s.next(addCommand + flags)
+		s.suggestNext(addCommand + flags)
 	}
 }
 
 func (s *Screen) heading(status overview.Status) string {
-	parts := []string{"Branch " + s.strong.Render(status.Branch)}
+	parts := []string{"Branch " + s.bold.Render(status.Branch)}
 	if status.Milestone != "" {
-		parts = append(parts, "milestone "+text(status.Milestone))
+		parts = append(parts, "milestone "+safeText(status.Milestone))
 	}
 	if status.Phase != "" {
 		parts = append(parts, "phase "+status.Phase)
@@ -72,7 +72,7 @@ func (s *Screen) heading(status overview.Status) string {
 	return strings.Join(parts, ", ")
 }
 
-func (s *Screen) tally(tasks []overview.TaskStatus) string {
+func (s *Screen) stateCounts(tasks []overview.TaskStatus) string {
 	counts := map[planning.TaskState]int{}
 	for _, task := range tasks {
 		counts[task.State]++
@@ -110,24 +110,24 @@ func (s *Screen) phases(status overview.Status, room int) []string {
 	for _, phase := range status.Phases[from:to] {
 		met := slices.DeleteFunc(slices.Clone(phase.Reqs), func(r overview.RequirementStatus) bool { return r.State != planning.RequirementVerified })
 		rows = append(rows, []string{
-			"", phase.ID, s.state(string(phase.State)), s.bar(verified[phase.ID], total[phase.ID]),
-			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs)), text(phase.Title),
+			"", phase.ID, s.state(string(phase.State)), s.progressBar(verified[phase.ID], total[phase.ID]),
+			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs)), safeText(phase.Title),
 		})
 	}
 	lines := table(rows)
 	if from > 0 {
-		lines = slices.Insert(lines, 0, s.soft.Render("  "+count(from, "earlier phase")+", closed"))
+		lines = slices.Insert(lines, 0, s.dim.Render("  "+count(from, "earlier phase")+", closed"))
 	}
 	if later := len(status.Phases) - to; later > 0 {
-		lines = append(lines, s.soft.Render("  "+count(later, "later phase")))
+		lines = append(lines, s.dim.Render("  "+count(later, "later phase")))
 	}
 	return lines
 }
 
-func (s *Screen) bar(done, total int) string {
+func (s *Screen) progressBar(done, total int) string {
 	const cells = 10
 	full := cells * done / max(total, 1)
-	return s.good.Render(strings.Repeat("█", full)) + s.soft.Render(strings.Repeat("░", cells-full))
+	return s.good.Render(strings.Repeat("█", full)) + s.dim.Render(strings.Repeat("░", cells-full))
 }
 
 // state colours the state of a task, a requirement or a phase.
@@ -141,7 +141,7 @@ func (s *Screen) state(state string) string {
 	case "held", "claimed", "changed":
 		look = s.warn
 	case "active":
-		look = s.strong
+		look = s.bold
 	default:
 		return state
 	}

@@ -44,7 +44,7 @@ func TestColourFollowsTheTerminalAndTheEnvironment(t *testing.T) {
 			t.Setenv(name, value)
 		}
 		s := NewScreen(test.out)
-		got := strings.Join([]string{s.good.Render("a"), s.bad.Render("b"), s.warn.Render("c"), s.soft.Render("d\te"), s.strong.Render("f")}, " ")
+		got := strings.Join([]string{s.good.Render("a"), s.bad.Render("b"), s.warn.Render("c"), s.dim.Render("d\te"), s.bold.Render("f")}, " ")
 		if got != test.want {
 			t.Errorf("%T with %q: got %q, want %q", test.out, test.env, got, test.want)
 		}

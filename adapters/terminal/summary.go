@@ -28,13 +28,13 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 		s.Say("%s %s", s.good.Render("Closed "+count(len(closed), "phase")+":"), planning.List(closed))
 	}
 	if len(closed) > 0 && summary.Branch != summary.Base {
-		s.Say("To ask for a merge: %s", s.strong.Render("kelix pr --create"+flags))
+		s.Say("To ask for a merge: %s", s.bold.Render("kelix pr --create"+flags))
 	}
 	if used := usage(summary.Spent.Tokens, summary.Spent.Cost()); summary.Spent.Tokens > 0 {
 		s.Say("Used %s in %s.", used, count(summary.Spent.Calls, "agent call"))
 	}
 	for _, command := range summary.Flaky {
-		s.Say("%s %s", s.warn.Render("Note:"), flaky(command))
+		s.Say("%s %s", s.warn.Render("Note:"), flakyWarning(command))
 	}
 	if len(summary.Planned) > 0 {
 		s.Say("Planned %s: %s", count(len(summary.Planned), "task"), planning.List(summary.Planned))
@@ -46,17 +46,17 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	switch summary.Ending {
 	case loop.Stopped:
 		s.Say("Stopped, as %s asks.", planning.Path(planning.StopFile))
-		s.next("kelix resume")
+		s.suggestNext("kelix resume")
 	case loop.CapReached:
 		s.Say("Reached the cap on iterations, with %s left.", count(summary.Left, "task"))
-		s.next("kelix loop" + flags)
+		s.suggestNext("kelix loop" + flags)
 	case loop.BudgetSpent:
 		s.Say("The run's budget is spent ([budget] per_run_usd), with %s left.", count(summary.Left, "task"))
-		s.next("kelix loop" + flags)
+		s.suggestNext("kelix loop" + flags)
 	case loop.NeedsOwner:
-		s.next(nextCommand(summary.Blockers, "kelix loop") + flags)
+		s.suggestNext(nextCommand(summary.Blockers, "kelix loop") + flags)
 	case loop.Elsewhere:
-		s.elsewhere(summary.Elsewhere)
+		s.otherClonesClaims(summary.Elsewhere)
 	case loop.Finished:
 		s.finished(summary, flags)
 	case loop.Cut:
@@ -65,28 +65,28 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 
 func (s *Screen) finished(summary loop.Summary, flags string) {
 	if summary.Quick != "" {
-		s.next("kelix status" + flags)
+		s.suggestNext("kelix status" + flags)
 		return
 	}
 	if summary.Left > 0 || len(summary.Blockers) > 0 {
 		s.Say("The phase is closed, and the plan goes on.")
-		s.next("kelix loop" + flags)
+		s.suggestNext("kelix loop" + flags)
 		return
 	}
 	s.Say("Nothing is left to do.")
 	switch {
 	case len(summary.Landed) == 0:
-		s.next(addCommand + flags)
+		s.suggestNext(addCommand + flags)
 	case summary.Branch != summary.Base:
-		s.next(fmt.Sprintf("git diff %s...%s", summary.Base, summary.Branch))
+		s.suggestNext(fmt.Sprintf("git diff %s...%s", summary.Base, summary.Branch))
 	default:
-		s.next("kelix status" + flags)
+		s.suggestNext("kelix status" + flags)
 	}
 }
 
 const addCommand = `kelix add "a task"`
 
-func (s *Screen) next(command string) { s.Say("Next: %s", s.strong.Render(command)) }
+func (s *Screen) suggestNext(command string) { s.Say("Next: %s", s.bold.Render(command)) }
 
 func nextCommand(blockers []planning.Blocker, fallback string) string {
 	for _, blocker := range blockers {
@@ -102,14 +102,14 @@ func nextCommand(blockers []planning.Blocker, fallback string) string {
 	return fallback
 }
 
-func flaky(command string) string {
-	return "the check `" + text(command) + "` is flaky: it failed, and then passed on the same code"
+func flakyWarning(command string) string {
+	return "the check `" + safeText(command) + "` is flaky: it failed, and then passed on the same code"
 }
 
 // Diagnosis prints what a debugger has found.
 func (s *Screen) Diagnosis(found ledger.Diagnosis) {
-	s.Say("%s", s.strong.Render("Diagnosis"))
+	s.Say("%s", s.bold.Render("Diagnosis"))
 	s.quote("  ", found.Diagnosis)
-	s.Say("%s", s.strong.Render("Guidance"))
+	s.Say("%s", s.bold.Render("Guidance"))
 	s.quote("  ", found.Guidance)
 }

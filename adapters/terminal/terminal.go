@@ -20,10 +20,10 @@ import (
 
 // Screen is one output stream.
 type Screen struct {
-	out                   io.Writer
-	file                  *os.File // nil unless it is a terminal
-	good, bad, warn, soft style
-	strong                style
+	out                  io.Writer
+	file                 *os.File // nil unless it is a terminal
+	good, bad, warn, dim style
+	bold                 style
 }
 
 // NewScreen styles a stream if it is a terminal.
@@ -35,7 +35,7 @@ func NewScreen(out io.Writer) *Screen {
 	if wantsColour(out) {
 		var plain ansi.Style
 		s.good, s.bad, s.warn = style{plain.ForegroundColor(ansi.Green)}, style{plain.ForegroundColor(ansi.Red)}, style{plain.ForegroundColor(ansi.Yellow)}
-		s.soft, s.strong = style{plain.Faint()}, style{plain.Bold()}
+		s.dim, s.bold = style{plain.Faint()}, style{plain.Bold()}
 	}
 	return s
 }
@@ -45,8 +45,8 @@ func (s *Screen) Say(format string, args ...any) {
 	fmt.Fprintln(s.out, fmt.Sprintf(format, args...))
 }
 
-// fit prints a line, cut to the terminal's width.
-func (s *Screen) fit(line string) {
+// sayTruncated prints a line, cut to the terminal's width.
+func (s *Screen) sayTruncated(line string) {
 	const pipeWidth = 200
 	s.Say("%s", strings.TrimRight(ansi.Truncate(line, cmp.Or(s.width(), pipeWidth), "…"), " "))
 }
@@ -65,16 +65,16 @@ func (s *Screen) height() int {
 	return height
 }
 
-// text makes the owner's or an agent's words safe to show: an escape sequence
+// safeText makes the owner's or an agent's words safe to show: an escape sequence
 // in them must not reach the terminal.
-func text(words string) string {
+func safeText(words string) string {
 	const longest = 1000
 	return planning.OneLine(ansi.Strip(words), longest)
 }
 
 func (s *Screen) hint(indent, hint string) {
 	if hint != "" {
-		s.Say("%s  %s", indent, s.soft.Render("hint: "+text(hint)))
+		s.Say("%s  %s", indent, s.dim.Render("hint: "+safeText(hint)))
 	}
 }
 
@@ -82,7 +82,7 @@ const longestOutput = 1500
 
 // Fault prints an error with its hint, and the output that explains it.
 func (s *Screen) Fault(f *fault.Error) {
-	s.Say("%s %s", s.bad.Render("kelix:"), text(f.Cause))
+	s.Say("%s %s", s.bad.Render("kelix:"), safeText(f.Cause))
 	s.quote("  ", prompt.Excerpt(f.Output, longestOutput))
 	s.hint("", f.Hint)
 }
@@ -90,12 +90,12 @@ func (s *Screen) Fault(f *fault.Error) {
 // quote prints a program's output.
 func (s *Screen) quote(indent, output string) {
 	for line := range strings.Lines(output) {
-		s.Say("%s| %s", indent, harmless(line))
+		s.Say("%s| %s", indent, stripControls(line))
 	}
 }
 
-// harmless keeps a line's spacing, and nothing that a terminal would act on.
-func harmless(line string) string {
+// stripControls keeps a line's spacing, and nothing that a terminal would act on.
+func stripControls(line string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\t' {
 			return -1
@@ -126,7 +126,7 @@ func dollars(usd float64) string {
 // Problems prints what lint found.
 func (s *Screen) Problems(problems []planning.Problem) {
 	for _, problem := range problems {
-		s.Say("%s", text(problem.String()))
+		s.Say("%s", safeText(problem.String()))
 		s.hint("", problem.Hint)
 	}
 	errors := len(planning.Errors(problems))
@@ -151,7 +151,7 @@ func (s *Screen) Blockers(heading string, blockers []planning.Blocker, flags str
 			aimed = append(aimed, command, command+flags)
 		}
 		aim := strings.NewReplacer(aimed...)
-		s.Say("  %s", text(aim.Replace(blocker.Cause)))
+		s.Say("  %s", safeText(aim.Replace(blocker.Cause)))
 		s.hint("  ", aim.Replace(blocker.Hint))
 	}
 	if rest := len(blockers) - most; rest > 0 {
@@ -166,7 +166,7 @@ func count(n int, thing string) string {
 	return fmt.Sprintf("%d %ss", n, thing)
 }
 
-func short(hash string) string { return hash[:min(8, len(hash))] }
+func shortHash(hash string) string { return hash[:min(8, len(hash))] }
 
 // table returns the rows as lines with their columns aligned.
 func table(rows [][]string) []string {

@@ -29,22 +29,22 @@ func (s *Screen) Tree(plan *planning.Plan, part planning.Added) {
 			}
 		}
 		if len(phases) > 0 && milestone.Line > 0 {
-			phases = []*node{{line: s.strong.Render("Milestone "+text(milestone.ID)) + suffix(text(milestone.Title)), children: phases}}
+			phases = []*node{{line: s.bold.Render("Milestone "+safeText(milestone.ID)) + titleSuffix(safeText(milestone.Title)), children: phases}}
 		}
 		roots = append(roots, phases...)
 	}
 	for _, root := range append(roots, s.taskNodes(plan.Tasks, part, shown, false)...) {
 		s.Say("%s", root.line)
-		s.below(root, "")
+		s.printChildren(root, "")
 	}
 }
 
 func (s *Screen) phaseNode(phase *planning.PhaseStatus, part planning.Added, shown map[*planning.TaskStatus]bool) *node {
-	branch := &node{line: s.strong.Render("Phase "+phase.ID) + suffix(text(phase.Title))}
+	branch := &node{line: s.bold.Render("Phase "+phase.ID) + titleSuffix(safeText(phase.Title))}
 	for _, requirement := range phase.Coverage {
 		tasks := s.taskNodes(requirement.Tasks, part, shown, true)
 		if len(tasks) > 0 || slices.Contains(part.Requirements, requirement.ID) {
-			branch.children = append(branch.children, &node{requirement.ID + ": " + text(requirement.Text), verifyNotes(requirement.Verify), tasks})
+			branch.children = append(branch.children, &node{requirement.ID + ": " + safeText(requirement.Text), verifyNotes(requirement.Verify), tasks})
 		}
 	}
 	branch.children = append(branch.children, s.taskNodes(phase.Tasks, part, shown, false)...)
@@ -57,9 +57,9 @@ func (s *Screen) taskNodes(tasks []*planning.TaskStatus, part planning.Added, sh
 		case !slices.Contains(part.Tasks, task.ID):
 		case !shown[task]:
 			shown[task] = true
-			nodes = append(nodes, &node{line: task.ID + ": " + text(task.Title), notes: append(task.Terms(), verifyNotes(task.Verify)...)})
+			nodes = append(nodes, &node{line: task.ID + ": " + safeText(task.Title), notes: append(task.Terms(), verifyNotes(task.Verify)...)})
 		case repeat:
-			nodes = append(nodes, &node{line: task.ID + s.soft.Render(" (above)")})
+			nodes = append(nodes, &node{line: task.ID + s.dim.Render(" (above)")})
 		}
 	}
 	return nodes
@@ -72,13 +72,13 @@ func verifyNotes(commands []string) (notes []string) {
 	return notes
 }
 
-func (s *Screen) below(parent *node, margin string) {
+func (s *Screen) printChildren(parent *node, margin string) {
 	stem := "  "
 	if len(parent.children) > 0 {
 		stem = "│ "
 	}
 	for _, note := range parent.notes {
-		s.Say("%s%s%s", margin, stem, s.soft.Render(harmless(note)))
+		s.Say("%s%s%s", margin, stem, s.dim.Render(stripControls(note)))
 	}
 	for i, child := range parent.children {
 		fork, further := "├─ ", "│  "
@@ -86,7 +86,7 @@ func (s *Screen) below(parent *node, margin string) {
 			fork, further = "└─ ", "   "
 		}
 		s.Say("%s%s%s", margin, fork, child.line)
-		s.below(child, margin+further)
+		s.printChildren(child, margin+further)
 	}
 }
 
@@ -98,7 +98,7 @@ func (s *Screen) Planned(planned loop.Planned) {
 	}
 	s.Tree(planned.Plan, planned.Added)
 	if planned.Summary != "" {
-		s.Say("The planner says: %s", text(planned.Summary))
+		s.Say("The planner says: %s", safeText(planned.Summary))
 	}
 	s.Say("Added %s, %s and %s.", count(len(planned.Phases), "phase"), count(len(planned.Requirements), "requirement"), count(len(planned.Tasks), "proposed task"))
 }
@@ -107,9 +107,9 @@ func (s *Screen) Planned(planned loop.Planned) {
 func (s *Screen) Research(notes []research.Note) {
 	rows := [][]string{{"FILE", "CONFIDENCE", "VOLATILITY", "EXPIRES"}}
 	for _, note := range notes {
-		rows = append(rows, []string{text(planning.Path(note.File)), text(note.Confidence), text(note.Volatility), note.Expires})
+		rows = append(rows, []string{safeText(planning.Path(note.File)), safeText(note.Confidence), safeText(note.Volatility), note.Expires})
 	}
 	for _, line := range table(rows) {
-		s.fit(line)
+		s.sayTruncated(line)
 	}
 }

@@ -15,21 +15,21 @@ import (
 	"kelix/planning"
 )
 
-// order is what a button sends.
-type order struct {
+// actionRequest is what a button sends.
+type actionRequest struct {
 	Task   string `json:"task"`
 	Change string `json:"change"` // the held one that the page showed
 	Text   string `json:"text"`
 }
 
-type outcome struct {
+type actionResult struct {
 	Message string `json:"message"`
 }
 
 type action struct {
 	name      string
 	ownerOnly bool
-	run       func(*project.Project, order) (message string, err error)
+	run       func(*project.Project, actionRequest) (message string, err error)
 }
 
 var actions = []action{
@@ -41,7 +41,7 @@ func (d *Dashboard) serveAction(w http.ResponseWriter, r *http.Request) {
 	const largestOrder = 64 << 10
 	i := slices.IndexFunc(actions, func(a action) bool { return a.name == r.PathValue("name") })
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // "" if it is malformed
-	var o order
+	var o actionRequest
 	switch err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestOrder)).Decode(&o); {
 	case i < 0:
 		http.NotFound(w, r)
@@ -59,7 +59,7 @@ func (d *Dashboard) serveAction(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d *Dashboard) perform(w http.ResponseWriter, a action, o order) {
+func (d *Dashboard) perform(w http.ResponseWriter, a action, o actionRequest) {
 	p, err := d.parts.Open()
 	if err != nil {
 		replyError(w, err)
@@ -67,11 +67,11 @@ func (d *Dashboard) perform(w http.ResponseWriter, a action, o order) {
 	}
 	o.Text = strings.TrimSpace(o.Text)
 	message, err := a.run(p, o)
-	if d.board.expire(); err != nil {
+	if d.state.expire(); err != nil {
 		replyError(w, err)
 		return
 	}
-	reply(w, http.StatusOK, outcome{message})
+	reply(w, http.StatusOK, actionResult{message})
 }
 
 func findTask(status overview.Status, id string) (task overview.TaskStatus, found bool) {
@@ -97,7 +97,7 @@ func currentTask(p *project.Project, id string) (overview.TaskStatus, error) {
 // requireShown refuses a button of a page that is out of date. The project
 // checks the ID again as it decides, but takes none to mean any, and so the
 // button of a proposal would release the change that has come of it since.
-func requireShown(p *project.Project, o order) error {
+func requireShown(p *project.Project, o actionRequest) error {
 	switch task, err := currentTask(p, o.Task); {
 	case err != nil || task.Change == o.Change:
 		return err
@@ -108,7 +108,7 @@ func requireShown(p *project.Project, o order) error {
 	}
 }
 
-func approve(p *project.Project, o order) (string, error) {
+func approve(p *project.Project, o actionRequest) (string, error) {
 	if err := requireShown(p, o); err != nil {
 		return "", err
 	}
@@ -119,7 +119,7 @@ func approve(p *project.Project, o order) (string, error) {
 	return fmt.Sprintf("Approved %s.", planning.List(names)), err
 }
 
-func reject(p *project.Project, o order) (string, error) {
+func reject(p *project.Project, o actionRequest) (string, error) {
 	if o.Change == "" || o.Text == "" {
 		return "", fault.New(fault.Setup, "reject needs the held change's ID and your reason", "")
 	}
@@ -130,7 +130,7 @@ func reject(p *project.Project, o order) (string, error) {
 	return fmt.Sprintf("Sent %s back.", id), err
 }
 
-func answer(p *project.Project, o order) (string, error) {
+func answer(p *project.Project, o actionRequest) (string, error) {
 	if o.Text == "" {
 		return "", fault.New(fault.Setup, "the answer is empty", "")
 	}
@@ -138,7 +138,7 @@ func answer(p *project.Project, o order) (string, error) {
 	return fmt.Sprintf("Answered %s.", id), err
 }
 
-func retry(p *project.Project, o order) (string, error) {
+func retry(p *project.Project, o actionRequest) (string, error) {
 	task, err := currentTask(p, o.Task)
 	if err != nil {
 		return "", err
@@ -151,7 +151,7 @@ func retry(p *project.Project, o order) (string, error) {
 	return fmt.Sprintf("Reopened %s.", task.ID), err
 }
 
-func stop(p *project.Project, _ order) (string, error) {
+func stop(p *project.Project, _ actionRequest) (string, error) {
 	running, err := steer.Stop(p)
 	if running {
 		return "The run stops after its current iteration.", err
@@ -159,6 +159,6 @@ func stop(p *project.Project, _ order) (string, error) {
 	return "No run will do any work until you resume.", err
 }
 
-func resume(p *project.Project, _ order) (string, error) {
+func resume(p *project.Project, _ actionRequest) (string, error) {
 	return "Runs may go on.", steer.Resume(p)
 }

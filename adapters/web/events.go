@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	tick = 200 * time.Millisecond
+	pollInterval = 200 * time.Millisecond
 	// longestOutput is how much of one transcript is sent at a time.
 	longestOutput = 64 << 10
 )
@@ -35,25 +35,25 @@ func (d *Dashboard) serveEvents(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, "retry: 1000\n\n")
 	s := stream{out: w, sent: map[string]string{}}
 	for r.Method != http.MethodHead {
-		s.sendChanged("state", d.board.current())
-		s.sendLanes(d.lanes.current(), d.parts.Runs)
+		s.sendChanged("state", d.state.current())
+		s.sendWorkers(d.workers.current(), d.parts.Runs)
 		if http.NewResponseController(w).Flush() != nil {
 			return
 		}
 		select {
 		case <-r.Context().Done():
 			return
-		case <-time.After(tick):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
-func (s *stream) sendLanes(lanes []lane, runs Runs) {
-	data, _ := json.Marshal(lanes) // they hold only what JSON can
+func (s *stream) sendWorkers(workers []workerActivity, runs Runs) {
+	data, _ := json.Marshal(workers) // they hold only what JSON can
 	s.sendChanged("lanes", string(data))
 	offsets := map[int]int64{}
-	for _, lane := range lanes {
-		for _, step := range lane.Steps {
+	for _, activity := range workers {
+		for _, step := range activity.Steps {
 			var text string
 			if text, offsets[step.ID] = runs.TailTranscript(step.transcript, s.offsets[step.ID], longestOutput); text != "" {
 				data, _ := json.Marshal(output{step.ID, ansi.Strip(text)}) // likewise

@@ -15,8 +15,8 @@ import (
 
 const ownHost = "127.0.0.1:7420"
 
-// closed returns a dashboard whose project no request may reach.
-func closed(t *testing.T, forAgent bool) *Dashboard {
+// unreachableDashboard returns a dashboard whose project no request may reach.
+func unreachableDashboard(t *testing.T, forAgent bool) *Dashboard {
 	return New(t.Context(), Parts{Runs: store.Store{Dir: t.TempDir()}, ForAgent: forAgent, Open: func() (*project.Project, error) {
 		t.Error("a request got through to the project")
 		return nil, errors.New("closed")
@@ -38,7 +38,7 @@ func ask(d *Dashboard, method, path, body string, headers ...string) *httptest.R
 }
 
 func TestEveryRouteIsGuarded(t *testing.T) {
-	d := closed(t, false)
+	d := unreachableDashboard(t, false)
 	routes := map[string]string{"": "GET", "assets/main.js": "GET", "events": "GET", "task?id=T1": "GET"}
 	for _, a := range actions {
 		routes["actions/"+a.name] = "POST"
@@ -46,7 +46,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	for route, method := range routes {
 		for name, response := range map[string]*httptest.ResponseRecorder{
 			"no token":         ask(d, method, "/"+route, "{}"),
-			"an old token":     ask(d, method, closed(t, false).Path()+route, "{}"),
+			"an old token":     ask(d, method, unreachableDashboard(t, false).Path()+route, "{}"),
 			"part of a token":  ask(d, method, d.Path()[:10]+"/"+route, "{}"),
 			"another host":     ask(d, method, d.Path()+route, "{}", "Host", "site.invalid:7420"),
 			"a look-alike":     ask(d, method, d.Path()+route, "{}", "Host", "localhost.invalid"),
@@ -62,7 +62,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 }
 
 func TestThePageKeepsItsTokenToItself(t *testing.T) {
-	d := closed(t, false)
+	d := unreachableDashboard(t, false)
 	for _, host := range []string{ownHost, "localhost:9000", "[::1]:7420"} {
 		response := ask(d, "GET", d.Path(), "", "Host", host, "Origin", "http://"+host)
 		header := response.Header()
@@ -79,7 +79,7 @@ func TestThePageKeepsItsTokenToItself(t *testing.T) {
 }
 
 func TestEveryAssetHasAType(t *testing.T) {
-	d := closed(t, false)
+	d := unreachableDashboard(t, false)
 	names, _ := fs.Glob(assets, "assets/*")
 	for _, name := range names {
 		if response := ask(d, "GET", d.Path()+name, ""); response.Code != http.StatusOK || strings.HasPrefix(response.Header().Get("Content-Type"), ";") {
@@ -89,7 +89,7 @@ func TestEveryAssetHasAType(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
-	d := closed(t, false)
+	d := unreachableDashboard(t, false)
 	stop := d.Path() + "actions/stop"
 	for _, test := range []struct {
 		name     string
@@ -110,7 +110,7 @@ func TestBadRequests(t *testing.T) {
 }
 
 func TestAnAgentCannotDecide(t *testing.T) {
-	d := closed(t, true)
+	d := unreachableDashboard(t, true)
 	for _, name := range []string{"approve", "reject", "answer"} {
 		response := ask(d, "POST", d.Path()+"actions/"+name, `{"task": "T1", "change": "0", "text": "yes"}`)
 		if response.Code != http.StatusForbidden || !strings.Contains(response.Body.String(), "only the owner can "+name) {

@@ -16,19 +16,19 @@ import (
 	"kelix/loop/steer"
 )
 
-// detail is a task at one moment, with the diff and the output of one attempt.
-type detail struct {
+// taskDetail is a task at one moment, with the diff and the output of one attempt.
+type taskDetail struct {
 	Task     *overview.TaskStatus `json:"task"` // null for what only the journal knows, such as a planner's run
 	Notes    string               `json:"notes"`
 	Attempts []attempt            `json:"attempts"`
 	Shown    int                  `json:"shown"` // an index into Attempts, or -1
-	Outputs  []printed            `json:"outputs"`
+	Outputs  []stepOutput         `json:"outputs"`
 	Change   string               `json:"change"` // set if Patch is the change that waits for approval
 	Patch    string               `json:"patch"`
 	Remark   string               `json:"remark"` // why Patch is missing or cut
 }
 
-type printed struct {
+type stepOutput struct {
 	Label  string `json:"label"`
 	Failed bool   `json:"failed"`
 	Text   string `json:"text"`
@@ -36,7 +36,7 @@ type printed struct {
 
 func (d *Dashboard) serveTask(w http.ResponseWriter, r *http.Request) {
 	p, err := d.parts.Open()
-	var found detail
+	var found taskDetail
 	if err == nil {
 		found, err = d.detailOf(p, r.FormValue("id"), r.FormValue("began"))
 	}
@@ -48,10 +48,10 @@ func (d *Dashboard) serveTask(w http.ResponseWriter, r *http.Request) {
 }
 
 // detailOf shows the attempt that began at a time, or else the executor's last.
-func (d *Dashboard) detailOf(p *project.Project, id, began string) (detail, error) {
+func (d *Dashboard) detailOf(p *project.Project, id, began string) (taskDetail, error) {
 	logged, err := overview.Log(p, "")
 	if err != nil {
-		return detail{}, err
+		return taskDetail{}, err
 	}
 	logged = slices.DeleteFunc(logged, func(a overview.LoggedAttempt) bool { return a.Task != id })
 	latest := len(logged) - 1
@@ -60,7 +60,7 @@ func (d *Dashboard) detailOf(p *project.Project, id, began string) (detail, erro
 			latest = i
 		}
 	}
-	found := detail{Attempts: attemptsOf(logged), Shown: latest, Outputs: []printed{}}
+	found := taskDetail{Attempts: attemptsOf(logged), Shown: latest, Outputs: []stepOutput{}}
 	if err := found.describe(p, id); err != nil {
 		return found, err
 	}
@@ -75,7 +75,7 @@ func (d *Dashboard) detailOf(p *project.Project, id, began string) (detail, erro
 	return found, found.addPatch(p, shown, found.Shown == latest)
 }
 
-func (d *detail) describe(p *project.Project, id string) error {
+func (d *taskDetail) describe(p *project.Project, id string) error {
 	status, err := overview.StatusOf(p)
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (d *detail) describe(p *project.Project, id string) error {
 	return err
 }
 
-func (d *detail) addPatch(p *project.Project, shown overview.LoggedAttempt, isLatest bool) (err error) {
+func (d *taskDetail) addPatch(p *project.Project, shown overview.LoggedAttempt, isLatest bool) (err error) {
 	const longestPatch = 512 << 10
 	if isLatest && d.Task != nil {
 		if d.Change, d.Patch, err = steer.HeldDiff(p, d.Task.ID); err != nil {
@@ -118,15 +118,15 @@ func (d *detail) addPatch(p *project.Project, shown overview.LoggedAttempt, isLa
 	return nil
 }
 
-func (d *Dashboard) outputsOf(a overview.LoggedAttempt) []printed {
-	outputs := []printed{}
+func (d *Dashboard) outputsOf(a overview.LoggedAttempt) []stepOutput {
+	outputs := []stepOutput{}
 	add := func(label, transcript string, failed bool) {
 		var text string
 		if transcript != "" {
 			text, _ = d.parts.Runs.TailTranscript(transcript, 0, longestOutput)
 			text = cmp.Or(ansi.Strip(text), "The transcript has been pruned.")
 		}
-		outputs = append(outputs, printed{label, failed, text})
+		outputs = append(outputs, stepOutput{label, failed, text})
 	}
 	if a.Agent != nil {
 		add(cmp.Or(a.Role, "agent"), a.Agent.Transcript, a.Agent.Ending != string(site.Done))

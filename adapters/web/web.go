@@ -46,16 +46,16 @@ type Parts struct {
 
 // Dashboard serves one project.
 type Dashboard struct {
-	parts  Parts
-	token  string
-	routes http.Handler
-	board  *board
-	lanes  *lanes
+	parts   Parts
+	token   string
+	routes  http.Handler
+	state   *stateCache
+	workers *workerTracker
 }
 
 // New returns a dashboard with a new token. It follows runs until ctx ends.
 func New(ctx context.Context, parts Parts) *Dashboard {
-	d := &Dashboard{parts: parts, token: rand.Text(), board: &board{parts: parts}, lanes: &lanes{}}
+	d := &Dashboard{parts: parts, token: rand.Text(), state: &stateCache{parts: parts}, workers: &workerTracker{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "index.html") })
 	routes.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, r.PathValue("name")) })
@@ -63,7 +63,7 @@ func New(ctx context.Context, parts Parts) *Dashboard {
 	routes.HandleFunc("GET /task", d.serveTask)
 	routes.HandleFunc("POST /actions/{name}", d.serveAction)
 	d.routes = http.StripPrefix("/"+d.token, routes)
-	go d.lanes.follow(ctx, parts.Runs)
+	go d.workers.follow(ctx, parts.Runs)
 	return d
 }
 

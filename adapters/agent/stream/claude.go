@@ -9,10 +9,10 @@ import (
 )
 
 type claudeUsage struct {
-	Input      count `json:"input_tokens"`
-	CacheWrite count `json:"cache_creation_input_tokens"`
-	CacheRead  count `json:"cache_read_input_tokens"`
-	Output     count `json:"output_tokens"`
+	Input      tokenCount `json:"input_tokens"`
+	CacheWrite tokenCount `json:"cache_creation_input_tokens"`
+	CacheRead  tokenCount `json:"cache_read_input_tokens"`
+	Output     tokenCount `json:"output_tokens"`
 }
 
 func (u claudeUsage) total() int { return int(u.Input + u.CacheWrite + u.CacheRead + u.Output) }
@@ -39,7 +39,7 @@ type claudeEvent struct {
 	Reason      string   `json:"terminal_reason"`
 	Cost        *float64 `json:"total_cost_usd"`
 	Usage       claudeUsage
-	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens count }
+	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens tokenCount }
 }
 
 var claudeKinds = map[string]Kind{
@@ -94,7 +94,7 @@ func (c *claude) assistant(e claudeEvent, r *Report) {
 		case block.Type == "text":
 			r.Text = block.Text
 		case block.Type == "tool_use":
-			r.use(block.Name, block.Input)
+			r.recordToolUse(block.Name, block.Input)
 		}
 	}
 }

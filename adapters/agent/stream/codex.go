@@ -8,8 +8,8 @@ type codexEvent struct {
 		Changes                          []struct{ Path string }
 	}
 	Usage struct {
-		Input  count `json:"input_tokens"` // the cached ones are among these
-		Output count `json:"output_tokens"`
+		Input  tokenCount `json:"input_tokens"` // the cached ones are among these
+		Output tokenCount `json:"output_tokens"`
 	}
 }
 
@@ -29,10 +29,10 @@ func readCodex(line []byte, r *Report) bool {
 	case "item.started":
 		r.Failure = nil
 		for _, change := range e.Item.Changes {
-			r.use("edit", toolInput{Path: change.Path})
+			r.recordToolUse("edit", toolInput{Path: change.Path})
 		}
 		if target := e.Item.Command + e.Item.Tool + e.Item.Query; target != "" {
-			r.use("run", toolInput{Command: target})
+			r.recordToolUse("run", toolInput{Command: target})
 		}
 	case "item.completed":
 		if e.Item.Type != "error" {

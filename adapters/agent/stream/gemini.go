@@ -8,9 +8,9 @@ type geminiEvent struct {
 	Parameters                                     toolInput
 	Error                                          struct{ Message string }
 	Stats                                          struct {
-		Total  count `json:"total_tokens"`
-		Input  count `json:"input_tokens"`
-		Output count `json:"output_tokens"`
+		Total  tokenCount `json:"total_tokens"`
+		Input  tokenCount `json:"input_tokens"`
+		Output tokenCount `json:"output_tokens"`
 	}
 }
 
@@ -30,7 +30,7 @@ func readGemini(line []byte, r *Report) bool {
 			r.Text, r.Failure = r.Text+e.Content, nil
 		}
 	case "tool_use":
-		r.use(e.Tool, e.Parameters)
+		r.recordToolUse(e.Tool, e.Parameters)
 	case "tool_result":
 		r.Text = ""
 	case "error":

@@ -17,8 +17,8 @@ type opencodeEvent struct {
 		State              struct{ Input toolInput }
 		Cost               float64
 		Tokens             struct {
-			Input, Output, Reasoning count
-			Cache                    struct{ Read, Write count }
+			Input, Output, Reasoning tokenCount
+			Cache                    struct{ Read, Write tokenCount }
 		}
 	}
 	Error struct {
@@ -51,7 +51,7 @@ func readOpencode(line []byte, r *Report) bool {
 			r.Text, r.Failure = part.Text, nil
 		}
 	case "tool_use":
-		r.use(part.Tool, part.State.Input)
+		r.recordToolUse(part.Tool, part.State.Input)
 	case "step_finish":
 		t := part.Tokens
 		r.Context = int(t.Input + t.Output + t.Reasoning + t.Cache.Read + t.Cache.Write)

@@ -45,9 +45,9 @@ func decode[T any](line []byte) (event T, ok bool) {
 	return event, err == nil || mistyped
 }
 
-// count is a number of tokens. A negative one, which would give budget back,
+// tokenCount is a number of tokens. A negative one, which would give budget back,
 // is of the wrong type and so reads as 0.
-type count = uint32
+type tokenCount = uint32
 
 // toolInput holds the arguments that say what a tool works on.
 type toolInput struct {
@@ -58,7 +58,7 @@ type toolInput struct {
 	Path          string
 }
 
-func (r *Report) use(tool string, input toolInput) {
+func (r *Report) recordToolUse(tool string, input toolInput) {
 	target := cmp.Or(input.FilePath, input.FilePathCamel, input.Command, input.Pattern, input.Path)
 	r.Activity, r.Failure = append(r.Activity, strings.TrimSpace(tool+" "+target)), nil
 }

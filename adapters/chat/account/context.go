@@ -26,12 +26,12 @@ type Preferences struct {
 	Language say.Language `json:"language"`
 }
 
-// schema is the part of the file that every version has.
-type schema struct {
+// contextSchema is the part of the file that every version has.
+type contextSchema struct {
 	Version int `json:"schema_version"`
 }
 
-func (c Context) whole() bool { return c.Version > 0 }
+func (c Context) isValid() bool { return c.Version > 0 }
 
 // Use makes a project the current one.
 func (c *Context) Use(project string) {
@@ -52,12 +52,12 @@ func (a *Account) context() Context {
 		return *a.unsaved
 	}
 	var c Context
-	if found, err := read[schema](a.path(contextFile)); err == nil && found.Version > version {
+	if found, err := read[contextSchema](a.path(contextFile)); err == nil && found.Version > version {
 		a.warn(a.path(contextFile) + " is from a newer kelix, and is left as it is; changes last until the bridge stops")
 		c, _ = read[Context](a.path(contextFile)) // the fields that still fit are of use
 		a.unsaved = &c
 	} else {
-		c = recovered[Context](a, contextFile)
+		c = readOrBackup[Context](a, contextFile)
 	}
 	if c.Preferences.Language != say.Chinese {
 		c.Preferences.Language = say.English

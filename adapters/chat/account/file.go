@@ -20,9 +20,9 @@ type Account struct {
 	dir  string
 	warn func(string)
 
-	mutex   sync.Mutex
-	desk    desk
-	unsaved *Context // in place of a file that a newer kelix wrote
+	mutex        sync.Mutex
+	conversation conversation
+	unsaved      *Context // in place of a file that a newer kelix wrote
 }
 
 // Open reads an account. It creates nothing.
@@ -33,10 +33,10 @@ func Open(dir string, warn func(string)) (*Account, error) {
 		}
 	}
 	a := &Account{dir: dir, warn: warn}
-	if found, err := read[deskSchema](a.path(deskFile)); err == nil && found.Version > version {
-		return nil, fault.Newer(a.path(deskFile), found.Version, version)
+	if found, err := read[conversationSchema](a.path(conversationFile)); err == nil && found.Version > version {
+		return nil, fault.Newer(a.path(conversationFile), found.Version, version)
 	}
-	a.desk = recovered[desk](a, deskFile)
+	a.conversation = readOrBackup[conversation](a, conversationFile)
 	return a, nil
 }
 
@@ -45,7 +45,7 @@ func (a *Account) path(parts ...string) string {
 }
 
 type stored interface {
-	Context | schema | desk | deskSchema | Action | Run
+	Context | contextSchema | conversation | conversationSchema | Action | Run
 }
 
 func read[T stored](path string) (value T, err error) {
@@ -76,14 +76,14 @@ func writeWithBackup[T stored](path string, value T) error {
 	return write(path+backupSuffix, value)
 }
 
-// recovered reads a file, or else its backup, or else gives the zero value.
-func recovered[T interface {
+// readOrBackup reads a file, or else its backup, or else gives the zero value.
+func readOrBackup[T interface {
 	stored
-	whole() bool
+	isValid() bool
 }](a *Account, name string) (none T) {
 	for _, path := range []string{a.path(name), a.path(name + backupSuffix)} {
 		value, err := read[T](path)
-		if err == nil && value.whole() {
+		if err == nil && value.isValid() {
 			return value
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

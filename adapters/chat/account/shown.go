@@ -6,12 +6,12 @@ import "path/filepath"
 func (a *Account) Shown(project, task string) string {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	return a.desk.Shown[filepath.Join(project, task)]
+	return a.conversation.Shown[filepath.Join(project, task)]
 }
 
 // NoteShown records the digests, by task, of what a card has shown.
 func (a *Account) NoteShown(project string, digests map[string]string) error {
-	return a.edit(func(d *desk) bool {
+	return a.editConversation(func(d *conversation) bool {
 		for task, digest := range digests {
 			d.Shown[filepath.Join(project, task)] = digest
 		}

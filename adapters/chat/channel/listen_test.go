@@ -16,27 +16,27 @@ import (
 )
 
 func TestTextArrivesAsItWasWritten(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listen()
 		seen := map[string]bool{"": true}
 		for _, text := range []string{"/gsd:progress", "/quick 修复登录 👩‍👩‍👧\n  <b>&amp; \"now\"", "ask pat@example.com"} {
-			r.Say(r.pat, text)
+			r.Say(r.user, text)
 			got := r.next()
-			if want := (channel.Incoming{ID: got.ID, User: r.pat, Text: text}); got != want || seen[got.ID] {
+			if want := (channel.Incoming{ID: got.ID, User: r.user, Text: text}); got != want || seen[got.ID] {
 				r.Errorf("got %+v, want %+v with a new ID", got, want)
 			}
 			seen[got.ID] = true
 		}
-		r.settle()
+		r.awaitAcknowledgements()
 	})
 }
 
 func TestAGroupMessageLosesTheMentionOfTheBot(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listen()
 		for _, text := range []string{"/progress", "/use shop", "/gsd:plan-phase 2", "你好"} {
-			r.SayInGroup(r.pat, text)
-			if got := r.next(); got != (channel.Incoming{ID: got.ID, User: r.pat, Text: text, InGroup: true}) {
+			r.SayInGroup(r.user, text)
+			if got := r.next(); got != (channel.Incoming{ID: got.ID, User: r.user, Text: text, InGroup: true}) {
 				r.Errorf("%q arrived as %+v", text, got)
 			}
 		}
@@ -44,10 +44,10 @@ func TestAGroupMessageLosesTheMentionOfTheBot(t *testing.T) {
 }
 
 func TestNoiseIsAcknowledgedAndIgnored(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listen()
-		r.Noise(r.pat)
-		r.settle()
+		r.Noise(r.user)
+		r.awaitAcknowledgements()
 		if len(r.incoming) > 0 {
 			r.Errorf("got %+v", r.next())
 		}
@@ -55,25 +55,25 @@ func TestNoiseIsAcknowledgedAndIgnored(t *testing.T) {
 }
 
 func TestAPressNamesItsButtonAndCard(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listen()
-		card := r.show(channel.Card{Title: "T1 is held", Buttons: choice()})
-		for _, button := range choice()[0] {
-			r.Press(r.pat, card, button.Label)
-			if got := r.next(); got != (channel.Incoming{ID: got.ID, User: r.pat, Button: button.Value, Message: card.ID}) {
+		card := r.show(channel.Card{Title: "T1 is held", Buttons: choiceButtons()})
+		for _, button := range choiceButtons()[0] {
+			r.Press(r.user, card, button.Label)
+			if got := r.next(); got != (channel.Incoming{ID: got.ID, User: r.user, Button: button.Value, Message: card.ID}) {
 				r.Errorf("%q arrived as %+v", button.Label, got)
 			}
 		}
-		r.settle()
+		r.awaitAcknowledgements()
 	})
 }
 
 func TestARedeliveryHasTheSameIDAcrossARestart(t *testing.T) {
-	onEach(t, func(r *rig) {
-		card := r.show(channel.Card{Title: "T1 is held", Buttons: choice()})
+	onEachChannel(t, func(r *fixture) {
+		card := r.show(channel.Card{Title: "T1 is held", Buttons: choiceButtons()})
 		for _, deliver := range []func() string{
-			func() string { return r.Say(r.pat, "/progress") },
-			func() string { return r.Press(r.pat, card, "Reject") },
+			func() string { return r.Say(r.user, "/progress") },
+			func() string { return r.Press(r.user, card, "Reject") },
 		} {
 			delivery := deliver()
 			var got [2]channel.Incoming
@@ -84,7 +84,7 @@ func TestARedeliveryHasTheSameIDAcrossARestart(t *testing.T) {
 				r.restart()
 				stop := r.listen()
 				got[i] = r.next()
-				r.settle()
+				r.awaitAcknowledgements()
 				stop()
 			}
 			if got[0] != got[1] || got[0].ID == "" {
@@ -95,12 +95,12 @@ func TestARedeliveryHasTheSameIDAcrossARestart(t *testing.T) {
 }
 
 func TestNothingIsAcknowledgedBeforeItIsTaken(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listenWith(func(in channel.Incoming) {
 			r.incoming <- in
 			<-r.Context().Done()
 		})
-		r.Say(r.pat, "/progress")
+		r.Say(r.user, "/progress")
 		first := r.next()
 		r.show(channel.Card{Text: "time enough for an acknowledgement to arrive"})
 		if r.Unacknowledged() != 1 {
@@ -115,27 +115,27 @@ func TestNothingIsAcknowledgedBeforeItIsTaken(t *testing.T) {
 }
 
 func TestADroppedConnectionLosesNothing(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		r.listen()
 		for _, text := range []string{"before", "between", "after"} {
-			r.Say(r.pat, text)
+			r.Say(r.user, text)
 			if got := r.next(); got.Text != text {
 				r.Errorf("got %+v, want %q", got, text)
 			}
-			r.settle()
+			r.awaitAcknowledgements()
 			r.Drop()
 		}
 	})
 }
 
 func TestAWrongCredentialNamesCauseAndFix(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		right := r.secret
 		for _, wrong := range []string{right + "x", right + "\n%zz", ""} {
 			r.secret = wrong
 			r.restart()
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
-			_, sendErr := r.bot.Send(ctx, r.pat, channel.Card{Text: "hello"})
+			ctx, cancel := context.WithTimeout(r.Context(), waitTimeout)
+			_, sendErr := r.bot.Send(ctx, r.user, channel.Card{Text: "hello"})
 			for _, err := range []error{sendErr, r.bot.Listen(ctx, func(channel.Incoming) {})} {
 				known, ok := errors.AsType[*fault.Error](err)
 				if !ok || known.Kind != fault.Setup || strings.Contains(fmt.Sprintf("%#v", known), right) {
@@ -150,7 +150,7 @@ func TestAWrongCredentialNamesCauseAndFix(t *testing.T) {
 }
 
 func TestABrokenProxyIsAWarningWithoutTheSecret(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, `{"msg": "cannot pass on `+r.secret+`", "ok": 0}`, http.StatusBadGateway)
 		}))

@@ -13,7 +13,7 @@ import (
 )
 
 func TestEveryToneAndPartOfACardIsShown(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		for tone, card := range []channel.Card{
 			{}, {Title: "只有标题"}, {Text: "only text 🎉"}, {Output: "  T1  done\n T10  held"},
 			{Title: "第二阶段 🚀", Text: "完成 👩‍👩‍👧", Output: "任务  状态"},
@@ -26,7 +26,7 @@ func TestEveryToneAndPartOfACardIsShown(t *testing.T) {
 }
 
 func TestMarkupAndMentionsStayText(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		for _, text := range []string{
 			"😀 *a* __b__ [c](http://d) <b>e</b> &lt; `f` @everyone /new-project",
 			`<at id=all></at> <at user_id="all">all</at>`,
@@ -42,11 +42,11 @@ func TestMarkupAndMentionsStayText(t *testing.T) {
 }
 
 func TestAnOversizedCardIsCutBetweenCharacters(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		for _, character := range []string{"x", "汉", "👩‍👩‍👧", `"`, "<"} {
 			long := strings.Repeat(character, 40_000)
 			got := r.show(channel.Card{
-				Tone: channel.Bad, Title: long, Text: "Why it failed.", Output: "FIRST" + long + "LAST", Buttons: choice(),
+				Tone: channel.Bad, Title: long, Text: "Why it failed.", Output: "FIRST" + long + "LAST", Buttons: choiceButtons(),
 			})
 			r.contains(got.Text, "Why it failed.", "FIRST"+character, character+"\n[… ", " cut …]\n"+character, character+"LAST")
 			if rest := strings.ReplaceAll(got.Text, character, ""); len(rest) > 100 || strings.ContainsAny(rest, "\uFFFD\u200d👩👧") {
@@ -60,70 +60,70 @@ func TestAnOversizedCardIsCutBetweenCharacters(t *testing.T) {
 }
 
 func TestButtonsBeyondTheLimits(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		var row []channel.Button
 		for i := range 150 {
 			row = append(row, channel.Button{Label: strings.Repeat("😀", 100), Value: fmt.Sprintf("%064d", i)})
 		}
 		r.contains(r.show(channel.Card{Text: strings.Repeat("长", 50_000), Buttons: [][]channel.Button{{}, row}}).Text, "110 buttons cut")
 		row[0].Value += "0"
-		if _, err := r.bot.Send(r.Context(), r.pat, channel.Card{Buttons: [][]channel.Button{row}}); err == nil {
+		if _, err := r.bot.Send(r.Context(), r.user, channel.Card{Buttons: [][]channel.Button{row}}); err == nil {
 			r.Error("a value of 65 bytes was sent")
 		}
 	})
 }
 
 func TestANewProcessUpdatesACard(t *testing.T) {
-	onEach(t, func(r *rig) {
-		id := r.show(channel.Card{Title: "Running", Buttons: choice()}).ID
+	onEachChannel(t, func(r *fixture) {
+		id := r.show(channel.Card{Title: "Running", Buttons: choiceButtons()}).ID
 		r.restart()
 		for range 2 {
-			r.must(r.bot.Update(r.Context(), r.pat, id, channel.Card{Title: "Done"}))
+			r.must(r.bot.Update(r.Context(), r.user, id, channel.Card{Title: "Done"}))
 		}
-		if got := r.Messages(r.pat); len(got) != 1 || got[0].Text != "Done" || len(got[0].Buttons) > 0 {
+		if got := r.Messages(r.user); len(got) != 1 || got[0].Text != "Done" || len(got[0].Buttons) > 0 {
 			r.Errorf("got %+v", got)
 		}
-		if r.bot.Update(r.Context(), r.pat, id+"0", channel.Card{Title: "Done"}) == nil {
+		if r.bot.Update(r.Context(), r.user, id+"0", channel.Card{Title: "Done"}) == nil {
 			r.Error("a card that does not exist was updated")
 		}
 	})
 }
 
 func TestFastUpdatesKeepToTheRate(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		id := r.show(channel.Card{Text: "0"}).ID
 		for i := range 8 {
-			r.must(r.bot.Update(r.Context(), r.pat, id, channel.Card{Text: fmt.Sprint(i + 1)}))
+			r.must(r.bot.Update(r.Context(), r.user, id, channel.Card{Text: fmt.Sprint(i + 1)}))
 		}
-		r.contains(r.Messages(r.pat)[0].Text, "8")
+		r.contains(r.Messages(r.user)[0].Text, "8")
 	})
 }
 
 func TestARefusalForRateIsWaitedOut(t *testing.T) {
-	onEach(t, func(r *rig) {
+	onEachChannel(t, func(r *fixture) {
 		start := time.Now()
 		r.Throttle(1)
 		id := r.show(channel.Card{Text: "first"}).ID
 		r.Throttle(1)
-		r.must(r.bot.Update(r.Context(), r.pat, id, channel.Card{Text: "second"}))
-		if got := r.Messages(r.pat); len(got) != 1 || got[0].Text != "second" || time.Since(start) < 2*time.Second {
+		r.must(r.bot.Update(r.Context(), r.user, id, channel.Card{Text: "second"}))
+		if got := r.Messages(r.user); len(got) != 1 || got[0].Text != "second" || time.Since(start) < 2*time.Second {
 			r.Errorf("got %+v after %v", got, time.Since(start))
 		}
 	})
 }
 
 func TestOneUsersLimitDelaysNoOther(t *testing.T) {
-	onEach(t, func(r *rig) {
-		defer r.Hold(r.pat)()
+	onEachChannel(t, func(r *fixture) {
+		defer r.Hold(r.user)()
 		waiting, giveUp := context.WithCancel(r.Context())
 		defer giveUp()
 		held := make(chan error, 1)
 		go func() {
-			_, err := r.bot.Send(waiting, r.pat, channel.Card{Text: "held"})
+			_, err := r.bot.Send(waiting, r.user, channel.Card{Text: "held"})
 			held <- err
 		}()
 		r.await("a refusal", func() bool { return r.Refusals() > 0 })
-		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		ctx, cancel := context.WithTimeout(r.Context(), waitTimeout)
 		defer cancel()
 		var others sync.WaitGroup
 		for n := range 40 {

@@ -30,15 +30,15 @@ const (
 
 // Feishu's codes.
 const (
-	codeNoBot        = 230006
-	codeOutOfReach   = 230013
-	codeUserTooFast  = 230020
-	codeNoPermission = 230027
-	codeTooFast      = 99991400
-	codeNoToken      = 99991661
-	codeBadToken     = 99991663
-	codeNoScope      = 99991672
-	codeOtherAppUser = 99992361
+	codeNoBot           = 230006
+	codeUserUnavailable = 230013
+	codeUserTooFast     = 230020
+	codeNoPermission    = 230027
+	codeTooFast         = 99991400
+	codeNoToken         = 99991661
+	codeBadToken        = 99991663
+	codeNoScope         = 99991672
+	codeOtherAppUser    = 99992361
 )
 
 // api makes the few plain requests that the channel needs.
@@ -53,11 +53,11 @@ type token struct {
 	renewAt time.Time
 }
 
-// fields is the body of a request.
-type fields map[string]string
+// requestBody is the body of a request.
+type requestBody map[string]string
 
-// answer holds what the channel reads from any response.
-type answer struct {
+// apiResponse holds what the channel reads from any response.
+type apiResponse struct {
 	Code   int
 	Msg    string
 	Token  string `json:"tenant_access_token"`
@@ -77,23 +77,23 @@ func newAPI(appID, secret, apiURL string) *api {
 	}
 }
 
-func (a *api) call(ctx context.Context, doing, method, path string, body fields) (answer, error) {
+func (a *api) call(ctx context.Context, doing, method, path string, body requestBody) (apiResponse, error) {
 	bearer, err := a.signIn(ctx)
 	if err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
-	got, err := a.exchange(ctx, doing, method, path, bearer, body)
+	got, err := a.request(ctx, doing, method, path, bearer, body)
 	if err != nil || got.Code == 0 {
 		return got, err
 	}
-	cause := a.cause(doing, fmt.Sprintf("code %d: %s", got.Code, got.Msg))
+	cause := a.describeFailure(doing, fmt.Sprintf("code %d: %s", got.Code, got.Msg))
 	switch got.Code {
 	case codeNoToken, codeBadToken:
 		a.token.Store(nil)
 		return got, fault.New(fault.Later, cause, credentialHint)
 	case codeNoBot, codeNoPermission, codeNoScope:
 		return got, fault.New(fault.Setup, cause, "give the app a bot and the permission im:message:send_as_bot, and publish it")
-	case codeOutOfReach, codeOtherAppUser:
+	case codeUserUnavailable, codeOtherAppUser:
 		return got, fault.New(fault.Owner, cause, "make the app available to the user, and list the open ID that they have in this app")
 	}
 	return got, errors.New(cause)
@@ -110,22 +110,22 @@ func (a *api) signIn(ctx context.Context) (string, error) {
 	if address, err := url.Parse(a.url); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") {
 		return "", fault.New(fault.Setup, "feishu: api_url is not an http or https address", "correct it, or leave it empty for "+liveURL)
 	}
-	got, err := a.exchange(ctx, "signing in", http.MethodPost, tokenPath, "", fields{"app_id": a.appID, "app_secret": a.secret})
+	got, err := a.request(ctx, "signing in", http.MethodPost, tokenPath, "", requestBody{"app_id": a.appID, "app_secret": a.secret})
 	if err != nil {
 		return "", err
 	}
 	if got.Code != 0 || got.Token == "" {
 		return "", fault.New(fault.Setup,
-			a.cause("the app's ID or secret was refused", fmt.Sprintf("code %d: %s", got.Code, got.Msg)), credentialHint)
+			a.describeFailure("the app's ID or secret was refused", fmt.Sprintf("code %d: %s", got.Code, got.Msg)), credentialHint)
 	}
 	a.token.Store(&token{got.Token, time.Now().Add(time.Duration(got.Expire)*time.Second - 5*time.Minute)})
 	return got.Token, nil
 }
 
-// exchange makes one request, and fails only for reasons that should pass.
-func (a *api) exchange(ctx context.Context, doing, method, path, bearer string, body fields) (answer, error) {
-	later := func(why string) (answer, error) {
-		return answer{}, fault.New(fault.Later, a.cause(doing, why), networkHint)
+// request makes one request, and fails only for reasons that should pass.
+func (a *api) request(ctx context.Context, doing, method, path, bearer string, body requestBody) (apiResponse, error) {
+	later := func(why string) (apiResponse, error) {
+		return apiResponse{}, fault.New(fault.Later, a.describeFailure(doing, why), networkHint)
 	}
 	var content io.Reader
 	if body != nil {
@@ -144,7 +144,7 @@ func (a *api) exchange(ctx context.Context, doing, method, path, bearer string, 
 		return later(err.Error())
 	}
 	defer response.Body.Close()
-	var got answer
+	var got apiResponse
 	err = json.NewDecoder(response.Body).Decode(&got)
 	if response.StatusCode == http.StatusTooManyRequests || got.Code == codeTooFast || got.Code == codeUserTooFast {
 		seconds, _ := strconv.Atoi(response.Header.Get("x-ogw-ratelimit-reset")) // without it, the shortest wait
@@ -156,8 +156,8 @@ func (a *api) exchange(ctx context.Context, doing, method, path, bearer string, 
 	return got, nil
 }
 
-// cause words a failure, without the credentials that a proxy's error may repeat.
-func (a *api) cause(doing, why string) string {
+// describeFailure words a failure, without the credentials that a proxy's error may repeat.
+func (a *api) describeFailure(doing, why string) string {
 	why = strings.ReplaceAll(why, a.secret, "***")
 	if held := a.token.Load(); held != nil {
 		why = strings.ReplaceAll(why, held.value, "***")
@@ -166,7 +166,7 @@ func (a *api) cause(doing, why string) string {
 }
 
 // encode leaves < and & as they are: escaped, they would take six times the room.
-func encode[T fields | cardJSON](value T) []byte {
+func encode[T requestBody | cardJSON](value T) []byte {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

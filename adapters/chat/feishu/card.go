@@ -56,7 +56,7 @@ type buttonValue struct {
 
 func render(card channel.Card) (string, error) {
 	card, err := fit.Card(card, buttonsInRow, func(card channel.Card) bool {
-		return len(encode(fields{"content": compose(card)})) <= largestCard
+		return len(encode(requestBody{"content": compose(card)})) <= largestCard
 	})
 	if err != nil {
 		return "", err
@@ -68,14 +68,14 @@ func compose(card channel.Card) string {
 	out := cardJSON{Schema: "2.0"}
 	out.Config.UpdateMulti = true
 	if card.Title != "" {
-		out.Header = &header{Title: plain(card.Title), Template: colour(card.Tone)}
+		out.Header = &header{Title: plainText(card.Title), Template: colour(card.Tone)}
 	}
 	elements := []element{}
 	if card.Text != "" {
-		elements = append(elements, element{Tag: "div", Text: plain(card.Text)})
+		elements = append(elements, element{Tag: "div", Text: plainText(card.Text)})
 	}
 	if card.Output != "" {
-		elements = append(elements, output(card.Output))
+		elements = append(elements, codeBlock(card.Output))
 	}
 	for _, row := range card.Buttons {
 		elements = append(elements, buttonRow(row))
@@ -84,7 +84,7 @@ func compose(card channel.Card) string {
 	return string(encode(out))
 }
 
-func plain(text string) *element { return &element{Tag: "plain_text", Content: text} }
+func plainText(text string) *element { return &element{Tag: "plain_text", Content: text} }
 
 func colour(tone channel.Tone) string {
 	switch tone {
@@ -101,13 +101,13 @@ func colour(tone channel.Tone) string {
 	}
 }
 
-// output is a code block, the only thing that aligns columns. A block has no
+// codeBlock is a code block, the only thing that aligns columns. A block has no
 // escapes, so text that could end it, or be read as a mention, goes unaligned.
-func output(text string) element {
+func codeBlock(text string) element {
 	lower := strings.ToLower(text)
 	for _, markup := range []string{"```", "<at", "<person"} {
 		if strings.Contains(lower, markup) {
-			return element{Tag: "div", Text: plain(text)}
+			return element{Tag: "div", Text: plainText(text)}
 		}
 	}
 	return element{Tag: "markdown", Content: "```\n" + text + "\n```"}
@@ -118,7 +118,7 @@ func buttonRow(buttons []channel.Button) element {
 	row := element{Tag: "column_set", FlexMode: "flow"}
 	for _, button := range buttons {
 		row.Columns = append(row.Columns, element{Tag: "column", Width: "auto", Elements: []element{{
-			Tag: "button", Type: "primary", Text: plain(button.Label),
+			Tag: "button", Type: "primary", Text: plainText(button.Label),
 			Behaviors: []behavior{{Type: "callback", Value: buttonValue{button.Value}}},
 		}}})
 	}

@@ -21,12 +21,12 @@ import (
 	"kelix/loop/fault"
 )
 
-// settle is how long the client is given to react to each step.
-const settle = 300 * time.Millisecond
+// stepDelay is how long the client is given to react to each step.
+const stepDelay = 300 * time.Millisecond
 
 var (
-	varying     = regexp.MustCompile(`(Sec-Websocket-Key: |oapi-sdk-go/)\S+`)
-	serversWord = regexp.MustCompile(`\d+: stand-in [a-z ]+`)
+	varyingText     = regexp.MustCompile(`(Sec-Websocket-Key: |oapi-sdk-go/)\S+`)
+	serverErrorText = regexp.MustCompile(`\d+: stand-in [a-z ]+`)
 )
 
 // conversation plays the server's side of a golden file, and notes what the client does.
@@ -54,15 +54,15 @@ func play(t *testing.T, listener net.Listener, bot *feishu, script string) strin
 	defer stop()
 	bot.warn = func(warning string) {
 		cause, hint, _ := strings.Cut(warning, "; trying again: ")
-		c.client <- fmt.Sprintf("client warns %q %q", serversWord.FindString(cause), hint)
+		c.client <- fmt.Sprintf("client warns %q %q", serverErrorText.FindString(cause), hint)
 	}
 	go func() {
 		err := bot.Listen(ctx, func(in channel.Incoming) { c.client <- fmt.Sprintf("client takes %+v", in) })
 		if known, ok := errors.AsType[*fault.Error](err); ok && known.Kind == fault.Owner {
-			c.client <- fmt.Sprintf("client gives up %q %q", serversWord.FindString(known.Cause), known.Hint)
+			c.client <- fmt.Sprintf("client gives up %q %q", serverErrorText.FindString(known.Cause), known.Hint)
 			return
 		}
-		time.Sleep(settle / 2) // so that the server notes the end of the connection first
+		time.Sleep(stepDelay / 2) // so that the server notes the end of the connection first
 		c.client <- fmt.Sprintf("client returns %v", err)
 	}()
 	for line := range strings.Lines(script) {
@@ -71,7 +71,7 @@ func play(t *testing.T, listener net.Listener, bot *feishu, script string) strin
 			c.lines = append(c.lines, line)
 		case !strings.HasPrefix(line, "client "):
 			c.step(line)
-			time.Sleep(settle)
+			time.Sleep(stepDelay)
 			c.collect()
 		}
 	}
@@ -143,7 +143,7 @@ func (c *conversation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request, _ := httputil.DumpRequest(r, true) // what is missing shows in the comparison
-	c.client <- fmt.Sprintf("client asks %q", varying.ReplaceAllString(strings.ReplaceAll(string(request), c.host, "HOST"), "${1}*"))
+	c.client <- fmt.Sprintf("client asks %q", varyingText.ReplaceAllString(strings.ReplaceAll(string(request), c.host, "HOST"), "${1}*"))
 	answers := make(chan string, 1)
 	c.requests <- answers
 	select {

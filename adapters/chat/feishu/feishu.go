@@ -42,8 +42,8 @@ func (f *feishu) Send(ctx context.Context, user string, card channel.Card) (stri
 		return "", fmt.Errorf("feishu: %w", err)
 	}
 	// With the same UUID, a request that is repeated after a lost answer shows one card.
-	body := fields{"receive_id": user, "msg_type": "interactive", "content": content, "uuid": rand.Text()}
-	var sent answer
+	body := requestBody{"receive_id": user, "msg_type": "interactive", "content": content, "uuid": rand.Text()}
+	var sent apiResponse
 	err = f.sends.Do(ctx, user, func() (err error) {
 		sent, err = f.api.call(ctx, "writing to "+user, http.MethodPost, messagesPath+"?receive_id_type=open_id", body)
 		return err
@@ -58,7 +58,7 @@ func (f *feishu) Update(ctx context.Context, user, message string, card channel.
 	}
 	path := messagesPath + "/" + url.PathEscape(message)
 	return f.updates.Do(ctx, user, func() error {
-		_, err := f.api.call(ctx, "updating a card of "+user, http.MethodPatch, path, fields{"content": content})
+		_, err := f.api.call(ctx, "updating a card of "+user, http.MethodPatch, path, requestBody{"content": content})
 		return err
 	})
 }

@@ -26,8 +26,8 @@ type message struct {
 	Mentions []mention
 }
 
-// said reads a message, if it is text that a person wrote to this bot.
-func said(payload []byte, me string) (channel.Incoming, bool) {
+// parseMessage reads a message, if it is text that a person wrote to this bot.
+func parseMessage(payload []byte, me string) (channel.Incoming, bool) {
 	var body struct {
 		Event struct {
 			Sender struct {
@@ -88,8 +88,8 @@ func withNames(text string, mentions []mention, me string) (named string, mentio
 	return strings.TrimSpace(strings.NewReplacer(pairs...).Replace(text)), mentioned
 }
 
-// pressed reads a press. Cards go to private chats and cannot be forwarded, so none is in a group.
-func pressed(payload []byte) (channel.Incoming, bool) {
+// parseButtonPress reads a press. Cards go to private chats and cannot be forwarded, so none is in a group.
+func parseButtonPress(payload []byte) (channel.Incoming, bool) {
 	var body struct {
 		Header struct {
 			ID string `json:"event_id"`

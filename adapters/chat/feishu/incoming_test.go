@@ -15,7 +15,7 @@ func TestPostsAndMentionsBecomePlainText(t *testing.T) {
 		{"post", `{"title": "", "content": [[{"tag": "at", "user_id": "@_user_1"}, {"tag": "text", "text": " /quick"}],
 			[{"tag": "text", "text": "- see "}, {"tag": "a", "text": "this"}, {"tag": "img"}]]}`, "/quick\n- see this"},
 	} {
-		got, ok := said(fmt.Appendf(nil, `{"event": {"sender": {"sender_type": "user", "sender_id": {"open_id": "ou_pat"}},
+		got, ok := parseMessage(fmt.Appendf(nil, `{"event": {"sender": {"sender_type": "user", "sender_id": {"open_id": "ou_pat"}},
 			"message": {"message_id": "om_1", "chat_type": "group", "message_type": %q, "content": %q, "mentions": %s}}}`,
 			test.kind, test.content, mentions), "ou_bot")
 		if got.Text != test.want || ok != (test.want != "") {

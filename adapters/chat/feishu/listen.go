@@ -15,7 +15,7 @@ import (
 )
 
 // A connection that lasted this long was sound, and its end starts a new outage.
-const soundAfter = time.Minute
+const stableAfter = time.Minute
 
 // Listen connects again at its own pace, as the one that Feishu suggests leaves gaps of two minutes.
 func (f *feishu) Listen(ctx context.Context, take func(channel.Incoming)) error {
@@ -30,7 +30,7 @@ func (f *feishu) Listen(ctx context.Context, take func(channel.Incoming)) error 
 		}
 		if connected {
 			worked, warned = true, false
-			if time.Since(start) > soundAfter {
+			if time.Since(start) > stableAfter {
 				failures = 0
 			}
 		}
@@ -61,7 +61,7 @@ func (f *feishu) connect(ctx context.Context, take func(channel.Incoming)) (conn
 	}
 	client := longconn.Client{AppID: f.api.appID, Secret: f.api.secret, URL: f.api.url, HTTP: f.api.client, Dial: f.dial}
 	connected, err = client.Serve(ctx, handler(me.Bot.OpenID, take))
-	cause := f.api.cause("the long connection", err.Error())
+	cause := f.api.describeFailure("the long connection", err.Error())
 	refusal, refused := errors.AsType[longconn.Refusal](err)
 	switch {
 	case !refused:
@@ -92,10 +92,10 @@ func handler(me string, take func(channel.Incoming)) longconn.Handler {
 		}
 		switch body.Header.Type {
 		case "im.message.receive_v1":
-			handOver(said(event, me))
+			handOver(parseMessage(event, me))
 			return nil, nil
 		case "card.action.trigger":
-			handOver(pressed(event))
+			handOver(parseButtonPress(event))
 			return []byte("{}"), nil // no toast, and the card stays as it is
 		}
 		return nil, fmt.Errorf("no handler for the event %q", body.Header.Type)

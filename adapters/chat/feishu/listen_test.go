@@ -15,21 +15,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// pipes is a network in memory, on which a test's clock can skip every wait.
-type pipes struct {
+// memoryNetwork is a network in memory, on which a test's clock can skip every wait.
+type memoryNetwork struct {
 	conns  chan net.Conn
 	closed chan struct{}
 	once   sync.Once
 }
 
-func (p *pipes) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1} }
+func (p *memoryNetwork) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1} }
 
-func (p *pipes) Close() error {
+func (p *memoryNetwork) Close() error {
 	p.once.Do(func() { close(p.closed) })
 	return nil
 }
 
-func (p *pipes) Accept() (net.Conn, error) {
+func (p *memoryNetwork) Accept() (net.Conn, error) {
 	select {
 	case conn := <-p.conns:
 		return conn, nil
@@ -38,7 +38,7 @@ func (p *pipes) Accept() (net.Conn, error) {
 	}
 }
 
-func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
+func (p *memoryNetwork) dial(context.Context, string, string) (net.Conn, error) {
 	client, server := net.Pipe()
 	select {
 	case p.conns <- server:
@@ -51,7 +51,7 @@ func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
 // replay also fails if a goroutine outlives the conversation.
 func replay(t *testing.T, script string) (got string) {
 	synctest.Test(t, func(t *testing.T) {
-		network := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
+		network := &memoryNetwork{conns: make(chan net.Conn), closed: make(chan struct{})}
 		bot := New("cli_app", "the-secret", "http://"+network.Addr().String(), nil).(*feishu)
 		bot.dial, bot.api.client.Transport = network.dial, &http.Transport{DialContext: network.dial}
 		got = play(t, network, bot, script)

@@ -27,11 +27,11 @@ const (
 // Card returns the card with as much of its text and output as fits. The longer
 // of the two loses first, and loses its middle: a log ends with what went wrong.
 func Card(card channel.Card, buttonsInRow int, fits func(channel.Card) bool) (channel.Card, error) {
-	rows, dropped, err := buttons(card.Buttons, buttonsInRow)
+	rows, dropped, err := fitButtons(card.Buttons, buttonsInRow)
 	if err != nil {
 		return card, err
 	}
-	card.Buttons, card.Title = rows, line(card.Title, longestTitle)
+	card.Buttons, card.Title = rows, fitLine(card.Title, longestTitle)
 	card.Text, card.Output = strings.TrimSpace(printable(card.Text)), printable(card.Output)
 	if dropped > 0 {
 		card.Text = strings.TrimSpace(fmt.Sprintf("%s\n[… %d buttons cut …]", card.Text, dropped))
@@ -42,7 +42,7 @@ func Card(card channel.Card, buttonsInRow int, fits func(channel.Card) bool) (ch
 	if max(len(card.Text), len(card.Output)) <= largestPart && fits(card) {
 		return card, nil
 	}
-	text, output := cutter(card.Text), cutter(card.Output)
+	text, output := middleTruncator(card.Text), middleTruncator(card.Output)
 	within := func(size int) channel.Card {
 		card.Text, card.Output = text(size), output(size)
 		return card
@@ -50,7 +50,7 @@ func Card(card channel.Card, buttonsInRow int, fits func(channel.Card) bool) (ch
 	return within(sort.Search(largestPart, func(size int) bool { return !fits(within(size + 1)) })), nil
 }
 
-func buttons(rows [][]channel.Button, inRow int) (kept [][]channel.Button, dropped int, err error) {
+func fitButtons(rows [][]channel.Button, inRow int) (kept [][]channel.Button, dropped int, err error) {
 	room := mostButtons
 	for _, row := range rows {
 		take := min(len(row), room)
@@ -61,7 +61,7 @@ func buttons(rows [][]channel.Button, inRow int) (kept [][]channel.Button, dropp
 				return nil, 0, fmt.Errorf("the button %q has a value of %d bytes, and needs 1 to %d",
 					button.Label, size, channel.LongestValue)
 			}
-			row[i].Label = cmp.Or(line(button.Label, longestLabel), "…")
+			row[i].Label = cmp.Or(fitLine(button.Label, longestLabel), "…")
 		}
 		kept = slices.AppendSeq(kept, slices.Chunk(row, inRow))
 	}
@@ -79,7 +79,7 @@ func printable(text string) string {
 	return strings.TrimLeft(strings.TrimRightFunc(text, unicode.IsSpace), "\n")
 }
 
-func line(text string, longest int) string {
+func fitLine(text string, longest int) string {
 	text = strings.Join(strings.Fields(printable(text)), " ")
 	length := 0
 	for characters := uniseg.NewGraphemes(text); characters.Next(); {
@@ -91,9 +91,9 @@ func line(text string, longest int) string {
 	return text
 }
 
-// cutter returns a function that keeps at most size bytes from the two ends of
+// middleTruncator returns a function that keeps at most size bytes from the two ends of
 // the text. A flag or a family of emoji is one character, and is never split.
-func cutter(text string) func(size int) string {
+func middleTruncator(text string) func(size int) string {
 	bounds := []int{0}
 	for rest, state := text, -1; rest != ""; {
 		_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)

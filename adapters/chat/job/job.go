@@ -20,17 +20,17 @@ import (
 type Job string
 
 const (
-	orderFile  = "order.json"
+	specFile   = "order.json"
 	outputFile = "stdout"
 	exitFile   = "exit.json"
 )
 
-type order struct {
+type jobSpec struct {
 	Args []string `json:"args"`
 	Dir  string   `json:"dir"`
 }
 
-type exit struct {
+type exitRecord struct {
 	Code   int    `json:"code"`
 	Stderr string `json:"stderr"`
 }
@@ -40,9 +40,9 @@ func (j Job) path(name string) string { return filepath.Join(string(j), name) }
 // Start has the keeper, a command line that calls Keep, run the arguments in a
 // folder.
 func (j Job) Start(keeper, args []string, dir string) error {
-	data, err := json.Marshal(order{args, dir})
+	data, err := json.Marshal(jobSpec{args, dir})
 	if err == nil {
-		err = os.WriteFile(j.path(orderFile), data, 0o600)
+		err = os.WriteFile(j.path(specFile), data, 0o600)
 	}
 	if err != nil {
 		return err
@@ -64,18 +64,18 @@ func (j Job) Start(keeper, args []string, dir string) error {
 // Keep runs the job's command, and records how it ended.
 func (j Job) Keep() error {
 	const longestStderr = 16 << 10
-	var o order
-	if err := read(j.path(orderFile), &o); err != nil {
+	var o jobSpec
+	if err := read(j.path(specFile), &o); err != nil {
 		return err
 	}
 	if len(o.Args) == 0 {
-		return errors.New(j.path(orderFile) + " has no command")
+		return errors.New(j.path(specFile) + " has no command")
 	}
 	out, err := proc.Capture(proc.Tool{Args: o.Args, Dir: o.Dir, To: os.Stdout})
 	if err != nil {
 		out.Code, out.Stderr = 1, err.Error()
 	}
-	data, err := json.Marshal(exit{out.Code, prompt.Excerpt(out.Stderr, longestStderr)})
+	data, err := json.Marshal(exitRecord{out.Code, prompt.Excerpt(out.Stderr, longestStderr)})
 	if err != nil {
 		return err
 	}
@@ -98,14 +98,14 @@ const Killed = -1
 // Result returns what a job that has ended printed, and its exit status.
 func (j Job) Result() proc.Output {
 	stdout, _ := os.ReadFile(j.path(outputFile)) // one that never began has none
-	var e exit
+	var e exitRecord
 	if read(j.path(exitFile), &e) != nil {
 		e.Code = Killed
 	}
 	return proc.Output{Stdout: string(stdout), Stderr: e.Stderr, Code: e.Code}
 }
 
-func read[T order | exit](path string, into *T) error {
+func read[T jobSpec | exitRecord](path string, into *T) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err

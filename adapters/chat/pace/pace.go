@@ -43,7 +43,7 @@ type Lanes struct {
 }
 
 type lane struct {
-	turn    chan struct{}
+	lock    chan struct{}
 	limiter *rate.Limiter
 	callers int
 }
@@ -56,11 +56,11 @@ func New(each, all Limit) *Lanes {
 // Do makes a request in its turn. It waits out every Refusal, and a few faults
 // of the kind Later.
 func (l *Lanes) Do(ctx context.Context, name string, request func() error) error {
-	lane := l.enter(name)
-	defer l.leave(lane)
+	lane := l.acquire(name)
+	defer l.release(lane)
 	select {
-	case lane.turn <- struct{}{}:
-		defer func() { <-lane.turn }()
+	case lane.lock <- struct{}{}:
+		defer func() { <-lane.lock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -86,7 +86,7 @@ func (l *Lanes) Do(ctx context.Context, name string, request func() error) error
 	}
 }
 
-func (l *Lanes) enter(name string) *lane {
+func (l *Lanes) acquire(name string) *lane {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.lanes[name] == nil {
@@ -96,13 +96,13 @@ func (l *Lanes) enter(name string) *lane {
 				delete(l.lanes, other)
 			}
 		}
-		l.lanes[name] = &lane{turn: make(chan struct{}, 1), limiter: l.each.limiter()}
+		l.lanes[name] = &lane{lock: make(chan struct{}, 1), limiter: l.each.limiter()}
 	}
 	l.lanes[name].callers++
 	return l.lanes[name]
 }
 
-func (l *Lanes) leave(lane *lane) {
+func (l *Lanes) release(lane *lane) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	lane.callers--

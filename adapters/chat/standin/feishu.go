@@ -91,7 +91,7 @@ func (f *feishu) Press(user string, on Message, label string) string {
 	defer f.lock()()
 	return f.deliver("card.action.trigger", object{
 		"operator": object{"open_id": user},
-		"action":   object{"tag": "button", "value": object{"button": f.value(on, label)}},
+		"action":   object{"tag": "button", "value": object{"button": f.buttonValue(on, label)}},
 		"context":  object{"open_message_id": on.ID},
 	})
 }

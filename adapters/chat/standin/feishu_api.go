@@ -65,7 +65,7 @@ func (f *feishu) botInfo(feishuRequest) (int, object) {
 func (f *feishu) send(r feishuRequest) (int, object) {
 	user, uuid := r.fields["receive_id"], r.fields["uuid"]
 	if r.FormValue("receive_id_type") != "open_id" || !strings.HasPrefix(user, "ou_") || r.fields["msg_type"] != "interactive" {
-		f.violate("not a card to a person: " + user)
+		f.recordViolation("not a card to a person: " + user)
 		return failure(230001, "invalid request parameter")
 	}
 	return f.withCard(r, user, "messages to "+user, func(card Message) (int, object) {
@@ -94,17 +94,17 @@ func (f *feishu) withCard(r feishuRequest, user, limit string, show func(Message
 	refused := f.refuses(user)
 	switch {
 	// Feishu refuses for rate in two ways, and a test should meet both.
-	case refused && f.refusals%2 == 1, f.exceeds(r.Method+" requests", 50, 50):
+	case refused && f.refusals%2 == 1, f.exceedsLimit(r.Method+" requests", 50, 50):
 		return http.StatusTooManyRequests, object{"code": 99991400, "msg": "request trigger frequency limit"}
-	case refused, f.exceeds(limit, 5, 5):
+	case refused, f.exceedsLimit(limit, 5, 5):
 		return failure(230020, "this operation triggers the frequency limit")
 	case r.size > 30_000:
-		f.violate(fmt.Sprintf("a card's request of %d bytes", r.size))
+		f.recordViolation(fmt.Sprintf("a card's request of %d bytes", r.size))
 		return failure(230025, "the length of the message content reaches its limit")
 	}
 	card, err := readCard(r.fields["content"])
 	if err != nil {
-		f.violate(err.Error())
+		f.recordViolation(err.Error())
 		return failure(230099, "Failed to create card content: "+err.Error())
 	}
 	return show(card)

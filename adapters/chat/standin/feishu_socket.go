@@ -11,7 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-const answerWithin = 3 * time.Second
+const ackTimeout = 3 * time.Second
 
 // The fields of the long connection's protobuf frames. They are coded here, so
 // that the stand-in shares nothing with the client that it tests.
@@ -95,7 +95,7 @@ func (f *feishu) push() {
 	id := f.pending[0]
 	writeFrame(f.socket, 1, f.events[id], "type", "event", "message_id", id, "sum", "1", "seq", "0")
 	var deadline *time.Timer
-	deadline = time.AfterFunc(answerWithin, func() {
+	deadline = time.AfterFunc(ackTimeout, func() {
 		defer f.lock()()
 		if f.deadline == deadline {
 			f.resume()

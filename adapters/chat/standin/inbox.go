@@ -82,7 +82,7 @@ func (b *inbox) Violations() []string {
 	return slices.Clone(b.violations)
 }
 
-func (b *inbox) violate(what string) { b.violations = append(b.violations, what) }
+func (b *inbox) recordViolation(what string) { b.violations = append(b.violations, what) }
 
 // refuses reports whether a test has asked for this request to be refused.
 func (b *inbox) refuses(user string) bool {
@@ -97,15 +97,15 @@ func (b *inbox) refuses(user string) bool {
 	return true
 }
 
-// exceeds counts a request against a limit, and notes when it is one too many.
-func (b *inbox) exceeds(what string, perSecond rate.Limit, burst int) bool {
+// exceedsLimit counts a request against a limit, and notes when it is one too many.
+func (b *inbox) exceedsLimit(what string, perSecond rate.Limit, burst int) bool {
 	if b.limiters[what] == nil {
 		b.limiters[what] = rate.NewLimiter(perSecond, burst)
 	}
 	if b.limiters[what].Allow() {
 		return false
 	}
-	b.violate(fmt.Sprintf("more than %v a second: %s", perSecond, what))
+	b.recordViolation(fmt.Sprintf("more than %v a second: %s", perSecond, what))
 	return true
 }
 
@@ -118,7 +118,7 @@ func (b *inbox) find(id string) (user string, message *Message) {
 	return "", nil
 }
 
-func (b *inbox) value(on Message, label string) string {
+func (b *inbox) buttonValue(on Message, label string) string {
 	b.tb.Helper()
 	for _, button := range on.Buttons {
 		if button.Label == label {

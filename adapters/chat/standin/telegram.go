@@ -100,7 +100,7 @@ func (t *telegram) Press(user string, on Message, label string) string {
 	id := fmt.Sprint("q", t.serial)
 	t.unanswered[id] = true
 	return t.deliver("callback_query", object{
-		"id": id, "from": person(user), "data": t.value(on, label),
+		"id": id, "from": person(user), "data": t.buttonValue(on, label),
 		"message": object{"message_id": number(on.ID), "date": time.Now().Unix(), "chat": private(user)},
 	})
 }

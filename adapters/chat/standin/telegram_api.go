@@ -41,7 +41,7 @@ func (t *telegram) answer(r *http.Request) (int, object) {
 		delete(t.unanswered, id)
 		return http.StatusOK, object{"ok": true, "result": true}
 	}
-	t.violate("unknown method " + method)
+	t.recordViolation("unknown method " + method)
 	return refusal(http.StatusNotFound, "method not found")
 }
 
@@ -56,17 +56,17 @@ func refusal(status int, why string) (int, object) {
 func (t *telegram) show(r *http.Request, edit bool) (int, object) {
 	user := r.FormValue("chat_id")
 	if number(user) <= 0 {
-		t.violate("a message to " + user + ", which is not a person")
+		t.recordViolation("a message to " + user + ", which is not a person")
 		return refusal(http.StatusBadRequest, "chat not found")
 	}
 	// How long a burst in one chat may be is not documented.
-	if t.refuses(user) || t.exceeds("messages to "+user, 1, 35) || t.exceeds("messages", 30, 30) {
+	if t.refuses(user) || t.exceedsLimit("messages to "+user, 1, 35) || t.exceedsLimit("messages", 30, 30) {
 		return refusal(http.StatusTooManyRequests, "retry after 1")
 	}
 	text := r.FormValue("text")
 	buttons, err := telegramButtons(r.FormValue("reply_markup"))
 	if err := cmp.Or(err, t.checkText(text, r.FormValue("parse_mode"), r.FormValue("entities"))); err != nil {
-		t.violate(err.Error())
+		t.recordViolation(err.Error())
 		return refusal(http.StatusBadRequest, err.Error())
 	}
 	shown := text + r.FormValue("entities") + r.FormValue("reply_markup")
@@ -120,7 +120,7 @@ func (t *telegram) checkText(text, parseMode, entitiesJSON string) error {
 	}
 	// Telegram finds mentions by itself, and takes the message all the same.
 	if mention := regexp.MustCompile(`\B@\w{3,}`).FindString(string(utf16.Decode(outsideCode))); mention != "" {
-		t.violate("text became the mention " + mention)
+		t.recordViolation("text became the mention " + mention)
 	}
 	return nil
 }

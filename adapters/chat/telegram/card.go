@@ -26,12 +26,12 @@ type message struct {
 
 func render(card channel.Card) (message, error) {
 	card, err := fit.Card(card, buttonsInRow, func(card channel.Card) bool {
-		return units(mark(card.Tone)+card.Title+card.Text+card.Output)+len("\n\n\n\n") <= longestText
+		return utf16Length(toneEmoji(card.Tone)+card.Title+card.Text+card.Output)+len("\n\n\n\n") <= longestText
 	})
 	if err != nil {
 		return message{}, err
 	}
-	m := compose(card, (*message).prose)
+	m := compose(card, (*message).writeProse)
 	if len(m.entities) > mostEntities {
 		m = compose(card, func(m *message, text string, _ models.MessageEntityType) {
 			m.write(text, models.MessageEntityTypeCode)
@@ -44,7 +44,7 @@ func render(card channel.Card) (message, error) {
 }
 
 func compose(card channel.Card, prose func(*message, string, models.MessageEntityType)) message {
-	m := message{text: mark(card.Tone)}
+	m := message{text: toneEmoji(card.Tone)}
 	prose(&m, card.Title, models.MessageEntityTypeBold)
 	if card.Title != "" && card.Text != "" {
 		m.text += "\n\n"
@@ -57,25 +57,25 @@ func compose(card channel.Card, prose func(*message, string, models.MessageEntit
 	return m
 }
 
-func mark(tone channel.Tone) string {
+func toneEmoji(tone channel.Tone) string {
 	return map[channel.Tone]string{
 		channel.Working: "⏳ ", channel.Good: "✅ ", channel.NeedsYou: "🔔 ", channel.Bad: "❌ ",
 	}[tone]
 }
 
-// prose sets each @name and /command as code. Telegram would otherwise make a
+// writeProse sets each @name and /command as code. Telegram would otherwise make a
 // mention of the one, and of /new-project a link that sends /new.
-func (m *message) prose(text string, style models.MessageEntityType) {
+func (m *message) writeProse(text string, style models.MessageEntityType) {
 	written := 0
 	for i := 0; i < len(text); i++ {
-		if text[i] != '@' && text[i] != '/' || i > 0 && inName(text[i-1]) {
+		if text[i] != '@' && text[i] != '/' || i > 0 && isNameByte(text[i-1]) {
 			continue
 		}
 		if text[i] == '/' && i > 0 && strings.IndexByte(":/.", text[i-1]) >= 0 {
 			continue // part of an address or a path
 		}
 		end := i + 1
-		for end < len(text) && (inName(text[end]) || strings.IndexByte("-:/", text[end]) >= 0) {
+		for end < len(text) && (isNameByte(text[end]) || strings.IndexByte("-:/", text[end]) >= 0) {
 			end++
 		}
 		if end > i+1 {
@@ -87,18 +87,18 @@ func (m *message) prose(text string, style models.MessageEntityType) {
 	m.write(text[written:], style)
 }
 
-func inName(c byte) bool {
+func isNameByte(c byte) bool {
 	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
 func (m *message) write(text string, style models.MessageEntityType) {
 	if text != "" && style != "" {
-		m.entities = append(m.entities, models.MessageEntity{Type: style, Offset: units(m.text), Length: units(text)})
+		m.entities = append(m.entities, models.MessageEntity{Type: style, Offset: utf16Length(m.text), Length: utf16Length(text)})
 	}
 	m.text += text
 }
 
-func units(text string) int {
+func utf16Length(text string) int {
 	count := 0
 	for _, r := range text {
 		count += utf16.RuneLen(r)

@@ -11,8 +11,8 @@ import (
 	"kelix/adapters/chat/channel"
 )
 
-// said reads a message, if it is text that a person wrote to this bot.
-func said(m *models.Message, me models.User) (channel.Incoming, bool) {
+// parseMessage reads a message, if it is text that a person wrote to this bot.
+func parseMessage(m *models.Message, me models.User) (channel.Incoming, bool) {
 	if m == nil || m.From == nil || m.From.IsBot || m.SenderChat != nil || m.ViaBot != nil || m.ForwardOrigin != nil {
 		return channel.Incoming{}, false
 	}
@@ -44,13 +44,13 @@ func withoutMention(text, name string) (rest string, mentioned bool) {
 	text = strings.TrimSpace(text)
 	for i := 0; i+len(name) < len(text); i++ {
 		end := i + 1 + len(name)
-		if text[i] != '@' || !strings.EqualFold(text[i+1:end], name) || end < len(text) && inName(text[end]) {
+		if text[i] != '@' || !strings.EqualFold(text[i+1:end], name) || end < len(text) && isNameByte(text[end]) {
 			continue
 		}
 		switch {
 		case text[0] == '/' && i < len(firstWord(text)):
 			text = text[:i] + text[end:]
-		case i == 0 || !inName(text[i-1]):
+		case i == 0 || !isNameByte(text[i-1]):
 			text = text[:i] + strings.TrimPrefix(text[end:], " ")
 		default:
 			continue
@@ -61,7 +61,7 @@ func withoutMention(text, name string) (rest string, mentioned bool) {
 	return strings.TrimSpace(text), mentioned
 }
 
-func pressed(press *models.CallbackQuery) (channel.Incoming, bool) {
+func parseButtonPress(press *models.CallbackQuery) (channel.Incoming, bool) {
 	var chat models.Chat
 	var card int
 	switch on := press.Message; {

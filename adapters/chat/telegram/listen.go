@@ -28,7 +28,7 @@ func (t *telegram) Listen(ctx context.Context, take func(channel.Incoming)) erro
 	defer l.answers.Wait()
 	defer stop(nil)
 	if l.identify(running) {
-		poller, err := t.api(bot.WithHTTPClient(pollTimeout, l), bot.WithErrorsHandler(l.trouble),
+		poller, err := t.api(bot.WithHTTPClient(pollTimeout, l), bot.WithErrorsHandler(l.reportError),
 			bot.WithAllowedUpdates(bot.AllowedUpdates{"message", "callback_query"}))
 		if err != nil {
 			return err
@@ -63,16 +63,16 @@ func (l *listener) identify(ctx context.Context) bool {
 			return true
 		}
 		if ctx.Err() == nil {
-			l.trouble(err)
+			l.reportError(err)
 		}
-		if pace.Sleep(ctx, pace.Backoff(l.explain("connecting", err), failures)) != nil {
+		if pace.Sleep(ctx, pace.Backoff(l.classifyError("connecting", err), failures)) != nil {
 			return false
 		}
 	}
 }
 
-func (l *listener) trouble(err error) {
-	err = l.explain("reading messages", err)
+func (l *listener) reportError(err error) {
+	err = l.classifyError("reading messages", err)
 	if fault.Is(err, fault.Setup) {
 		l.stop(err)
 		return
@@ -110,24 +110,24 @@ func (l *listener) Do(request *http.Request) (*http.Response, error) {
 		for _, raw := range batch.Result {
 			var update models.Update
 			if json.Unmarshal(raw, &update) == nil && request.Context().Err() == nil {
-				l.handOver(request.Context(), update)
+				l.deliver(request.Context(), update)
 			}
 		}
 	}
 	return response, nil
 }
 
-func (l *listener) handOver(ctx context.Context, update models.Update) {
+func (l *listener) deliver(ctx context.Context, update models.Update) {
 	if press := update.CallbackQuery; press != nil {
 		l.answers.Go(func() {
 			// This only stops the button's spinner, and is refused for an old press.
 			_, _ = l.plain.AnswerCallbackQuery(ctx, &bot.AnswerCallbackQueryParams{CallbackQueryID: press.ID})
 		})
-		if in, ok := pressed(press); ok {
+		if in, ok := parseButtonPress(press); ok {
 			l.take(in)
 		}
 	}
-	if in, ok := said(update.Message, l.me); ok {
+	if in, ok := parseMessage(update.Message, l.me); ok {
 		l.take(in)
 	}
 }

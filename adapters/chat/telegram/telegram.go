@@ -96,7 +96,7 @@ func (t *telegram) show(ctx context.Context, user string, card channel.Card, req
 	if err != nil {
 		return err
 	}
-	return t.lanes.Do(ctx, user, func() error { return t.explain("writing to "+user, request(api, m)) })
+	return t.lanes.Do(ctx, user, func() error { return t.classifyError("writing to "+user, request(api, m)) })
 }
 
 // A preview would make Telegram fetch any address that an agent printed.
@@ -124,9 +124,9 @@ func (t *telegram) api(options ...bot.Option) (*bot.Bot, error) {
 	}, options...)...)
 }
 
-// explain sorts an error by who has to act. It never wraps one, because the
+// classifyError sorts an error by who has to act. It never wraps one, because the
 // token is in every URL, and a proxy's error page may repeat it.
-func (t *telegram) explain(doing string, err error) error {
+func (t *telegram) classifyError(doing string, err error) error {
 	if err == nil {
 		return nil
 	}

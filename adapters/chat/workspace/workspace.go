@@ -114,13 +114,13 @@ func (w Workspace) Create(name, template string) (Project, error) {
 		return project, err
 	}
 	defer os.RemoveAll(draft)
-	if err := furnish(draft, template); err != nil {
+	if err := initProject(draft, template); err != nil {
 		return project, fmt.Errorf("creating %s: %w", name, err)
 	}
 	return project, os.Rename(draft, project.Path)
 }
 
-func furnish(dir, template string) error {
+func initProject(dir, template string) error {
 	settings, err := os.ReadFile(template)
 	if err == nil {
 		_, err = scaffold.Write(dir, scaffold.Settings{})

@@ -4,14 +4,14 @@
 import { byId, el, update } from "./dom.js";
 import { post } from "./server.js";
 
-/** @import {Order, Task} from "./types.js" */
+/** @import {ActionRequest, Task} from "./types.js" */
 
 /**
  * The held change whose diff was shown last, by task. As on the command line,
  * a decision is about that one, even if another has taken its place.
  * @type {Map<string | undefined, string>}
  */
-export const seen = new Map();
+export const shownChanges = new Map();
 /** @type {Set<string>} what is on its way, so that a double click acts once */
 const pending = new Set();
 
@@ -25,15 +25,15 @@ export function announce(text, failed) {
   place.replaceChildren(note);
 }
 
-/** @param {string} action @param {Order} order */
-async function send(action, order) {
-  const key = `${action} ${order.task}`;
+/** @param {string} action @param {ActionRequest} request */
+async function send(action, request) {
+  const key = `${action} ${request.task}`;
   if (pending.has(key)) return false;
   pending.add(key);
   document.body.classList.add("sending");
   try {
-    const { message } = await post(action, { ...order, change: order.change && (seen.get(order.task) ?? order.change) });
-    seen.delete(order.task);
+    const { message } = await post(action, { ...request, change: request.change && (shownChanges.get(request.task) ?? request.change) });
+    shownChanges.delete(request.task);
     /** @type {HTMLDialogElement} */ (byId("task")).close();
     announce(message, false);
     return true;
@@ -46,21 +46,21 @@ async function send(action, order) {
   }
 }
 
-/** @param {string} label @param {string} action @param {Order} order @param {string} [style] */
-export const button = (label, action, order, style) =>
-  el("button", { type: "button", class: style, "aria-label": order.task && `${label} ${order.task}`, onclick: () => send(action, order) }, label);
+/** @param {string} label @param {string} action @param {ActionRequest} request @param {string} [style] */
+export const button = (label, action, request, style) =>
+  el("button", { type: "button", class: style, "aria-label": request.task && `${label} ${request.task}`, onclick: () => send(action, request) }, label);
 
-/** @param {string} label @param {string} action @param {Order} order @param {string} prompt @param {string} [style] */
-function form(label, action, order, prompt, style) {
+/** @param {string} label @param {string} action @param {ActionRequest} request @param {string} prompt @param {string} [style] */
+function form(label, action, request, prompt, style) {
   /** @param {Event} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     const fields = /** @type {HTMLFormElement} */ (event.target);
-    if (await send(action, { ...order, text: String(new FormData(fields).get("text")) })) fields.reset();
+    if (await send(action, { ...request, text: String(new FormData(fields).get("text")) })) fields.reset();
   };
   return el("form", { "data-key": action, onsubmit },
-    el("input", { name: "text", required: true, autocomplete: "off", placeholder: prompt, "aria-label": `${prompt} (${order.task})` }),
-    el("button", { class: style, "aria-label": `${label} ${order.task}` }, label));
+    el("input", { name: "text", required: true, autocomplete: "off", placeholder: prompt, "aria-label": `${prompt} (${request.task})` }),
+    el("button", { class: style, "aria-label": `${label} ${request.task}` }, label));
 }
 
 /**
@@ -69,9 +69,9 @@ function form(label, action, order, prompt, style) {
  * @param {string} change the held change that the owner has been shown, or ""
  */
 export function controls(task, change) {
-  const order = { task: task.id };
-  if (change) return [button("Approve", "approve", { ...order, change }, "primary"), form("Reject", "reject", { ...order, change }, "Reason to reject")];
-  if (task.question) return [form("Answer", "answer", order, "Your answer", "primary")];
-  if (task.state === "proposed") return [button("Approve", "approve", order)];
-  return ["blocked", "reverted"].includes(task.state) ? [button("Retry", "retry", order)] : [];
+  const request = { task: task.id };
+  if (change) return [button("Approve", "approve", { ...request, change }, "primary"), form("Reject", "reject", { ...request, change }, "Reason to reject")];
+  if (task.question) return [form("Answer", "answer", request, "Your answer", "primary")];
+  if (task.state === "proposed") return [button("Approve", "approve", request)];
+  return ["blocked", "reverted"].includes(task.state) ? [button("Retry", "retry", request)] : [];
 }

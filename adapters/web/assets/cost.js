@@ -2,7 +2,7 @@
 // What the agents have used each day, the latest first.
 
 import { byId, el, update } from "./dom.js";
-import { amount, dollars, empty } from "./format.js";
+import { compactNumber, dollars, empty } from "./format.js";
 
 const dates = new Intl.DateTimeFormat(undefined, { weekday: "short", month: "short", day: "numeric" });
 
@@ -18,6 +18,6 @@ export function showCost(days) {
       el("th", { scope: "row" }, dates.format(new Date(`${day.date}T12:00`))),
       el("td", { class: "share" }, el("i", { style: `width: ${(100 * (day[measure] ?? 0)) / most}%` })),
       el("td", {}, day.cost_usd === null ? "no price" : dollars(day.cost_usd)),
-      el("td", {}, amount(day.tokens)),
+      el("td", {}, compactNumber(day.tokens)),
       el("td", {}, String(day.calls)))))));
 }

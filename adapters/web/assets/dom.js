@@ -6,7 +6,7 @@
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => void)>} Props */
 
 const handlers = ["onclick", "onsubmit"];
-const shapes = ["svg", "path"];
+const svgTags = ["svg", "path"];
 
 /**
  * Makes an element. `data-key` tells it from its siblings in an update.
@@ -15,7 +15,7 @@ const shapes = ["svg", "path"];
  * @param {...(Child | Child[])} children
  */
 export function el(tag, props = {}, ...children) {
-  const node = shapes.includes(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = svgTags.includes(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(props)) {
     if (typeof value === "function") Reflect.set(node, name, value);
     else if (value !== undefined && value !== false) setAttribute(node, name, value === true ? "" : String(value));

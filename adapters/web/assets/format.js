@@ -7,7 +7,7 @@ import { el } from "./dom.js";
  * Each state has a sign as well as a colour.
  * @type {Record<string, [sign: string, tone: string]>}
  */
-const looks = {
+const stateStyles = {
   verified: ["✓", "good"], landed: ["✓", "good"], closed: ["✓", "good"], done: ["✓", "good"],
   running: ["●", "busy"], active: ["●", "busy"],
   held: ["◆", "warn"], question: ["?", "warn"], asked: ["?", "warn"], claimed: ["~", "warn"], changed: ["≠", "warn"],
@@ -18,10 +18,10 @@ const looks = {
 };
 
 /** @param {string} state */
-export const tone = (state) => looks[state]?.[1] ?? "quiet";
+export const tone = (state) => stateStyles[state]?.[1] ?? "quiet";
 
 /** @param {string} state */
-export const sign = (state) => el("span", { class: "sign", "aria-hidden": "true" }, looks[state]?.[0] ?? "–");
+export const sign = (state) => el("span", { class: "sign", "aria-hidden": "true" }, stateStyles[state]?.[0] ?? "–");
 
 /** @param {string} state */
 export const badge = (state) => el("span", { class: `badge ${tone(state)}` }, sign(state), state);
@@ -32,13 +32,13 @@ export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 /** @param {number} n */
-export const amount = (n) => compact.format(n);
+export const compactNumber = (n) => compact.format(n);
 
 /** @param {number} usd */
 export const dollars = (usd) => `$${usd.toFixed(2)}`;
 
 /** The price where one was reported, else the tokens. @param {?number} usd @param {number} tokens */
-export const cost = (usd, tokens) => (usd !== null ? dollars(usd) : tokens ? `${amount(tokens)} tokens` : "");
+export const cost = (usd, tokens) => (usd !== null ? dollars(usd) : tokens ? `${compactNumber(tokens)} tokens` : "");
 
 /** @param {number} milliseconds */
 export function duration(milliseconds) {
@@ -48,13 +48,13 @@ export function duration(milliseconds) {
   return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
 }
 
-const moments = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const timeFormat = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 /** @param {string | number} time */
-export const moment = (time) => moments.format(new Date(time));
+export const dateTime = (time) => timeFormat.format(new Date(time));
 
 /** @param {import("./types.js").Problem} problem */
-export const sentence = ({ cause, hint }) => (hint ? `${cause}; ${hint}` : cause);
+export const problemText = ({ cause, hint }) => (hint ? `${cause}; ${hint}` : cause);
 
 /** @param {string} text */
 export const empty = (text) => el("p", { class: "empty" }, text);

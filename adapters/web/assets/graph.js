@@ -1,58 +1,58 @@
 // @ts-check
 // The dependency graph, with the search and the filters that cut it down.
 
-import { useArrows } from "./arrows.js";
+import { useArrowKeys } from "./arrow_keys.js";
 import { byId, el, update } from "./dom.js";
 import { count, empty, sign, tone } from "./format.js";
-import { place } from "./layout.js";
+import { placeTasks } from "./graph_layout.js";
 import { openTask } from "./task.js";
 
 /** @import {Status, Task} from "./types.js" */
-/** @typedef {{task: Task, x: number, y: number}} Spot */
+/** @typedef {{task: Task, x: number, y: number}} PlacedTask */
 /** @typedef {{width: number, height: number, across: number, down: number}} Size */
 
 const states = ["running", "held", "blocked", "reverted", "claimed", "proposed", "ready", "waiting", "verified"];
 /** Beyond this many tasks, a node shows no title. */
-const crowd = 120;
-const roomy = { width: 208, height: 28, across: 244, down: 35 };
-const tight = { width: 74, height: 24, across: 98, down: 28 };
+const mostWithTitles = 120;
+const largeNode = { width: 208, height: 28, across: 244, down: 35 };
+const smallNode = { width: 74, height: 24, across: 98, down: 28 };
 const margin = 14;
 
 const graph = byId("graph");
-const find = /** @type {HTMLInputElement} */ (byId("find"));
-const keepStop = useArrows(graph);
+const searchBox = /** @type {HTMLInputElement} */ (byId("find"));
+const restoreTabStop = useArrowKeys(graph);
 /** @type {Set<string>} */
-const chosen = new Set();
+const stateFilter = new Set();
 /** @type {Status | undefined} */
 let latest;
 /** @type {{from: string, to: string, path: string, isFar: boolean}[]} */
 let edges = [];
 /** The task whose edges stand out. */
-let traced = "";
+let highlighted = "";
 
 const redraw = () => latest && showGraph(latest);
-find.addEventListener("input", redraw);
+searchBox.addEventListener("input", redraw);
 window.addEventListener("resize", redraw);
 for (const name of ["focusin", "focusout", "pointerover", "pointerleave"]) {
   graph.addEventListener(name, ({ target }) => {
-    traced = (name !== "focusout" && target instanceof Element && target.closest("button")?.dataset.key) || "";
-    byId("traced")?.setAttribute("d", tracedPath());
+    highlighted = (name !== "focusout" && target instanceof Element && target.closest("button")?.dataset.key) || "";
+    byId("traced")?.setAttribute("d", highlightedPath());
   });
 }
 
-const tracedPath = () => edges.filter(({ from, to }) => from === traced || to === traced).map(({ path }) => path).join("");
+const highlightedPath = () => edges.filter(({ from, to }) => from === highlighted || to === highlighted).map(({ path }) => path).join("");
 
 /** @param {Status} status */
 export function showGraph(status) {
   latest = status;
   showFilters(status.tasks);
-  const words = find.value.toLowerCase().split(/\s+/);
+  const words = searchBox.value.toLowerCase().split(/\s+/);
   const tasks = status.tasks.filter((task) => {
     const text = [task.id, task.title, task.phase, ...task.reqs].join(" ").toLowerCase();
-    return (!chosen.size || chosen.has(task.state)) && words.every((word) => text.includes(word));
+    return (!stateFilter.size || stateFilter.has(task.state)) && words.every((word) => text.includes(word));
   });
   update(graph, tasks.length ? canvas(status, tasks) : empty(status.tasks.length ? "No task matches." : "The backlog has no tasks."));
-  keepStop();
+  restoreTabStop();
 }
 
 /** @param {Task[]} tasks */
@@ -60,21 +60,21 @@ function showFilters(tasks) {
   update(byId("filters"), states.map((state) => {
     const n = tasks.filter((task) => task.state === state).length;
     const onclick = () => {
-      if (!chosen.delete(state)) chosen.add(state);
+      if (!stateFilter.delete(state)) stateFilter.add(state);
       redraw();
     };
-    return (n > 0 || chosen.has(state)) &&
-      el("button", { type: "button", class: `badge ${tone(state)}`, "data-key": state, "aria-pressed": String(chosen.has(state)), onclick }, sign(state), `${n} ${state}`);
+    return (n > 0 || stateFilter.has(state)) &&
+      el("button", { type: "button", class: `badge ${tone(state)}`, "data-key": state, "aria-pressed": String(stateFilter.has(state)), onclick }, sign(state), `${n} ${state}`);
   }));
 }
 
 /** @param {Status} status @param {Task[]} tasks */
 function canvas(status, tasks) {
-  const size = tasks.length > crowd ? tight : roomy;
+  const size = tasks.length > mostWithTitles ? smallNode : largeNode;
   const across = Math.max(1, Math.floor((graph.clientWidth - 2 * margin - size.width) / size.across) + 1);
   const titles = new Map(status.phases.map((phase) => [phase.id, phase.title]));
-  /** @type {Spot[]} */
-  const spots = [];
+  /** @type {PlacedTask[]} */
+  const placed = [];
   const labels = [];
   let top = 8;
   for (const phase of new Set([...titles.keys(), ...tasks.map((task) => task.phase)])) {
@@ -83,20 +83,20 @@ function canvas(status, tasks) {
     const name = phase ? `${phase} ${titles.get(phase) ?? ""}` : "No phase";
     labels.push(el("h3", { style: `top: ${top}px` }, `${name} · ${count(members.length, "task")}`));
     const first = top + 24;
-    for (const [task, { column, row }] of place(members, across)) {
-      spots.push({ task, x: margin + column * size.across, y: first + row * size.down });
+    for (const [task, { column, row }] of placeTasks(members, across)) {
+      placed.push({ task, x: margin + column * size.across, y: first + row * size.down });
       top = Math.max(top, first + (row + 1) * size.down + 4);
     }
   }
-  const width = spots.reduce((most, { x }) => Math.max(most, x), 0) + size.width + margin;
+  const width = placed.reduce((most, { x }) => Math.max(most, x), 0) + size.width + margin;
   return el("div", { class: "canvas", style: `width: ${width}px; height: ${top}px; --width: ${size.width}px; --height: ${size.height}px` },
-    drawEdges(spots, size), labels, spots.map((spot) => node(spot, size)));
+    drawEdges(placed, size), labels, placed.map((each) => node(each, size)));
 }
 
-/** @param {Spot[]} spots @param {Size} size */
-function drawEdges(spots, size) {
-  const byID = new Map(spots.map((spot) => [spot.task.id, spot]));
-  edges = spots.flatMap((to) => to.task.deps.flatMap((id) => {
+/** @param {PlacedTask[]} placed @param {Size} size */
+function drawEdges(placed, size) {
+  const byID = new Map(placed.map((each) => [each.task.id, each]));
+  edges = placed.flatMap((to) => to.task.deps.flatMap((id) => {
     const from = byID.get(id);
     if (!from) return [];
     const [x1, y1, x2, y2] = [from.x + size.width, from.y + size.height / 2, to.x, to.y + size.height / 2];
@@ -111,15 +111,15 @@ function drawEdges(spots, size) {
   const paths = (far) => edges.filter(({ isFar }) => isFar === far).map(({ path }) => path).join("");
   return el("svg", { "aria-hidden": "true" },
     el("path", { d: paths(false) }),
-    el("path", { class: "far", d: size === roomy ? paths(true) : "" }),
-    el("path", { id: "traced", d: tracedPath() }));
+    el("path", { class: "far", d: size === largeNode ? paths(true) : "" }),
+    el("path", { id: "traced", d: highlightedPath() }));
 }
 
-/** @param {Spot} spot @param {Size} size */
+/** @param {PlacedTask} each @param {Size} size */
 function node({ task, x, y }, size) {
   const label = `${task.id}: ${task.title}, ${task.state}${task.deps.length ? `, after ${task.deps.join(", ")}` : ""}`;
   return el("button", {
     type: "button", class: `node ${tone(task.state)}`, tabindex: -1, "data-key": task.id, title: label, "aria-label": label,
     style: `left: ${x}px; top: ${y}px`, onclick: () => openTask(task.id),
-  }, sign(task.state), el("code", {}, task.id), size === roomy && el("span", { class: "title" }, task.title));
+  }, sign(task.state), el("code", {}, task.id), size === largeNode && el("span", { class: "title" }, task.title));
 }

@@ -3,7 +3,7 @@
 
 import { button } from "./actions.js";
 import { byId, el, update } from "./dom.js";
-import { badge, cost, moment, sentence } from "./format.js";
+import { badge, cost, dateTime, problemText } from "./format.js";
 
 /** @param {string} name @param {import("./types.js").Status} status */
 export function showHeader(name, status) {
@@ -29,9 +29,9 @@ export function showBanners(state, connected) {
   const status = state?.status;
   const texts = [
     !connected && "The connection to kelix serve is lost, so this may be out of date. If it was restarted, open the new URL.",
-    state?.problem && `The project cannot be read: ${sentence(state.problem)}`,
+    state?.problem && `The project cannot be read: ${problemText(state.problem)}`,
     state?.for_agent && "An agent started this dashboard, so it cannot approve, reject or answer.",
-    status?.retry_at && `No agent is called before ${moment(status.retry_at)}: ${status.retry_reason}`,
+    status?.retry_at && `No agent is called before ${dateTime(status.retry_at)}: ${status.retry_reason}`,
     status?.shallow && "This is a shallow clone, so older receipts are not seen; run git fetch --unshallow.",
     ...(status?.flaky ?? []).map((command) => `A check failed, and then passed on the same code: ${command}`),
   ];

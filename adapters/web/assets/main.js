@@ -4,11 +4,11 @@
 import { showCost } from "./cost.js";
 import { showGraph } from "./graph.js";
 import { showBanners, showHeader } from "./header.js";
-import { addOutput, forgetOutput, showLanes } from "./live.js";
+import { addOutput, clearOutput, showWorkers } from "./workers.js";
 import { showNeeds } from "./needs.js";
 import { showPhases } from "./phases.js";
 import { follow } from "./server.js";
-import { noteTasks } from "./task.js";
+import { setTasks } from "./task.js";
 import { showTimeline } from "./timeline.js";
 
 /** @type {import("./types.js").State | undefined} */
@@ -17,7 +17,7 @@ let latest;
 follow({
   connection(up) {
     showBanners(latest, up);
-    if (up) forgetOutput(); // a new stream sends it again
+    if (up) clearOutput(); // a new stream sends it again
   },
   state(state) {
     latest = state;
@@ -29,9 +29,9 @@ follow({
     showGraph(state.status);
     showTimeline(state.attempts ?? []);
     showCost(state.days ?? []);
-    noteTasks(state.status.tasks);
+    setTasks(state.status.tasks);
   },
-  lanes: showLanes,
+  lanes: showWorkers,
   output: addOutput,
 });
 

@@ -1,7 +1,7 @@
 // @ts-check
 // Talks to kelix serve. URLs are relative, and so carry the token in the page's path.
 
-import { sentence } from "./format.js";
+import { problemText } from "./format.js";
 
 /** @param {string} url @param {RequestInit} [options] */
 async function request(url, options) {
@@ -9,22 +9,22 @@ async function request(url, options) {
     throw new Error("kelix serve does not answer");
   });
   const isJSON = response.headers.get("Content-Type") === "application/json";
-  if (!response.ok) throw new Error(isJSON ? sentence(await response.json()) : await response.text());
+  if (!response.ok) throw new Error(isJSON ? problemText(await response.json()) : await response.text());
   return response.json();
 }
 
 /** @param {string} id @param {string} began @returns {Promise<import("./types.js").Detail>} */
 export const readTask = (id, began) => request(`task?${new URLSearchParams({ id, began })}`);
 
-/** @param {string} action @param {import("./types.js").Order} order @returns {Promise<{message: string}>} */
-export const post = (action, order) =>
-  request(`actions/${action}`, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(order) });
+/** @param {string} action @param {import("./types.js").ActionRequest} body @returns {Promise<{message: string}>} */
+export const post = (action, body) =>
+  request(`actions/${action}`, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 
 /**
  * Follows the server while the page is in view: a browser allows a host only a
  * few connections, which tabs in the background would use up.
  * @param {{connection(up: boolean): void, state(state: import("./types.js").State): void,
- *   lanes(lanes: import("./types.js").Lane[]): void, output(output: {step: number, text: string}): void}} on
+ *   lanes(lanes: import("./types.js").WorkerActivity[]): void, output(output: {step: number, text: string}): void}} on
  */
 export function follow(on) {
   /** @type {EventSource | undefined} */

@@ -1,11 +1,11 @@
 // @ts-check
 // The dialog for one task: its notes, its attempts, and one attempt's diff and output.
 
-import { announce, controls, seen } from "./actions.js";
+import { announce, controls, shownChanges } from "./actions.js";
 import { diffOf } from "./diff.js";
 import { byId, el, update } from "./dom.js";
-import { badge, cost, duration, empty, moment } from "./format.js";
-import { gist } from "./gist.js";
+import { badge, cost, duration, empty, dateTime } from "./format.js";
+import { readableOutput } from "./agent_output.js";
 import { readTask } from "./server.js";
 
 /** @import {Detail, Task} from "./types.js" */
@@ -26,7 +26,7 @@ export const taskLink = (id) => el("button", { type: "button", class: "link", "a
  * An open dialog says that its task has changed, but never swaps a diff under the reader.
  * @param {Task[]} now
  */
-export function noteTasks(now) {
+export function setTasks(now) {
   tasks = now;
   if (!dialog.open || !shown) return;
   const { id, state, change } = shown;
@@ -42,7 +42,7 @@ export async function openTask(id, began = "") {
     const detail = await readTask(id, began);
     if (request !== lastRequest) return;
     shown = detail.task;
-    if (detail.change) seen.set(id, detail.change);
+    if (detail.change) shownChanges.set(id, detail.change);
     update(dialog, el("div", { "data-key": id }, heading(id, detail), body(id, detail)));
     if (!dialog.open) dialog.showModal();
     if (!began) dialog.scrollTop = 0;
@@ -77,7 +77,7 @@ function body(id, detail) {
     outputs.length > 0 && el("h3", {}, "Output"),
     outputs.map((output) => el("details", { class: "file", "data-key": `${detail.shown} ${output.label}`, open: output.failed },
       el("summary", {}, el("code", {}, output.label), " ", badge(output.failed ? "failed" : "done")),
-      el("pre", { class: "log" }, gist(output.text) || "It printed nothing."))));
+      el("pre", { class: "log" }, readableOutput(output.text) || "It printed nothing."))));
 }
 
 /** @param {Task} task */
@@ -103,7 +103,7 @@ function attemptList(id, { attempts, shown }) {
     return el("li", {}, el("button", { type: "button", "aria-pressed": String(i === shown), onclick: () => openTask(id, attempt.began) },
       el("strong", {}, `${attempt.role || "executor"} #${attempt.number}`),
       badge(attempt.outcome),
-      el("small", {}, [moment(attempt.began), took, cost(attempt.cost_usd, attempt.tokens)].filter(Boolean).join(" · ")),
+      el("small", {}, [dateTime(attempt.began), took, cost(attempt.cost_usd, attempt.tokens)].filter(Boolean).join(" · ")),
       attempt.reason && el("span", { class: "soft" }, attempt.reason)));
   }));
 }

@@ -1,16 +1,16 @@
 // @ts-check
 // The latest attempts, a row for each worker.
 
-import { useArrows } from "./arrows.js";
+import { useArrowKeys } from "./arrow_keys.js";
 import { byId, el, update } from "./dom.js";
-import { duration, empty, moment, sign, tone } from "./format.js";
+import { duration, empty, dateTime, sign, tone } from "./format.js";
 import { openTask } from "./task.js";
 
 /** @import {Attempt} from "./types.js" */
 /** @typedef {{attempt: Attempt, from: number, to: number}} Span */
 
 const timeline = byId("timeline");
-const keepStop = useArrows(timeline);
+const restoreTabStop = useArrowKeys(timeline);
 
 /** @param {Attempt[]} attempts */
 export function showTimeline(attempts) {
@@ -25,7 +25,7 @@ export function showTimeline(attempts) {
   const ticks = Math.max(1, Math.floor(width / 190));
   const isBrief = timeAt(1) - timeAt(0) < 2 * 60_000 * ticks;
   /** @param {number} time */
-  const tick = (time) => (isBrief ? `${moment(time)}:${String(new Date(time).getSeconds()).padStart(2, "0")}` : moment(time));
+  const tick = (time) => (isBrief ? `${dateTime(time)}:${String(new Date(time).getSeconds()).padStart(2, "0")}` : dateTime(time));
   const wasAtEnd = timeline.scrollLeft + timeline.clientWidth >= timeline.scrollWidth - 4;
   update(timeline, el("div", { class: "rows", style: `width: ${width}px` },
     rows.map((row, i) => el("div", { class: "row", "data-key": workers[i] },
@@ -33,7 +33,7 @@ export function showTimeline(attempts) {
       el("div", { class: "track" }, row.map((span) => bar(span, position))))),
     el("div", { class: "axis", "aria-hidden": "true" }, Array.from({ length: ticks }, (_, i) => el("small", {}, tick(timeAt(i / ticks)))))));
   if (wasAtEnd) timeline.scrollLeft = timeline.scrollWidth;
-  keepStop();
+  restoreTabStop();
 }
 
 /**
@@ -72,7 +72,7 @@ function scale(spans) {
 /** @param {Span} span @param {(time: number) => number} position */
 function bar({ attempt, from, to }, position) {
   const who = `${attempt.task} ${attempt.role}`.trim();
-  const label = `${who}, attempt ${attempt.number}: ${attempt.outcome}, ${duration(to - from)} from ${moment(from)}`;
+  const label = `${who}, attempt ${attempt.number}: ${attempt.outcome}, ${duration(to - from)} from ${dateTime(from)}`;
   return el("button", {
     type: "button", class: `span ${tone(attempt.outcome)}${attempt.role ? " role" : ""}`, tabindex: -1, "data-key": attempt.began, title: label, "aria-label": label,
     style: `left: ${100 * position(from)}%; width: ${100 * (position(to) - position(from))}%`, onclick: () => openTask(attempt.task, attempt.began),

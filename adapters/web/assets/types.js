@@ -5,7 +5,7 @@
 /** @typedef {Problem & {kind?: string, task?: string, command?: string}} Need */
 /** @typedef {{id: string, title: string, state: string, reqs: {id: string, state: string, commits: string[]}[]}} Phase */
 /** @typedef {{date: string, calls: number, tokens: number, cost_usd: ?number}} Day */
-/** @typedef {{task?: string, change?: string, text?: string}} Order */
+/** @typedef {{task?: string, change?: string, text?: string}} ActionRequest */
 
 /**
  * @typedef {{id: string, title: string, state: string, phase: string, reqs: string[], deps: string[], commit: string,
@@ -30,7 +30,7 @@
 
 /**
  * @typedef {{worker: number, subject: string, title: string, began: string, doing: string, outcome: string,
- *   steps: ?{id: number, label: string}[]}} Lane
+ *   steps: ?{id: number, label: string}[]}} WorkerActivity
  */
 
 /**

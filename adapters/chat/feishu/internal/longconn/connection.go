@@ -15,7 +15,7 @@ import (
 const (
 	defaultPingSeconds = 120
 	mostPingSeconds    = 24 * 60 * 60
-	pongWithin         = 5 * time.Second
+	pongTimeout        = 5 * time.Second
 	writeTimeout       = 10 * time.Second
 )
 
@@ -31,7 +31,7 @@ type connection struct {
 	socket  *websocket.Conn
 	writing sync.Mutex
 	service uint64
-	parts   parts
+	parts   partialEvents
 	// In seconds: the interval that the server asked for last, and the one that is running.
 	nextInterval, interval atomic.Int64
 }
@@ -52,10 +52,10 @@ func (c *connection) configure(given config) {
 }
 
 // serve returns the first reason for which the connection ended.
-func (c *connection) serve(ctx context.Context, hangUp context.CancelCauseFunc, handle Handler) error {
+func (c *connection) serve(ctx context.Context, disconnect context.CancelCauseFunc, handle Handler) error {
 	var pinging sync.WaitGroup
-	pinging.Go(func() { hangUp(c.ping(ctx)) })
-	hangUp(c.read(ctx, handle))
+	pinging.Go(func() { disconnect(c.ping(ctx)) })
+	disconnect(c.read(ctx, handle))
 	pinging.Wait()
 	return context.Cause(ctx)
 }
@@ -77,7 +77,7 @@ func (c *connection) ping(ctx context.Context) error {
 func (c *connection) read(ctx context.Context, handle Handler) error {
 	for ctx.Err() == nil {
 		// Writes still succeed when the other side is gone, so two missing pongs must tell.
-		if err := c.socket.SetReadDeadline(time.Now().Add(2*time.Duration(c.interval.Load())*time.Second + pongWithin)); err != nil {
+		if err := c.socket.SetReadDeadline(time.Now().Add(2*time.Duration(c.interval.Load())*time.Second + pongTimeout)); err != nil {
 			return err
 		}
 		kind, data, err := c.socket.ReadMessage()
@@ -103,14 +103,14 @@ func (c *connection) receive(got frame, handle Handler) error {
 		}
 	case got.method == methodData && kind == "event":
 		if event, whole := c.parts.join(got, time.Now()); whole {
-			return c.write(answer(got, event, handle))
+			return c.write(replyFrame(got, event, handle))
 		}
 	}
 	return nil
 }
 
-// answer is the frame that completed the event, with the handler's outcome and its time.
-func answer(last frame, event []byte, handle Handler) frame {
+// replyFrame is the frame that completed the event, with the handler's outcome and its time.
+func replyFrame(last frame, event []byte, handle Handler) frame {
 	outcome := struct {
 		Code    int               `json:"code"`
 		Headers map[string]string `json:"headers"`

@@ -21,7 +21,7 @@ import (
 
 const (
 	endpointPath     = "/callback/ws/endpoint"
-	longestAnswer    = 1 << 20
+	longestResponse  = 1 << 20
 	handshakeTimeout = 45 * time.Second
 	// The protocol is defined by Feishu's SDKs alone, so this names the one that is followed.
 	userAgent = "oapi-sdk-go/v3.13.0"
@@ -64,8 +64,8 @@ type endpoint struct {
 // Serve makes one connection and hands its events to handle, one at a time, until
 // it breaks or the context ends. It always returns an error, and leaves nothing running.
 func (c Client) Serve(ctx context.Context, handle Handler) (connected bool, err error) {
-	ctx, hangUp := context.WithCancelCause(ctx)
-	defer hangUp(nil)
+	ctx, disconnect := context.WithCancelCause(ctx)
+	defer disconnect(nil)
 	found, err := c.findEndpoint(ctx)
 	if err != nil {
 		return false, err
@@ -79,7 +79,7 @@ func (c Client) Serve(ctx context.Context, handle Handler) (connected bool, err 
 		return false, err
 	}
 	service, _ := strconv.ParseInt(address.Query().Get("service_id"), 10, 32) // 0 stands for none
-	return true, newConnection(socket, uint64(service), found.ClientConfig).serve(ctx, hangUp, handle)
+	return true, newConnection(socket, uint64(service), found.ClientConfig).serve(ctx, disconnect, handle)
 }
 
 func (c Client) findEndpoint(ctx context.Context) (endpoint, error) {
@@ -99,7 +99,7 @@ func (c Client) findEndpoint(ctx context.Context) (endpoint, error) {
 		Msg  string
 		Data endpoint
 	}
-	err = json.NewDecoder(io.LimitReader(response.Body, longestAnswer)).Decode(&answer)
+	err = json.NewDecoder(io.LimitReader(response.Body, longestResponse)).Decode(&answer)
 	switch {
 	case response.StatusCode != http.StatusOK:
 		return endpoint{}, fmt.Errorf("%d: %s", response.StatusCode, cmp.Or(answer.Msg, http.StatusText(response.StatusCode)))

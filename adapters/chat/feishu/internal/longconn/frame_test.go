@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// recorded returns the frames in the golden files that follow a word.
-func recorded(tb testing.TB, word string) (frames [][]byte) {
+// goldenFrames returns the frames in the golden files that follow a word.
+func goldenFrames(tb testing.TB, word string) (frames [][]byte) {
 	files, _ := filepath.Glob("../../testdata/*.golden") // the pattern is sound
 	for _, file := range files {
 		text, err := os.ReadFile(file)
@@ -33,7 +33,7 @@ func recorded(tb testing.TB, word string) (frames [][]byte) {
 }
 
 func TestTheSDKsFramesAreEncodedToTheSameBytes(t *testing.T) {
-	for _, data := range recorded(t, "client sends") {
+	for _, data := range goldenFrames(t, "client sends") {
 		if got, ok := decodeFrame(data); !ok || string(got.encode()) != string(data) {
 			t.Errorf("%q became %q, %v", data, got.encode(), ok)
 		}
@@ -49,7 +49,7 @@ func TestAFrameOfTooManyHeadersIsNotRead(t *testing.T) {
 }
 
 func FuzzFrame(f *testing.F) {
-	for _, data := range recorded(f, "send") {
+	for _, data := range goldenFrames(f, "send") {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -60,7 +60,7 @@ func FuzzFrame(f *testing.F) {
 		if again, ok := decodeFrame(got.encode()); !ok || !reflect.DeepEqual(again, got) {
 			t.Errorf("%+v became %+v, %v", got, again, ok)
 		}
-		if event, whole := new(parts).join(got, time.Time{}); whole && string(event) != string(got.payload) {
+		if event, whole := new(partialEvents).join(got, time.Time{}); whole && string(event) != string(got.payload) {
 			t.Errorf("%+v gave the event %q", got, event)
 		}
 	})

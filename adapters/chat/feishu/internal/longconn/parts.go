@@ -8,24 +8,24 @@ import (
 )
 
 const (
-	nextPartWithin = 5 * time.Second
+	partTimeout = 5 * time.Second
 	// Feishu's longest message has 150 KB. It delivers again what is dropped here.
 	mostBytes      = 8 << 20 // in one frame, and in all unfinished events together
 	mostParts      = 1024
 	mostUnfinished = 64
 )
 
-// parts holds the events of which only some frames have come, the one that has waited longest first.
-type parts struct{ events []unfinished }
+// partialEvents holds the events of which only some frames have come, the one that has waited longest first.
+type partialEvents struct{ events []partialEvent }
 
-type unfinished struct {
+type partialEvent struct {
 	id       string
 	payloads [][]byte // nil for those that are missing
 	expires  time.Time
 }
 
 // join returns the frame's event, if this frame completes it.
-func (p *parts) join(f frame, now time.Time) (event []byte, whole bool) {
+func (p *partialEvents) join(f frame, now time.Time) (event []byte, whole bool) {
 	count, _ := strconv.Atoi(f.header("sum")) // an event that is not split may have neither
 	index, _ := strconv.Atoi(f.header("seq"))
 	if count <= 1 {
@@ -34,7 +34,7 @@ func (p *parts) join(f frame, now time.Time) (event []byte, whole bool) {
 	if count > mostParts || index < 0 || index >= count {
 		return nil, false
 	}
-	p.events = slices.DeleteFunc(p.events, func(e unfinished) bool { return now.After(e.expires) })
+	p.events = slices.DeleteFunc(p.events, func(e partialEvent) bool { return now.After(e.expires) })
 	e := p.remove(f.header("message_id"))
 	if len(e.payloads) != count {
 		e.payloads = make([][]byte, count)
@@ -43,7 +43,7 @@ func (p *parts) join(f frame, now time.Time) (event []byte, whole bool) {
 	if !slices.ContainsFunc(e.payloads, func(payload []byte) bool { return payload == nil }) {
 		return bytes.Join(e.payloads, nil), true
 	}
-	e.expires = now.Add(nextPartWithin)
+	e.expires = now.Add(partTimeout)
 	p.events = append(p.events, e)
 	for len(p.events) > mostUnfinished || p.size() > mostBytes {
 		p.events = slices.Delete(p.events, 0, 1)
@@ -52,17 +52,17 @@ func (p *parts) join(f frame, now time.Time) (event []byte, whole bool) {
 }
 
 // remove returns an event without parts if none has that ID.
-func (p *parts) remove(id string) unfinished {
+func (p *partialEvents) remove(id string) partialEvent {
 	for i, e := range p.events {
 		if e.id == id {
 			p.events = slices.Delete(p.events, i, i+1)
 			return e
 		}
 	}
-	return unfinished{id: id}
+	return partialEvent{id: id}
 }
 
-func (p *parts) size() (total int) {
+func (p *partialEvents) size() (total int) {
 	for _, e := range p.events {
 		total += len(e.id)
 		for _, payload := range e.payloads {

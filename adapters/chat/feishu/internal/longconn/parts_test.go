@@ -21,7 +21,7 @@ func TestUnfinishedEventsTakeBoundedRoom(t *testing.T) {
 		"a huge count": func(n int) frame { return part("a", 1<<30, n, "x") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			var held parts
+			var held partialEvents
 			for n := range mostUnfinished + 2 {
 				if _, whole := held.join(nth(n), time.Time{}); whole || held.size() > mostBytes || len(held.events) > mostUnfinished {
 					t.Fatalf("frame %d: whole is %v, with %d bytes in %d events", n, whole, held.size(), len(held.events))
@@ -36,7 +36,7 @@ func TestUnfinishedEventsTakeBoundedRoom(t *testing.T) {
 }
 
 func TestAnEventIsJoinedOnceFromPartsThatBelongTogether(t *testing.T) {
-	var held parts
+	var held partialEvents
 	for n, step := range []struct {
 		frame frame
 		want  string

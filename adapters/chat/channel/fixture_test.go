@@ -14,7 +14,7 @@ import (
 	"kelix/adapters/chat/telegram"
 )
 
-const patience = 10 * time.Second
+const waitTimeout = 10 * time.Second
 
 // settings is what the bridge's config and environment say of a channel.
 type settings struct {
@@ -38,32 +38,32 @@ var services = []service{
 	}},
 }
 
-// rig is one channel and its stand-in.
-type rig struct {
+// fixture is one channel and its stand-in.
+type fixture struct {
 	*testing.T
 	standin.Probe
 	service
 	settings
 	bot      channel.Channel
-	pat      string
+	user     string
 	incoming chan channel.Incoming
 	warnings chan string
 }
 
-// onEach runs a test on every channel, and fails it if a limit was broken.
-func onEach(t *testing.T, test func(*rig)) {
+// onEachChannel runs a test on every channel, and fails it if a limit was broken.
+func onEachChannel(t *testing.T, test func(*fixture)) {
 	t.Parallel()
 	for _, service := range services {
 		t.Run(service.name, func(t *testing.T) {
 			t.Parallel()
-			r := &rig{
+			r := &fixture{
 				T: t, Probe: service.start(t).(standin.Probe), service: service,
 				incoming: make(chan channel.Incoming, 100), warnings: make(chan string, 100),
 			}
 			var tables map[string]settings
 			_, err := toml.Decode(r.Config(), &tables)
 			r.must(err)
-			r.settings, r.pat = tables[service.name], r.User(1)
+			r.settings, r.user = tables[service.name], r.User(1)
 			_, r.secret, _ = strings.Cut(r.Env()[0], "=")
 			r.restart()
 			test(r)
@@ -75,24 +75,24 @@ func onEach(t *testing.T, test func(*rig)) {
 }
 
 // restart replaces the channel with one that remembers nothing.
-func (r *rig) restart() {
-	if !strings.HasPrefix(r.URL, "http://127.0.0.1:") {
-		r.Fatalf("%q is not a stand-in", r.URL)
+func (f *fixture) restart() {
+	if !strings.HasPrefix(f.URL, "http://127.0.0.1:") {
+		f.Fatalf("%q is not a stand-in", f.URL)
 	}
-	r.bot = r.open(r.settings, func(warning string) { r.warnings <- warning })
+	f.bot = f.open(f.settings, func(warning string) { f.warnings <- warning })
 }
 
-func (r *rig) listen() (stop func()) {
-	return r.listenWith(func(in channel.Incoming) { r.incoming <- in })
+func (f *fixture) listen() (stop func()) {
+	return f.listenWith(func(in channel.Incoming) { f.incoming <- in })
 }
 
-func (r *rig) listenWith(take func(channel.Incoming)) (stop func()) {
-	ctx, cancel := context.WithCancel(r.Context())
-	done, bot := make(chan struct{}), r.bot
+func (f *fixture) listenWith(take func(channel.Incoming)) (stop func()) {
+	ctx, cancel := context.WithCancel(f.Context())
+	done, bot := make(chan struct{}), f.bot
 	go func() {
 		defer close(done)
 		if err := bot.Listen(ctx, take); err != nil {
-			r.Errorf("Listen: %v", err)
+			f.Errorf("Listen: %v", err)
 		}
 	}()
 	stop = func() {
@@ -100,73 +100,73 @@ func (r *rig) listenWith(take func(channel.Incoming)) (stop func()) {
 		select {
 		case <-done:
 		case <-time.After(2 * time.Second):
-			r.Error("Listen outlived its context")
+			f.Error("Listen outlived its context")
 		}
 	}
-	r.Cleanup(stop)
+	f.Cleanup(stop)
 	return stop
 }
 
-func receive[T any](r *rig, from <-chan T) T {
+func receive[T any](r *fixture, from <-chan T) T {
 	r.Helper()
 	select {
 	case value := <-from:
 		return value
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		r.Fatal("nothing arrived")
 		panic("unreachable")
 	}
 }
 
-func (r *rig) next() channel.Incoming {
-	r.Helper()
-	return receive(r, r.incoming)
+func (f *fixture) next() channel.Incoming {
+	f.Helper()
+	return receive(f, f.incoming)
 }
 
-func (r *rig) await(what string, holds func() bool) {
-	r.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
+func (f *fixture) await(what string, holds func() bool) {
+	f.Helper()
+	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			r.Fatalf("gave up waiting for %s", what)
+			f.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
 
-func (r *rig) settle() {
-	r.Helper()
-	r.await("every acknowledgement", func() bool { return r.Unacknowledged() == 0 })
+func (f *fixture) awaitAcknowledgements() {
+	f.Helper()
+	f.await("every acknowledgement", func() bool { return f.Unacknowledged() == 0 })
 }
 
-func (r *rig) must(err error) {
-	r.Helper()
+func (f *fixture) must(err error) {
+	f.Helper()
 	if err != nil {
-		r.Fatal(err)
+		f.Fatal(err)
 	}
 }
 
 // show sends Pat a card, and returns it as Pat sees it.
-func (r *rig) show(card channel.Card) standin.Message {
-	r.Helper()
-	id, err := r.bot.Send(r.Context(), r.pat, card)
-	r.must(err)
-	messages := r.Messages(r.pat)
+func (f *fixture) show(card channel.Card) standin.Message {
+	f.Helper()
+	id, err := f.bot.Send(f.Context(), f.user, card)
+	f.must(err)
+	messages := f.Messages(f.user)
 	last := messages[len(messages)-1]
 	if last.ID != id {
-		r.Fatalf("Send returned %q for the message %q", id, last.ID)
+		f.Fatalf("Send returned %q for the message %q", id, last.ID)
 	}
 	return last
 }
 
-func (r *rig) contains(text string, parts ...string) {
-	r.Helper()
+func (f *fixture) contains(text string, parts ...string) {
+	f.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			r.Errorf("no %.200q in %.400q", part, text)
+			f.Errorf("no %.200q in %.400q", part, text)
 		}
 	}
 }
 
-func choice() [][]channel.Button {
+func choiceButtons() [][]channel.Button {
 	return [][]channel.Button{{
 		{Label: "批准 ✅", Value: strings.Repeat("y", channel.LongestValue)}, {Label: "Reject", Value: `no "<&>"`},
 	}}

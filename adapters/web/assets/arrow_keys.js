@@ -8,7 +8,7 @@ const directions = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
  * Returns a function to call after each update of the field.
  * @param {HTMLElement} field
  */
-export function useArrows(field) {
+export function useArrowKeys(field) {
   /** @type {HTMLElement | undefined} */
   let stop;
   const buttons = () => [...field.querySelectorAll("button")];

@@ -10,7 +10,7 @@
  * @param {number} across how many columns are in view
  * @returns {Map<Task, Cell>}
  */
-export function place(tasks, across) {
+export function placeTasks(tasks, across) {
   const tallest = 20;
   const byID = new Map(tasks.map((task) => [task.id, task]));
   const deps = new Map(tasks.map((task) => [task, task.deps.flatMap((id) => byID.get(id) ?? [])]));
@@ -18,14 +18,14 @@ export function place(tasks, across) {
   /** @type {Map<Task, Cell>} */
   const cells = new Map();
   /** @param {Task} task */
-  const pull = (task) => {
+  const meanDependencyRow = (task) => {
     const rows = (deps.get(task) ?? []).map((dep) => cells.get(dep)?.row ?? 0);
     return rows.reduce((sum, row) => sum + row, 0) / (rows.length || 1);
   };
   let column = 0;
   let rows = 0;
   for (const layer of layers(tasks.filter((task) => linked.has(task)), deps)) {
-    layer.sort((a, b) => pull(a) - pull(b)); // near its dependencies, so that few edges cross
+    layer.sort((a, b) => meanDependencyRow(a) - meanDependencyRow(b)); // near its dependencies, so that few edges cross
     layer.forEach((task, i) => cells.set(task, { column: column + Math.floor(i / tallest), row: i % tallest }));
     column += Math.ceil(layer.length / tallest);
     rows = Math.max(rows, Math.min(layer.length, tallest));

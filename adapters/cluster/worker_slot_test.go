@@ -8,7 +8,7 @@ import (
 )
 
 func TestUnusedWorktreesOfFreeSeatsGo(t *testing.T) {
-	r := newRig(t, "")
+	r := newFixture(t, "")
 	longAgo := time.Now().AddDate(0, 0, -8)
 	// start returns the folder of a new worker's worktree, which then looks as old as asked.
 	start := func(worker int, used time.Time, stays bool) string {

@@ -9,10 +9,10 @@ import (
 	"kelix/adapters/chat/channel"
 )
 
-const deskFile = "desk.json"
+const conversationFile = "desk.json"
 
-// desk is where the conversation stands.
-type desk struct {
+// conversation is where the conversation stands.
+type conversation struct {
 	Version   int                  `json:"version"`
 	Delivered map[string]time.Time `json:"delivered"`
 	Inbox     []channel.Incoming   `json:"inbox"`   // delivered, and not yet begun
@@ -21,27 +21,27 @@ type desk struct {
 	Shown     map[string]string    `json:"shown"`   // a digest of each proposed task's latest card, by project and task
 }
 
-// deskSchema is the part of the file that every version has.
-type deskSchema struct {
+// conversationSchema is the part of the file that every version has.
+type conversationSchema struct {
 	Version int `json:"version"`
 }
 
-func (d desk) whole() bool { return d.Version > 0 }
+func (c conversation) isValid() bool { return c.Version > 0 }
 
-// edit changes the desk only if that can be saved.
-func (a *Account) edit(change func(*desk) (changed bool)) error {
+// editConversation changes the conversation only if that can be saved.
+func (a *Account) editConversation(change func(*conversation) (changed bool)) error {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	d := desk{version, map[string]time.Time{}, slices.Clone(a.desk.Inbox), a.desk.Awaited, map[string][]Need{}, map[string]string{}}
-	maps.Copy(d.Shown, a.desk.Shown)
-	maps.Copy(d.Delivered, a.desk.Delivered)
-	maps.Copy(d.Told, a.desk.Told)
+	d := conversation{version, map[string]time.Time{}, slices.Clone(a.conversation.Inbox), a.conversation.Awaited, map[string][]Need{}, map[string]string{}}
+	maps.Copy(d.Shown, a.conversation.Shown)
+	maps.Copy(d.Delivered, a.conversation.Delivered)
+	maps.Copy(d.Told, a.conversation.Told)
 	if !change(&d) {
 		return nil
 	}
-	err := writeWithBackup(a.path(deskFile), d)
+	err := writeWithBackup(a.path(conversationFile), d)
 	if err == nil {
-		a.desk = d
+		a.conversation = d
 	}
 	return err
 }
@@ -51,7 +51,7 @@ func (a *Account) Receive(in channel.Incoming) error {
 	// No service delivers again after a day.
 	const remembered, mostWaiting = 72 * time.Hour, 100
 	var full error
-	err := a.edit(func(d *desk) bool {
+	err := a.editConversation(func(d *conversation) bool {
 		if _, repeated := d.Delivered[in.ID]; repeated {
 			return false
 		}
@@ -69,7 +69,7 @@ func (a *Account) Receive(in channel.Incoming) error {
 // Next takes the oldest message out of the inbox. It is gone before it is acted
 // on, so that no crash makes it act twice.
 func (a *Account) Next() (in channel.Incoming, ok bool, err error) {
-	err = a.edit(func(d *desk) bool {
+	err = a.editConversation(func(d *conversation) bool {
 		if ok = len(d.Inbox) > 0; ok {
 			in, d.Inbox = d.Inbox[0], d.Inbox[1:]
 		}
@@ -81,7 +81,7 @@ func (a *Account) Next() (in channel.Incoming, ok bool, err error) {
 // Await names the action that the next plain text is for, or none, and returns
 // the one before.
 func (a *Account) Await(reference string) (before string, err error) {
-	err = a.edit(func(d *desk) bool {
+	err = a.editConversation(func(d *conversation) bool {
 		before, d.Awaited = d.Awaited, reference
 		return before != reference
 	})

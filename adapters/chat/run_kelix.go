@@ -19,9 +19,9 @@ const shortTimeout = time.Minute
 // The exit codes that are no failure of kelix or its set-up.
 const exitNeedsOwner, exitLater, exitSignal = 3, 75, 128
 
-// line returns kelix's arguments. The verb, with its flags, is the bridge's own
+// kelixArgs returns kelix's arguments. The verb, with its flags, is the bridge's own
 // text. The rest stands after "--", where nothing is taken for a flag.
-func line(verb string, rest ...string) []string {
+func kelixArgs(verb string, rest ...string) []string {
 	args := append(strings.Fields(verb), "--")
 	for _, arg := range rest {
 		if arg != "" {
@@ -31,40 +31,40 @@ func line(verb string, rest ...string) []string {
 	return args
 }
 
-// with adds a flag whose value, joined to it, cannot become another.
-func with(args []string, flag, value string) []string {
+// withFlag adds a flag whose value, joined to it, cannot become another.
+func withFlag(args []string, flag, value string) []string {
 	return append([]string{args[0], "--" + flag + "=" + value}, args[1:]...)
 }
 
-// kelix runs a short command in the turn's project.
-func (t *turn) kelix(args []string) (proc.Output, error) {
+// runKelix runs a short command in the turn's project.
+func (t *turn) runKelix(args []string) (proc.Output, error) {
 	return proc.Capture(proc.Tool{Args: append([]string{t.self}, args...), Dir: t.project.Path, Timeout: shortTimeout})
 }
 
-// succeed runs one that must exit 0, and returns what it printed.
-func (t *turn) succeed(args []string) (string, error) {
-	out, err := t.kelix(args)
+// kelixOutput runs one that must exit 0, and returns what it printed.
+func (t *turn) kelixOutput(args []string) (string, error) {
+	out, err := t.runKelix(args)
 	if err == nil && out.Code != 0 {
-		err = t.outcome(out)
+		err = t.describeExit(out)
 	}
 	return out.Stdout, err
 }
 
-// relay runs one and shows its output.
-func (t *turn) relay(args []string, rows ...[]offer) error {
-	out, err := t.kelix(args)
+// runAndShow runs one and shows its output.
+func (t *turn) runAndShow(args []string, rows ...[]pendingButton) error {
+	out, err := t.runKelix(args)
 	switch {
 	case err != nil:
 		return err
 	case out.Code != 0:
-		return t.outcome(out)
+		return t.describeExit(out)
 	}
 	t.warn(t.show(channel.Good, "", out.Stdout+out.Stderr, rows...)) // it has acted, heard or not
 	return nil
 }
 
-// outcome puts a command's ending into words.
-func (t *turn) outcome(out proc.Output) *refusal {
+// describeExit puts a command's ending into words.
+func (t *turn) describeExit(out proc.Output) *userError {
 	tone, phrase := channel.Bad, say.Failed
 	switch {
 	case out.Code == 0:
@@ -76,7 +76,7 @@ func (t *turn) outcome(out proc.Output) *refusal {
 	case out.Code == job.Killed || out.Code > exitSignal:
 		phrase = say.Killed
 	}
-	return &refusal{tone: tone, text: t.say(phrase), output: strings.Trim(strings.TrimRight(out.Stdout, "\n")+"\n\n"+out.Stderr, "\n")}
+	return &userError{tone: tone, text: t.translate(phrase), output: strings.Trim(strings.TrimRight(out.Stdout, "\n")+"\n\n"+out.Stderr, "\n")}
 }
 
 func decode[T overview.Status | overview.Proposals | loop.Discussion](text string, failure error) (value T, err error) {
@@ -90,10 +90,10 @@ func decode[T overview.Status | overview.Proposals | loop.Discussion](text strin
 }
 
 func (t *turn) status() (overview.Status, error) {
-	return decode[overview.Status](t.succeed(line("status --json")))
+	return decode[overview.Status](t.kelixOutput(kelixArgs("status --json")))
 }
 
 func (t *turn) proposals() ([]overview.Proposal, error) {
-	proposals, err := decode[overview.Proposals](t.succeed(line("approve --list --json")))
+	proposals, err := decode[overview.Proposals](t.kelixOutput(kelixArgs("approve --list --json")))
 	return proposals.Tasks, err
 }

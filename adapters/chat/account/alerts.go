@@ -17,12 +17,12 @@ type Need struct {
 func (a *Account) WasTold(project, key string) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	return slices.ContainsFunc(a.desk.Told[project], func(need Need) bool { return need.Key == key })
+	return slices.ContainsFunc(a.conversation.Told[project], func(need Need) bool { return need.Key == key })
 }
 
 // NoteTold records that they have.
 func (a *Account) NoteTold(project string, need Need) error {
-	return a.edit(func(d *desk) bool {
+	return a.editConversation(func(d *conversation) bool {
 		d.Told[project] = append(slices.Clone(d.Told[project]), need)
 		return true
 	})
@@ -30,7 +30,7 @@ func (a *Account) NoteTold(project string, need Need) error {
 
 // Forget drops the needs that have cleared, so that each is news if it comes back.
 func (a *Account) Forget(project string, cleared func(Need) bool) error {
-	return a.edit(func(d *desk) bool {
+	return a.editConversation(func(d *conversation) bool {
 		before := d.Told[project]
 		d.Told[project] = slices.DeleteFunc(slices.Clone(before), cleared)
 		return len(d.Told[project]) != len(before)

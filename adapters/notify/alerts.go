@@ -12,14 +12,14 @@ import (
 	"kelix/planning"
 )
 
-// matter is something that stands until it is cleared, and is told once for
+// alert is something that stands until it is cleared, and is told once for
 // as long as it does. Its key starts with its group.
-type matter struct {
+type alert struct {
 	key string
 	message
 }
 
-// The groups of matters.
+// The groups of alerts.
 const (
 	blockerGroup = "blocker/"
 	faultGroup   = "fault/"
@@ -31,7 +31,7 @@ func roleGroup(kind event.TroubleKind, role string) string { return string(kind)
 
 func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-func ofBlocker(b planning.Blocker) matter {
+func blockerAlert(b planning.Blocker) alert {
 	m := message{Event: blocked, Kind: string(b.Kind), Task: b.Task, Text: b.Cause, Hint: b.Hint, Command: cmp.Or(b.Command, "kelix status")}
 	switch b.Kind {
 	case planning.IsQuestion:
@@ -44,12 +44,12 @@ func ofBlocker(b planning.Blocker) matter {
 	if _, unplaced, found := strings.Cut(b.Cause, ": "); found && b.Command == (planning.Problem{}).Blocker().Command {
 		identity = unplaced // a plan error is no news for having moved to another line
 	}
-	return matter{blockerGroup + digest(identity), m}
+	return alert{blockerGroup + digest(identity), m}
 }
 
-// ofTrouble leaves the cause out of the key, since a service words it anew
+// troubleAlert leaves the cause out of the key, since a service words it anew
 // each time. A limit that lasts until another day is another limit.
-func ofTrouble(t event.Trouble) (group string, _ matter) {
+func troubleAlert(t event.Trouble) (group string, _ alert) {
 	m := message{Event: budget, Kind: string(t.Kind), Text: t.Cause, Until: t.Until.UTC()}
 	until := "no agent is called before " + t.Until.Local().Format(event.TimeFormat)
 	switch group = roleGroup(t.Kind, t.Role); t.Kind {
@@ -60,43 +60,43 @@ func ofTrouble(t event.Trouble) (group string, _ matter) {
 	case event.DayBudget:
 		group, m.Command, m.Hint = dayGroup, "kelix config", until+", unless you raise the cap that kelix config shows"
 	}
-	return group, matter{group + t.Until.UTC().Format(time.DateOnly), m}
+	return group, alert{group + t.Until.UTC().Format(time.DateOnly), m}
 }
 
-func ofRunBudget(left int) matter {
-	return matter{runGroup, message{
+func runBudgetAlert(left int) alert {
+	return alert{runGroup, message{
 		Event: budget, Kind: "run_budget", Text: fmt.Sprintf("the run's budget is spent ([budget] per_run_usd); tasks left: %d", left),
 		Hint: "run kelix loop to go on", Command: "kelix loop",
 	}}
 }
 
-func ofFault(cause, hint string) matter {
-	return matter{faultGroup + digest(cause), message{
+func faultAlert(cause, hint string) alert {
+	return alert{faultGroup + digest(cause), message{
 		Event: blocked, Kind: string(planning.IsFault), Text: "the run ended early: " + cause,
 		Hint: cmp.Or(hint, "see kelix doctor"), Command: "kelix doctor",
 	}}
 }
 
-func ofPhase(closed event.PhaseClosed) message {
+func phaseClosedMessage(closed event.PhaseClosed) message {
 	gate := planning.Command("gate", closed.Phase)
 	text := strings.TrimSuffix("phase "+closed.Phase+" closed: "+closed.Title, ": ")
 	return message{Event: phaseClosed, Phase: closed.Phase, Text: text, Hint: "see " + gate, Command: gate}
 }
 
-func ofHarvest(harvest store.Harvest) message {
+func landedMessage(landings store.Harvest) message {
 	var tasks []string
-	for _, task := range harvest.First {
+	for _, task := range landings.First {
 		tasks = append(tasks, task.ID+": "+task.Title)
 	}
-	if rest := harvest.Count - len(tasks); rest > 0 {
+	if rest := landings.Count - len(tasks); rest > 0 {
 		tasks = append(tasks, fmt.Sprintf("and %d more", rest))
 	}
 	return message{
-		Event: landed, Text: "landed " + strings.Join(tasks, "; "), Count: harvest.Count, Landed: harvest.First,
+		Event: landed, Text: "landed " + strings.Join(tasks, "; "), Count: landings.Count, Landed: landings.First,
 		Hint: "see kelix status", Command: "kelix status",
 	}
 }
 
-func ofFlood(count int) message {
+func overflowMessage(count int) message {
 	return message{Event: blocked, Kind: "more", Count: count, Text: fmt.Sprintf("more things need you: %d", count), Hint: "see kelix status", Command: "kelix status"}
 }

@@ -16,18 +16,18 @@ import (
 
 // Of lays out a report. The flags aim its commands at the right branch.
 func Of(r overview.Report, flags string) Page {
-	page := Page{Title: "kelix report for " + r.Branch, Subtitle: fmt.Sprintf("%s to %s", moment(r.Since), r.Until.Local().Format(event.TimeFormat))}
+	page := Page{Title: "kelix report for " + r.Branch, Subtitle: fmt.Sprintf("%s to %s", timeText(r.Since), r.Until.Local().Format(event.TimeFormat))}
 	if r.Running {
 		page.Subtitle += "; a run is at work"
 	}
 	if r.Shallow {
 		page.Subtitle += "; " + overview.ShallowNotice
 	}
-	page.Sections = []Section{needs(r.Needs, flags), landed(r.Landed), failed(r), gates(r.Gates), spend(r.Spend), trace(r.Trace)}
+	page.Sections = []Section{needsSection(r.Needs, flags), landedSection(r.Landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace)}
 	return page
 }
 
-func needs(blockers []planning.Blocker, flags string) Section {
+func needsSection(blockers []planning.Blocker, flags string) Section {
 	s := Section{Title: "Needs you", Empty: "Nothing.", Head: []string{"What", "Run"}, Urgent: len(blockers) > 0}
 	for _, need := range blockers {
 		what, run := text("%s", need.Cause), code(need.Command+flags)
@@ -50,26 +50,26 @@ func needs(blockers []planning.Blocker, flags string) Section {
 	return s
 }
 
-func landed(tasks []overview.Landed) Section {
+func landedSection(tasks []overview.Landed) Section {
 	s := Section{Title: "Landed", Empty: "Nothing.", Head: []string{"Task", "Commit", "When", "Review", "Agents", "Title"}}
 	byAgents := slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return task.Attested })
 	for _, task := range append(byAgents, slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return !task.Attested })...) {
 		s.Rows = append(s.Rows, []Cell{
-			text("%s", task.Task), commits(task.Commit), text("%s", moment(task.Time)), review(task.Evidence), text("%s", effort(task.Spend)), text("%s", task.Title),
+			text("%s", task.Task), commits(task.Commit), text("%s", timeText(task.Time)), reviewCell(task.Evidence), text("%s", effortText(task.Spend)), text("%s", task.Title),
 		})
 	}
 	return s
 }
 
-func review(e overview.Evidence) Cell {
+func reviewCell(e overview.Evidence) Cell {
 	if e.Attested {
 		return text("attested")
 	}
 	return text("%s", e.Review)
 }
 
-// failed has a row for each task, with its last failure; those still open come first.
-func failed(r overview.Report) Section {
+// failedSection has a row for each task, with its last failure; those still open come first.
+func failedSection(r overview.Report) Section {
 	s := Section{Title: "Failed", Empty: "Nothing.", Head: []string{"Task", "Times", "Now", "Why, the last time"}}
 	times := map[string]int{}
 	var last []overview.Setback
@@ -91,12 +91,12 @@ func failed(r overview.Report) Section {
 	return s
 }
 
-func gates(all []overview.GateReport) Section {
+func gatesSection(all []overview.GateReport) Section {
 	s := Section{Title: "Gates", Head: []string{"Phase", "State", "Commit", "Title", "Notes"}}
 	for _, gate := range all {
 		var note Cell
 		if gate.ClosedAt != nil {
-			note = text("closed %s", moment(*gate.ClosedAt))
+			note = text("closed %s", timeText(*gate.ClosedAt))
 		} else if gate.State == planning.Active {
 			note = text("%s", strings.Join(gate.Missing, "; "))
 		}
@@ -105,29 +105,31 @@ func gates(all []overview.GateReport) Section {
 	return s
 }
 
-func spend(e overview.Effort) Section {
+func costSection(e overview.Effort) Section {
 	s := Section{Title: "Cost and time", Empty: "No agent ran for this branch in this clone."}
 	if e.Calls > 0 {
-		s.Empty = fmt.Sprintf("Agent calls: %d. Their time: %s. Tokens: %s. Cost: %s.", e.Calls, took(e.Seconds), reported(e.Tokens > 0, strconv.Itoa(e.Tokens)), reported(e.CostUSD != nil, dollars(e.CostUSD)))
+		s.Empty = fmt.Sprintf("Agent calls: %d. Their time: %s. Tokens: %s. Cost: %s.", e.Calls, durationText(e.Seconds), ifReported(e.Tokens > 0, strconv.Itoa(e.Tokens)), ifReported(e.CostUSD != nil, dollars(e.CostUSD)))
 	}
 	return s
 }
 
-func reported(is bool, figure string) string {
+func ifReported(is bool, figure string) string {
 	if !is {
 		return "not reported"
 	}
 	return figure
 }
 
-func effort(e overview.Effort) string {
+func effortText(e overview.Effort) string {
 	if e.Calls == 0 {
 		return ""
 	}
-	return strings.TrimSpace(took(e.Seconds) + " " + dollars(e.CostUSD))
+	return strings.TrimSpace(durationText(e.Seconds) + " " + dollars(e.CostUSD))
 }
 
-func took(seconds float64) string { return (time.Duration(math.Round(seconds)) * time.Second).String() }
+func durationText(seconds float64) string {
+	return (time.Duration(math.Round(seconds)) * time.Second).String()
+}
 
 func dollars(usd *float64) string {
 	if usd == nil {
@@ -139,12 +141,12 @@ func dollars(usd *float64) string {
 // TraceTitle heads the section that is too long for one screen.
 const TraceTitle = "Requirements and their evidence"
 
-func trace(all []overview.Traced) Section {
+func traceSection(all []overview.Traced) Section {
 	s := Section{Title: TraceTitle, Head: []string{"Requirement", "State", "Task", "Commits", "Checks passed", "Review"}}
 	for _, traced := range all {
 		first := []Cell{text("%s: %s", traced.Requirement, traced.Text), state(traced.State)}
 		for _, task := range traced.Tasks {
-			s.Rows, first = append(s.Rows, append(first, evidence(task)...)), []Cell{{}, {}}
+			s.Rows, first = append(s.Rows, append(first, evidenceCells(task)...)), []Cell{{}, {}}
 		}
 		if len(traced.Tasks) == 0 {
 			s.Rows = append(s.Rows, append(first, text("none"), Cell{}, Cell{}, Cell{}))
@@ -155,7 +157,7 @@ func trace(all []overview.Traced) Section {
 	return s
 }
 
-func evidence(e overview.Evidence) []Cell {
+func evidenceCells(e overview.Evidence) []Cell {
 	task, checks, hashes := text("%s: %s", e.Task, e.Title), code(e.Checks...), e.Commits
 	switch {
 	case e.State != planning.Verified:
@@ -165,5 +167,5 @@ func evidence(e overview.Evidence) []Cell {
 	case len(e.Checks) == 0:
 		checks = text("not in this clone's journal")
 	}
-	return []Cell{task, commits(hashes...), checks, review(e)}
+	return []Cell{task, commits(hashes...), checks, reviewCell(e)}
 }

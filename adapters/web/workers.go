@@ -11,8 +11,8 @@ import (
 	"kelix/loop/event"
 )
 
-// lane is what one worker is doing, or did last.
-type lane struct {
+// workerActivity is what one worker is doing, or did last.
+type workerActivity struct {
 	Worker  int       `json:"worker"`
 	Subject string    `json:"subject"`
 	Title   string    `json:"title"`
@@ -22,11 +22,11 @@ type lane struct {
 	Steps   []step    `json:"steps"`
 
 	role string // that is being consulted
-	// inAttempt is true while a role's end is not the lane's.
+	// inAttempt is true while a role's end is not the worker's.
 	inAttempt bool
 }
 
-// step is a part of a lane's work that has output.
+// step is a part of a worker's work that has output.
 type step struct {
 	ID    int    `json:"id"`
 	Label string `json:"label"`
@@ -34,57 +34,57 @@ type step struct {
 	transcript string
 }
 
-// lanes follows the run at work, once for all clients.
-type lanes struct {
+// workerTracker follows the run at work, once for all clients.
+type workerTracker struct {
 	mutex    sync.Mutex
-	byWorker map[int]lane
+	byWorker map[int]workerActivity
 	lastStep int
 }
 
-func (l *lanes) follow(ctx context.Context, runs Runs) {
+func (t *workerTracker) follow(ctx context.Context, runs Runs) {
 	for {
 		if runs.Running() {
 			// A run with nothing to do, as most of cron's are, leaves the last one's output in view.
-			begin := sync.OnceFunc(func() { l.byWorker = map[int]lane{} })
+			begin := sync.OnceFunc(func() { t.byWorker = map[int]workerActivity{} })
 			_ = runs.Follow(ctx, func(at time.Time, e event.Event) { // after a failure it starts over
-				l.mutex.Lock()
-				defer l.mutex.Unlock()
+				t.mutex.Lock()
+				defer t.mutex.Unlock()
 				begin()
-				l.apply(at, e)
+				t.apply(at, e)
 			})
-			l.endAll()
+			t.endAll()
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(tick):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
-func (l *lanes) endAll() {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	for worker, now := range l.byWorker {
+func (t *workerTracker) endAll() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for worker, now := range t.byWorker {
 		now.Outcome = cmp.Or(now.Outcome, "ended")
-		l.byWorker[worker] = now
+		t.byWorker[worker] = now
 	}
 }
 
-func (l *lanes) current() []lane {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	all := slices.AppendSeq([]lane{}, maps.Values(l.byWorker))
-	slices.SortFunc(all, func(a, b lane) int { return a.Worker - b.Worker })
+func (t *workerTracker) current() []workerActivity {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	all := slices.AppendSeq([]workerActivity{}, maps.Values(t.byWorker))
+	slices.SortFunc(all, func(a, b workerActivity) int { return a.Worker - b.Worker })
 	return all
 }
 
-func (l *lanes) apply(at time.Time, e event.Event) {
+func (t *workerTracker) apply(at time.Time, e event.Event) {
 	const mostSteps = 12
 	worker, e := event.Split(e)
 	worker = max(worker, 1)
-	now := l.byWorker[worker]
-	begin := func(subject, title string) { now = lane{Subject: subject, Title: title, Began: at} }
+	now := t.byWorker[worker]
+	begin := func(subject, title string) { now = workerActivity{Subject: subject, Title: title, Began: at} }
 	switch e := e.(type) {
 	case event.AttemptStarted:
 		begin(e.Task, e.Title)
@@ -113,8 +113,8 @@ func (l *lanes) apply(at time.Time, e event.Event) {
 			now.Doing = cmp.Or(now.role, now.Doing)
 		}
 		if e.Transcript != "" {
-			l.lastStep++
-			now.Steps = slices.Concat(last(now.Steps, mostSteps-1), []step{{l.lastStep, now.Doing, e.Transcript}}) // clients still read the old list
+			t.lastStep++
+			now.Steps = slices.Concat(last(now.Steps, mostSteps-1), []step{{t.lastStep, now.Doing, e.Transcript}}) // clients still read the old list
 		}
 	default:
 		if outcome := outcomeOf(e); outcome != "" {
@@ -122,7 +122,7 @@ func (l *lanes) apply(at time.Time, e event.Event) {
 		}
 	}
 	if now.Worker = worker; !now.Began.IsZero() {
-		l.byWorker[worker] = now
+		t.byWorker[worker] = now
 	}
 }
 

@@ -22,9 +22,9 @@ const (
 	recordFile = "processes"
 )
 
-// seat is what one worker has to itself on its machine, beside the cache that
+// workerSlot is what one worker has to itself on its machine, beside the cache that
 // all workers of a repository share there. A later worker takes it over.
-type seat struct {
+type workerSlot struct {
 	name       string
 	dir        string
 	cache      *git.Cache
@@ -33,7 +33,7 @@ type seat struct {
 	endRecord  func()
 }
 
-func takeSeat(ctx context.Context, o opening) (*seat, error) {
+func takeSlot(ctx context.Context, o openRequest) (*workerSlot, error) {
 	home, err := worktree.Home("")
 	if err != nil {
 		return nil, err
@@ -41,15 +41,15 @@ func takeSeat(ctx context.Context, o opening) (*seat, error) {
 	// Nodes often share a home folder, but not their processes or their locks.
 	host, _ := os.Hostname()
 	node := filepath.Join(home, "workers", cmp.Or(host, "localhost"))
-	s := &seat{}
-	err = inTurn(ctx, node, func() error {
+	s := &workerSlot{}
+	err = withFolderLock(ctx, node, func() error {
 		endLeftovers(node)
 		return s.claim(filepath.Join(node, o.Origin.ID), o.Worker)
 	})
 	if err != nil {
 		return nil, err
 	}
-	err = s.inTurn(ctx, func() (err error) {
+	err = s.withCacheLock(ctx, func() (err error) {
 		cacheDir, root := filepath.Join(filepath.Dir(s.dir), "cache.git"), filepath.Join(s.dir, "copies", o.Origin.Name)
 		if s.cache, err = git.OpenCache(cacheDir, root, o.Origin, s.supervisor.Uninterruptible()); err == nil {
 			s.cache.Tidy()
@@ -60,7 +60,7 @@ func takeSeat(ctx context.Context, o opening) (*seat, error) {
 		err = s.removeUnusedWorktrees(ctx, node)
 	}
 	if err != nil {
-		s.leave()
+		s.release()
 		return nil, err
 	}
 	return s, nil
@@ -70,25 +70,25 @@ func takeSeat(ctx context.Context, o opening) (*seat, error) {
 func endLeftovers(node string) {
 	records, _ := fs.Glob(os.DirFS(node), "*/*/"+recordFile) // the pattern is valid
 	for _, record := range records {
-		dead := &seat{dir: filepath.Join(node, filepath.Dir(record))}
-		if free, _ := dead.occupy(); free { // whoever needs that seat hears what is wrong with it
-			dead.leave()
+		dead := &workerSlot{dir: filepath.Join(node, filepath.Dir(record))}
+		if free, _ := dead.tryLock(); free { // whoever needs that slot hears what is wrong with it
+			dead.release()
 		}
 	}
 }
 
-// removeUnusedWorktrees does so for the repository's free seats.
-func (s *seat) removeUnusedWorktrees(ctx context.Context, node string) error {
+// removeUnusedWorktrees does so for the repository's free slots.
+func (s *workerSlot) removeUnusedWorktrees(ctx context.Context, node string) error {
 	for _, stored := range worktree.List(s.cache.Location) {
 		if !stored.Unused {
 			continue
 		}
-		// In the node's turn, no worker that starts takes the seat for occupied.
-		err := inTurn(ctx, node, func() error {
-			other := &seat{dir: filepath.Join(filepath.Dir(s.dir), stored.Worker)}
-			if free, _ := other.occupy(); free { // whoever needs that seat hears what is wrong with it
+		// In the node's turn, no worker that starts takes the slot for occupied.
+		err := withFolderLock(ctx, node, func() error {
+			other := &workerSlot{dir: filepath.Join(filepath.Dir(s.dir), stored.Worker)}
+			if free, _ := other.tryLock(); free { // whoever needs that slot hears what is wrong with it
 				_ = stored.Remove() // the next worker tries again
-				other.leave()
+				other.release()
 			}
 			return nil
 		})
@@ -99,20 +99,20 @@ func (s *seat) removeUnusedWorktrees(ctx context.Context, node string) error {
 	return nil
 }
 
-// claim prefers the seat of the worker's number, whose set-up ran with that
+// claim prefers the slot of the worker's number, whose set-up ran with that
 // number. A worker that was given up may still be in it.
-func (s *seat) claim(repository string, worker int) error {
+func (s *workerSlot) claim(repository string, worker int) error {
 	s.name = strconv.Itoa(worker)
 	for spare := 2; ; spare++ {
 		s.dir = filepath.Join(repository, s.name)
-		if free, err := s.occupy(); free || err != nil {
+		if free, err := s.tryLock(); free || err != nil {
 			return err
 		}
 		s.name = fmt.Sprintf("%d.%d", worker, spare)
 	}
 }
 
-func (s *seat) occupy() (free bool, err error) {
+func (s *workerSlot) tryLock() (free bool, err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return false, err
 	}
@@ -127,18 +127,18 @@ func (s *seat) occupy() (free bool, err error) {
 	return err == nil, err
 }
 
-func (s *seat) leave() {
+func (s *workerSlot) release() {
 	s.endRecord()
 	s.lock.Close()
 }
 
-// inTurn keeps the other workers from changing the cache meanwhile. So of
+// withCacheLock keeps the other workers from changing the cache meanwhile. So of
 // several that start together, only the first asks for the history.
-func (s *seat) inTurn(ctx context.Context, do func() error) error {
-	return inTurn(ctx, filepath.Dir(s.dir), do)
+func (s *workerSlot) withCacheLock(ctx context.Context, do func() error) error {
+	return withFolderLock(ctx, filepath.Dir(s.dir), do)
 }
 
-func inTurn(ctx context.Context, dir string, do func() error) error {
+func withFolderLock(ctx context.Context, dir string, do func() error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ const (
 	Other
 )
 
-type rule struct {
+type failureRule struct {
 	kind     Kind
 	statuses []int
 	words    *regexp.Regexp
@@ -33,9 +33,9 @@ type rule struct {
 
 // The first rule that fits decides. Services answer 429 for a lack of credit
 // too, and 400 for nearly anything, so the narrow rules come first.
-var rules = sync.OnceValue(func() []rule {
+var failureRules = sync.OnceValue(func() []failureRule {
 	words := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) }
-	return []rule{
+	return []failureRule{
 		{TooLong, nil, words(`too long|ran out of room|context (window|length)|token count .*exceeds|maximum length`)},
 		{NoCredit, []int{402}, words(`quota exceeded\. check your plan|insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits are depleted`)},
 		{Login, []int{401, 403}, words(`unauthori[sz]ed|api key (is )?(not valid|expired|missing)|(invalid|incorrect|missing) (api key|authentication|bearer)|not logged in|(log|sign) ?in again|refresh token`)},
@@ -57,7 +57,7 @@ func (f Failure) Classify() Kind {
 	if m := statusInText().FindStringSubmatch(f.Message); m != nil && f.Status == 0 {
 		f.Status, _ = strconv.Atoi(m[1]) // the pattern allows only digits
 	}
-	for _, rule := range rules() {
+	for _, rule := range failureRules() {
 		if rule.words.MatchString(f.Message) || slices.Contains(rule.statuses, f.Status) {
 			return rule.kind
 		}

@@ -33,17 +33,17 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// rig is an owner's repository, and a node with a HOME of its own.
-type rig struct {
+// fixture is an owner's repository, and a node with a HOME of its own.
+type fixture struct {
 	t         *testing.T
 	out, repo string
 	silence   time.Duration
 }
 
-func newRig(t *testing.T, initFlags string) *rig {
+func newFixture(t *testing.T, initFlags string) *fixture {
 	out, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	r := &rig{t: t, out: out, repo: out + "/shop"}
+	r := &fixture{t: t, out: out, repo: out + "/shop"}
 	for _, dir := range []string{"bin", "home", "node", "shop"} {
 		must(t, os.Mkdir(filepath.Join(out, dir), 0o777))
 	}
@@ -89,36 +89,36 @@ func requireLost(t *testing.T, err error) *site.LostError {
 }
 
 // sh runs a script in the owner's checkout.
-func (r *rig) sh(script string) string {
-	r.t.Helper()
-	out, err := proc.Capture(proc.Tool{Args: []string{"sh", "-ec", script}, Dir: r.repo})
+func (f *fixture) sh(script string) string {
+	f.t.Helper()
+	out, err := proc.Capture(proc.Tool{Args: []string{"sh", "-ec", script}, Dir: f.repo})
 	if err != nil || out.Code != 0 {
-		r.t.Fatalf("%s: %v\n%s", script, err, out.Stderr)
+		f.t.Fatalf("%s: %v\n%s", script, err, out.Stderr)
 	}
 	return strings.TrimSpace(out.Stdout)
 }
 
 const onNode = `env -i OUT="$OUT" HOME="$OUT/node" PATH="$PATH" GIT_CONFIG_NOSYSTEM=1 GORACE="$GORACE" NODE_KEY=` + nodeSecret
 
-func (r *rig) open(ctx context.Context, launcher string, worker int) site.Site {
-	location, err := git.Locate(r.repo)
-	must(r.t, err)
-	s := Open(ctx, Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: proc.NewSupervisor(""), silence: r.silence})
-	r.t.Cleanup(s.Close)
+func (f *fixture) open(ctx context.Context, launcher string, worker int) site.Site {
+	location, err := git.Locate(f.repo)
+	must(f.t, err)
+	s := Open(ctx, Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: proc.NewSupervisor(""), silence: f.silence})
+	f.t.Cleanup(s.Close)
 	return s
 }
 
-func (r *rig) tip() site.WorktreeState {
-	return site.WorktreeState{Branch: "main", Head: r.sh("git rev-parse HEAD"), Tree: r.sh("git rev-parse HEAD^{tree}")}
+func (f *fixture) tip() site.WorktreeState {
+	return site.WorktreeState{Branch: "main", Head: f.sh("git rev-parse HEAD"), Tree: f.sh("git rev-parse HEAD^{tree}")}
 }
 
 // ready returns a site with the agent's worktree at the tip.
-func (r *rig) ready(launcher string) (site.Site, site.Worktree) {
-	r.t.Helper()
-	s := r.open(r.t.Context(), launcher, 1)
+func (f *fixture) ready(launcher string) (site.Site, site.Worktree) {
+	f.t.Helper()
+	s := f.open(f.t.Context(), launcher, 1)
 	w := s.Worktree("agent")
-	must(r.t, w.Prepare(r.tip(), nil))
-	must(r.t, w.PutPlan(nil))
+	must(f.t, w.Prepare(f.tip(), nil))
+	must(f.t, w.PutPlan(nil))
 	return s, w
 }
 
@@ -127,25 +127,25 @@ func command(w site.Worktree, script string) site.Command {
 }
 
 // run runs a script in a worktree.
-func (r *rig) run(s site.Site, w site.Worktree, script string) string {
-	r.t.Helper()
+func (f *fixture) run(s site.Site, w site.Worktree, script string) string {
+	f.t.Helper()
 	var out strings.Builder
 	c := command(w, script)
 	c.Output = &out
-	if exit, err := s.Run(r.t.Context(), c); err != nil || !exit.OK() {
-		r.t.Fatalf("%s: %v, %v\n%s", script, exit, err, &out)
+	if exit, err := s.Run(f.t.Context(), c); err != nil || !exit.OK() {
+		f.t.Fatalf("%s: %v, %v\n%s", script, exit, err, &out)
 	}
 	return strings.TrimSpace(out.String())
 }
 
-func (r *rig) job(w site.Worktree, script string) site.Job {
-	must(r.t, os.WriteFile(r.out+"/agent", []byte(script), 0o666))
-	return site.Job{Config: config.Agent{Adapter: "cmd", Command: "sh " + r.out + "/agent", Timeout: time.Minute}, Role: config.Executor, Task: "T1", Dir: w.Dir()}
+func (f *fixture) job(w site.Worktree, script string) site.Job {
+	must(f.t, os.WriteFile(f.out+"/agent", []byte(script), 0o666))
+	return site.Job{Config: config.Agent{Adapter: "cmd", Command: "sh " + f.out + "/agent", Timeout: time.Minute}, Role: config.Executor, Task: "T1", Dir: w.Dir()}
 }
 
 // pid returns the process ID in a file, or 0 until it is there.
-func (r *rig) pid(name string) int {
-	data, _ := os.ReadFile(filepath.Join(r.out, name))
+func (f *fixture) pid(name string) int {
+	data, _ := os.ReadFile(filepath.Join(f.out, name))
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(data)))
 	return pid
 }

@@ -3,23 +3,23 @@
 
 import { byId, el, update } from "./dom.js";
 import { badge, duration, empty } from "./format.js";
-import { gist } from "./gist.js";
+import { readableOutput } from "./agent_output.js";
 
-/** @import {Lane} from "./types.js" */
+/** @import {WorkerActivity} from "./types.js" */
 
 const longestKept = 100_000;
 const raw = /** @type {HTMLInputElement} */ (byId("raw"));
-/** @type {Lane[]} */
+/** @type {WorkerActivity[]} */
 let lanes = [];
-/** @type {Map<number, {raw: string, gist: string}>} by step */
+/** @type {Map<number, {raw: string, readable: string}>} by step */
 const outputs = new Map();
-let isDue = false;
+let isDrawPending = false;
 
 raw.addEventListener("change", draw);
 setInterval(() => lanes.some((lane) => !lane.outcome) && draw(), 1000);
 
-/** @param {Lane[]} now */
-export function showLanes(now) {
+/** @param {WorkerActivity[]} now */
+export function showWorkers(now) {
   lanes = now;
   const steps = new Set(lanes.flatMap((lane) => lane.steps ?? []).map((step) => step.id));
   for (const id of outputs.keys()) if (!steps.has(id)) outputs.delete(id);
@@ -28,30 +28,30 @@ export function showLanes(now) {
 
 /** @param {{step: number, text: string}} output */
 export function addOutput({ step, text }) {
-  const before = outputs.get(step) ?? { raw: "", gist: "" };
-  outputs.set(step, { raw: (before.raw + text).slice(-longestKept), gist: (before.gist + gist(text)).slice(-longestKept) });
+  const before = outputs.get(step) ?? { raw: "", readable: "" };
+  outputs.set(step, { raw: (before.raw + text).slice(-longestKept), readable: (before.readable + readableOutput(text)).slice(-longestKept) });
   draw();
 }
 
-export const forgetOutput = () => outputs.clear();
+export const clearOutput = () => outputs.clear();
 
 function draw() {
-  if (isDue) return;
-  isDue = true;
+  if (isDrawPending) return;
+  isDrawPending = true;
   requestAnimationFrame(() => {
-    isDue = false;
+    isDrawPending = false;
     const logs = () => [...byId("lanes").querySelectorAll(".log")];
     const scrolledBack = logs().filter((log) => log.scrollTop + log.clientHeight < log.scrollHeight - 8);
-    update(byId("lanes"), lanes.length ? lanes.map(laneOf) : empty("No run is at work. One that starts, here or from cron, shows up by itself."));
+    update(byId("lanes"), lanes.length ? lanes.map(workerPanel) : empty("No run is at work. One that starts, here or from cron, shows up by itself."));
     for (const log of logs()) if (!scrolledBack.includes(log)) log.scrollTop = log.scrollHeight;
   });
 }
 
-/** @param {Lane} lane */
-function laneOf(lane) {
+/** @param {WorkerActivity} lane */
+function workerPanel(lane) {
   const steps = (lane.steps ?? []).map((step) => el("div", { "data-key": step.id },
     el("p", { class: "step" }, step.label),
-    el("pre", {}, outputs.get(step.id)?.[raw.checked ? "raw" : "gist"])));
+    el("pre", {}, outputs.get(step.id)?.[raw.checked ? "raw" : "readable"])));
   return el("article", { class: "lane", "data-key": lane.worker },
     el("h3", {}, el("code", {}, lane.subject), el("span", { class: "title", title: lane.title }, lane.title), badge(lane.outcome || "running")),
     el("small", { class: "title" }, `Worker ${lane.worker}`, !lane.outcome && ` · ${duration(Date.now() - Date.parse(lane.began))} · ${lane.doing}`),

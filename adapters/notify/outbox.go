@@ -9,15 +9,15 @@ import (
 	"kelix/loop/event"
 )
 
-// A change edits the outbox, and reports whether it did.
-type change func(*store.Outbox) bool
+// outboxEdit edits the outbox, and reports whether it did.
+type outboxEdit func(*store.Outbox) bool
 
 // apply looks before it takes the lock, so that having nothing new costs one read.
-func (n *Notifier) apply(edit change) {
+func (n *Notifier) apply(edit outboxEdit) {
 	outbox, err := n.local.Outbox()
 	if err == nil && edit(&outbox) {
 		err = n.local.UpdateOutbox(func(o *store.Outbox) { edit(o) })
-		for _, c := range n.couriers {
+		for _, c := range n.senders {
 			select {
 			case c.wake <- struct{}{}:
 			default:
@@ -29,7 +29,7 @@ func (n *Notifier) apply(edit change) {
 	}
 }
 
-func (n *Notifier) inEachQueue(edit func(*store.Queue) bool) change {
+func (n *Notifier) inEachQueue(edit func(*store.Queue) bool) outboxEdit {
 	return func(o *store.Outbox) (changed bool) {
 		if o.Queues == nil {
 			o.Queues = map[string]store.Queue{}
@@ -43,18 +43,18 @@ func (n *Notifier) inEachQueue(edit func(*store.Queue) bool) change {
 	}
 }
 
-// post queues something that happens once.
-func (n *Notifier) post(m message) change {
-	m = n.from.stamp(m)
+// queueOnce queues something that happens once.
+func (n *Notifier) queueOnce(m message) outboxEdit {
+	m = n.from.prepareMessage(m)
 	return n.inEachQueue(func(q *store.Queue) bool {
 		enqueue(q, m)
 		return true
 	})
 }
 
-// stand says which matters of a group stand now. Each channel gets those that
+// setAlerts says which alerts of a group stand now. Each channel gets those that
 // it has not been told, and forgets the group's others.
-func (n *Notifier) stand(group string, matters ...matter) change {
+func (n *Notifier) setAlerts(group string, alerts ...alert) outboxEdit {
 	const mostAtOnce = 10
 	return n.inEachQueue(func(q *store.Queue) bool {
 		before := q.Told[n.from.Branch]
@@ -62,26 +62,26 @@ func (n *Notifier) stand(group string, matters ...matter) change {
 		for _, key := range before {
 			known[key] = true
 		}
-		news := 0
-		for _, m := range matters {
+		newCount := 0
+		for _, m := range alerts {
 			if told = append(told, m.key); known[m.key] {
 				continue
 			}
 			known[m.key] = true
-			if news++; news <= mostAtOnce {
-				enqueue(q, n.from.stamp(m.message))
+			if newCount++; newCount <= mostAtOnce {
+				enqueue(q, n.from.prepareMessage(m.message))
 			}
 		}
-		if news > mostAtOnce {
-			enqueue(q, n.from.stamp(ofFlood(news-mostAtOnce)))
+		if newCount > mostAtOnce {
+			enqueue(q, n.from.prepareMessage(overflowMessage(newCount-mostAtOnce)))
 		}
 		slices.Sort(told)
 		return n.setTold(q, slices.Compact(told))
 	})
 }
 
-// forget makes matters news again, should they come back.
-func (n *Notifier) forget(isOver func(key string) bool) change {
+// forget lets alerts be sent again, should they come back.
+func (n *Notifier) forget(isOver func(key string) bool) outboxEdit {
 	return n.inEachQueue(func(q *store.Queue) bool {
 		return n.setTold(q, slices.DeleteFunc(slices.Clone(q.Told[n.from.Branch]), isOver))
 	})
@@ -98,26 +98,26 @@ func (n *Notifier) setTold(q *store.Queue, keys []string) (changed bool) {
 	return changed
 }
 
-// gather keeps a landing on disk until the run's one message about them all.
-func (n *Notifier) gather(e event.Landed) change {
+// recordLanding keeps a landing on disk until the run's one message about them all.
+func (n *Notifier) recordLanding(e event.Landed) outboxEdit {
 	const mostListed, longestTitle = 50, 200
 	return func(o *store.Outbox) bool {
-		harvest := o.Landed[n.from.Branch]
-		if harvest.Count++; len(harvest.First) < mostListed {
-			harvest.First = append(harvest.First, store.LandedTask{ID: n.from.clean(e.Task, longestName), Title: n.from.clean(e.Title, longestTitle), Commit: e.Commit})
+		landings := o.Landed[n.from.Branch]
+		if landings.Count++; len(landings.First) < mostListed {
+			landings.First = append(landings.First, store.LandedTask{ID: n.from.clean(e.Task, longestName), Title: n.from.clean(e.Title, longestTitle), Commit: e.Commit})
 		}
 		if o.Landed == nil {
 			o.Landed = map[string]store.Harvest{}
 		}
-		o.Landed[n.from.Branch] = harvest
+		o.Landed[n.from.Branch] = landings
 		return true
 	}
 }
 
-func (n *Notifier) announce(o *store.Outbox) bool {
-	harvest, found := o.Landed[n.from.Branch]
+func (n *Notifier) queueLandings(o *store.Outbox) bool {
+	landings, found := o.Landed[n.from.Branch]
 	delete(o.Landed, n.from.Branch)
-	return found && n.post(ofHarvest(harvest))(o)
+	return found && n.queueOnce(landedMessage(landings))(o)
 }
 
 // Prune forgets the channels that the owner has removed, so that one which is

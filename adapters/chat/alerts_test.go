@@ -14,7 +14,7 @@ import (
 )
 
 func TestChatPushesAgainOnlyWhatHadCleared(t *testing.T) {
-	dir, shown := t.TempDir(), &screen{}
+	dir, shown := t.TempDir(), &fakeChannel{}
 	stored, err := account.Open(filepath.Join(dir, "user"), func(text string) { t.Error(text) })
 	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "status"), []byte("cat status.json\n"), 0o600)); err != nil {
 		t.Fatal(err)
@@ -37,7 +37,7 @@ func TestChatPushesAgainOnlyWhatHadCleared(t *testing.T) {
 		for _, status := range []overview.Status{step.between, blocked} {
 			data, err := json.Marshal(status)
 			written := os.WriteFile(filepath.Join(dir, "status.json"), data, 0o600)
-			_, pushed := u.turn(workspace.Project{Name: "shop", Path: dir}, "").pushNeeds()
+			_, pushed := u.turn(workspace.Project{Name: "shop", Path: dir}, "").sendAlerts()
 			if err := errors.Join(err, written, pushed); err != nil {
 				t.Fatal(err)
 			}

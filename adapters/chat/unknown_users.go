@@ -10,14 +10,14 @@ import (
 	"kelix/planning"
 )
 
-// strangers are those off the allow list who were answered lately.
-type strangers struct {
+// unknownUsers are those off the allow list who were answered lately.
+type unknownUsers struct {
 	sync.Mutex
 	answered map[string]time.Time
 }
 
-// admit allows one answer a day to each, and only a few in all.
-func (s *strangers) admit(name string) bool {
+// mayAnswer allows one answer a day to each, and only a few in all.
+func (s *unknownUsers) mayAnswer(name string) bool {
 	const period, most = 24 * time.Hour, 20
 	s.Lock()
 	defer s.Unlock()
@@ -32,10 +32,10 @@ func (s *strangers) admit(name string) bool {
 	return true
 }
 
-// turnAway tells a stranger their own ID, which the owner needs to add them.
-func (b *bridge) turnAway(service channel.Channel, in channel.Incoming) {
+// refuseUnknownUser tells an unknown user their own ID, which the owner needs to add them.
+func (b *bridge) refuseUnknownUser(service channel.Channel, in channel.Incoming) {
 	name := service.Name() + ":" + in.User
-	if in.InGroup || b.stopping.Err() != nil || !b.strangers.admit(name) {
+	if in.InGroup || b.stopping.Err() != nil || !b.unknownUsers.mayAnswer(name) {
 		return
 	}
 	b.Log(planning.OneLine(name, 100) + " is not on the allow list.")
