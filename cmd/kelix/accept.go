@@ -35,16 +35,16 @@ func runAccept(c *cli.Context, p *project.Project) error {
 		return misuse(c, `accept takes a phase, and a reason for each failure, as in accept P1 --fail REQ-2 "why"`)
 	}
 	if len(failed) == 0 {
-		return walkThrough(c, p)
+		return askEachRequirement(c, p)
 	}
 	var objections []steer.Objection
 	for i, requirement := range failed {
 		objections = append(objections, steer.Objection{Requirement: requirement, Why: reasons[i]})
 	}
-	return sendBack(c, p, objections...)
+	return rejectRequirements(c, p, objections...)
 }
 
-func sendBack(c *cli.Context, p *project.Project, objections ...steer.Objection) error {
+func rejectRequirements(c *cli.Context, p *project.Project, objections ...steer.Objection) error {
 	ids, err := steer.Object(p, c.Args().First(), objections)
 	if err == nil {
 		stdout.Say("Added %s; the phase is open until that lands, by kelix loop%s.", planning.List(ids), targetText(c))
@@ -52,7 +52,7 @@ func sendBack(c *cli.Context, p *project.Project, objections ...steer.Objection)
 	return err
 }
 
-func walkThrough(c *cli.Context, p *project.Project) error {
+func askEachRequirement(c *cli.Context, p *project.Project) error {
 	gate, err := overview.GateOf(p, c.Args().First())
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func walkThrough(c *cli.Context, p *project.Project) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil && answer == "no":
-			err = sendBack(c, p, steer.Objection{Requirement: requirement.ID, Why: why})
+			err = rejectRequirements(c, p, steer.Objection{Requirement: requirement.ID, Why: why})
 		case answer == "yes":
 			accepted++
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// probe has the agents of two tasks note what the runner holds.
-const probe = work + `
+// memoryProbe has the agents of two tasks note what the runner holds.
+const memoryProbe = workingAgent + `
 case $KELIX_TASK in T10|T500)
 	echo $(grep VmRSS /proc/$PPID/status | tr -dc 0-9) $(ls /proc/$PPID/fd | wc -l) $(cat /proc/$PPID/task/*/children | wc -w) > "$OUT/$KELIX_TASK"
 esac`
@@ -21,7 +21,7 @@ func BenchmarkLongRun(b *testing.B) {
 	for b.Loop() {
 		s := benchProject(b, 10)
 		s.useBinary()
-		s.write("agent.sh", probe)
+		s.write("agent.sh", memoryProbe)
 		s.write(".kelix/backlog.md", backlog(1, tasks))
 		s.run(0, "git", "commit", "-qam", "probe")
 		s.run(0, "kelix", "loop", "--quiet", "--max-iterations", fmt.Sprint(tasks))

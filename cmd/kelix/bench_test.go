@@ -9,13 +9,13 @@ import (
 
 const (
 	benchTasks = 30
-	// floor is the least that any runner must do for each task.
-	floor = `for i in $(seq $1 $2); do
+	// baselineScript is the least that any runner must do for each task.
+	baselineScript = `for i in $(seq $1 $2); do
 		KELIX_TASK=T$i sh agent.sh && sh check.sh && git add -A && git commit -qm "T$i" || exit 1
 	done`
 )
 
-// BenchmarkTask times kelix loop and the floor in turn, on twin repositories.
+// BenchmarkTask times kelix loop and the baseline script in turn, on twin repositories.
 // The time of a task includes its share of starting and ending the run.
 func BenchmarkTask(b *testing.B) {
 	for _, files := range []int{10, 10_000} {
@@ -26,7 +26,7 @@ func BenchmarkTask(b *testing.B) {
 			round := func(tasks int) (kelix, shell time.Duration) {
 				ours.write(".kelix/backlog.md", backlog(done+1, done+tasks))
 				kelix = timed(ours, "kelix", "loop", "--quiet", "--max-iterations", fmt.Sprint(tasks))
-				shell = timed(theirs, "sh", "-c", floor, "sh", fmt.Sprint(done+1), fmt.Sprint(done+tasks))
+				shell = timed(theirs, "sh", "-c", baselineScript, "sh", fmt.Sprint(done+1), fmt.Sprint(done+tasks))
 				done += tasks
 				ours.read(fmt.Sprintf("T%d.txt", done))
 				return kelix, shell
@@ -94,7 +94,7 @@ func benchProject(b *testing.B, files int) scratch {
 	for i := range files {
 		s.write(fmt.Sprintf("src/%d/%d.txt", i/100, i), fmt.Sprintln(i))
 	}
-	s.write("agent.sh", work)
+	s.write("agent.sh", workingAgent)
 	s.write(".kelix/kelix.toml", "[agent]\ncommand = 'sh agent.sh'\n[verify]\ncommands = ['sh check.sh']\n")
 	s.start("")
 	s.run(0, "git", "gc", "-q")

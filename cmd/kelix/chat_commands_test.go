@@ -12,16 +12,16 @@ const gardenBacklog = "- [ ] T1: dig | phase: P1 | req: REQ-1\n"
 // conversation is one user's, about a project of their own named after it.
 type conversation struct {
 	roadmap, backlog string
-	talk             func(*person)
+	run              func(*person)
 }
 
 func conversations() map[string]conversation {
 	return map[string]conversation{
-		"goal":      {talk: fromAGoal},
-		"names":     {talk: namesStayInTheRoot},
-		"general":   {talk: generalCommands},
-		"todos":     {talk: todos},
-		"steering":  {talk: steering},
+		"goal":      {run: planFromGoal},
+		"names":     {run: namesStayInTheRoot},
+		"general":   {run: generalCommands},
+		"todos":     {run: todos},
+		"steering":  {run: steering},
 		"discuss":   {gardenRoadmap, gardenBacklog, discussing},
 		"planning":  {gardenRoadmap, gardenBacklog, planningPhases},
 		"phases":    {gardenRoadmap, gardenBacklog, editingPhases},
@@ -32,7 +32,7 @@ func conversations() map[string]conversation {
 	}
 }
 
-func fromAGoal(p *person) {
+func planFromGoal(p *person) {
 	p.says("/gsd:new-project plot a garden", "Created plot")
 	plan := p.gets("wait for approval", "verify: test -s T1.txt", "verify: test -e T1.txt")
 	p.dir = filepath.Join(p.out, "root", p.folder(), "plot")

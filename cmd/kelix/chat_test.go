@@ -14,25 +14,25 @@ import (
 func TestChat(t *testing.T) {
 	t.Parallel()
 	services := map[string]func(testing.TB) standin.Service{"telegram": standin.Telegram, "feishu": standin.Feishu}
-	suite := map[string]func(*testing.T, *chatRig){"commands": chatCommands, "restart": chatRestart, "access": chatAccess}
-	together(t, services, func(t *testing.T, service func(testing.TB) standin.Service) {
-		together(t, suite, func(t *testing.T, test func(*testing.T, *chatRig)) { test(t, newChatRig(t, service(t))) })
+	suite := map[string]func(*testing.T, *chatFixture){"commands": chatCommands, "restart": chatRestart, "access": chatAccess}
+	runInParallel(t, services, func(t *testing.T, service func(testing.TB) standin.Service) {
+		runInParallel(t, suite, func(t *testing.T, test func(*testing.T, *chatFixture)) { test(t, newChatFixture(t, service(t))) })
 	})
 }
 
-func chatCommands(t *testing.T, r *chatRig) {
+func chatCommands(t *testing.T, r *chatFixture) {
 	talks := map[string]func(*testing.T){}
 	for name, c := range conversations() {
-		id := r.enrol()
-		r.share(name, c.roadmap, c.backlog, id)
+		id := r.addUser()
+		r.addSharedProject(name, c.roadmap, c.backlog, id)
 		talks[name] = func(t *testing.T) {
 			p := r.person(t, id, name)
 			p.says("/use "+name, "current project is "+name)
-			c.talk(p)
+			c.run(p)
 		}
 	}
 	r.serve()
-	together(t, talks, func(t *testing.T, talk func(*testing.T)) { talk(t) })
+	runInParallel(t, talks, func(t *testing.T, talk func(*testing.T)) { talk(t) })
 	for _, entry := range r.service.Env() {
 		_, secret, _ := strings.Cut(entry, "=")
 		if strings.Contains(r.read("environments"), secret) {
@@ -45,9 +45,9 @@ func chatCommands(t *testing.T, r *chatRig) {
 	}
 }
 
-func chatRestart(t *testing.T, r *chatRig) {
-	ann, bob := r.person(t, r.enrol(), "shop"), r.person(t, r.enrol(), "shop")
-	r.share("shop", "", "- [ ] T1: stuck | status: blocked\n", ann.id, bob.id)
+func chatRestart(t *testing.T, r *chatFixture) {
+	ann, bob := r.person(t, r.addUser(), "shop"), r.person(t, r.addUser(), "shop")
+	r.addSharedProject("shop", "", "- [ ] T1: stuck | status: blocked\n", ann.id, bob.id)
 	r.write("wait", "")
 	r.serve()
 	for _, p := range []*person{ann, bob} {
@@ -66,7 +66,7 @@ func chatRestart(t *testing.T, r *chatRig) {
 	bob.says("/health", "one at a time")
 	must(t, os.Remove(filepath.Join(r.out, "wait")))
 	ann.gets("Landed 1 task")
-	if ended := ann.having("Ended.", "T2: attempt 1"); len(ended) != 1 || ended[0].ID != progress.ID {
+	if ended := ann.cardsWith("Ended.", "T2: attempt 1"); len(ended) != 1 || ended[0].ID != progress.ID {
 		t.Errorf("the progress card was not the one that ended: %v", ended)
 	}
 
@@ -88,10 +88,10 @@ func chatRestart(t *testing.T, r *chatRig) {
 	}
 }
 
-func chatAccess(t *testing.T, r *chatRig) {
-	ann, bob := r.person(t, r.enrol(), "shop"), r.person(t, r.enrol(), "shop")
+func chatAccess(t *testing.T, r *chatFixture) {
+	ann, bob := r.person(t, r.addUser(), "shop"), r.person(t, r.addUser(), "shop")
 	stranger := r.person(t, r.service.User(99), "shop")
-	r.share("shop", "", "- [ ] T1: an idea | status: proposed\n", ann.id)
+	r.addSharedProject("shop", "", "- [ ] T1: an idea | status: proposed\n", ann.id)
 	newer := `{"schema_version": 2, "current_project": "shop", "more": 1}`
 	r.write("root/.users/"+ann.folder()+"/context.json", newer)
 	r.serve()
@@ -135,8 +135,8 @@ func chatAccess(t *testing.T, r *chatRig) {
 
 func TestChatMakesNoProjectThatCannotRun(t *testing.T) {
 	t.Parallel()
-	r := newChatRig(t, standin.Telegram(t))
-	ann := r.person(t, r.enrol(), "")
+	r := newChatFixture(t, standin.Telegram(t))
+	ann := r.person(t, r.addUser(), "")
 	r.serve()
 	for _, template := range []string{"[agent]\ncommand = 'true'\n", "[verify]\ncommands = ['true']\n"} {
 		r.write("template.toml", template)

@@ -14,9 +14,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// share publishes the repository as $OUT/origin, and clones that to $OUT/NAME
+// cloneScript publishes the repository as $OUT/origin, and clones that to $OUT/NAME
 // for each argument.
-const share = `grep -q '^remote' .kelix/kelix.toml || printf '[git]\nremote = "origin"\n' >> .kelix/kelix.toml
+const cloneScript = `grep -q '^remote' .kelix/kelix.toml || printf '[git]\nremote = "origin"\n' >> .kelix/kelix.toml
 git commit -qam share --allow-empty
 git init -q --bare -b main "$OUT/origin"
 git remote add origin "$OUT/origin"
@@ -25,7 +25,7 @@ for name; do git clone -q -c user.name="$name" -c user.email="$name@example.com"
 
 // clones NAME... shares the story's repository with clones of those names.
 func clones(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(ts.Exec("sh", append([]string{"-ec", share, "share"}, args...)...))
+	ts.Check(ts.Exec("sh", append([]string{"-ec", cloneScript, "share"}, args...)...))
 }
 
 // claims KEY... names all the claims that $OUT/origin has.
@@ -36,15 +36,15 @@ func claims(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// fleet is a sandbox with a remote, in the folder origin, and its clones.
-type fleet struct {
+// cloneSet is a sandbox with a remote, in the folder origin, and its clones.
+type cloneSet struct {
 	*testing.T
 	out string
 	env []string
 }
 
 // sh runs a script in one of the sandbox's folders, from any goroutine.
-func (f fleet) sh(dir, script string, args ...string) string {
+func (f cloneSet) sh(dir, script string, args ...string) string {
 	cmd := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...)
 	cmd.Dir, cmd.Env = filepath.Join(f.out, dir), f.env
 	output, err := cmd.CombinedOutput()
@@ -58,12 +58,12 @@ func TestThreeClonesRace(t *testing.T) {
 	for _, workers := range []string{"1", "3"} {
 		t.Run("workers="+workers, func(t *testing.T) {
 			out, env := sandbox(t)
-			fleet{t, out, env}.race(workers, "a", "b", "c")
+			cloneSet{t, out, env}.race(workers, "a", "b", "c")
 		})
 	}
 }
 
-func (f fleet) race(workers string, names ...string) {
+func (f cloneSet) race(workers string, names ...string) {
 	const tasks = 12
 	// Half of the tasks have no ID, so the clones also race to give them one.
 	plan := backlog(1, tasks/2)
@@ -75,8 +75,8 @@ func (f fleet) race(workers string, names ...string) {
 	// No agent ends before two clones are at work, so that there is a race.
 	writeFile(f, f.out+"/agent", `touch "$OUT/at-work/$CLONE"; until [ "$(ls "$OUT/at-work" | wc -l)" -ge 2 ]; do sleep 0.05; done; work`)
 	must(f, os.Mkdir(f.out+"/at-work", 0o777))
-	furnish(f, f.out+"/seed", f.out)
-	f.sh("seed", initialise+"\n"+share, names...)
+	writeDefaultFiles(f, f.out+"/seed", f.out)
+	f.sh("seed", initScript+"\n"+cloneScript, names...)
 
 	var group sync.WaitGroup
 	for _, name := range names {

@@ -94,15 +94,15 @@ func completionCases(app *cli.App, variable string) string {
 	}
 	var names []string
 	for _, command := range app.VisibleCommands() {
-		arm(strings.Join(command.Names(), " | "), verbs(command), command.VisibleFlags())
+		arm(strings.Join(command.Names(), " | "), subcommands(command), command.VisibleFlags())
 		names = append(names, command.Name)
 	}
 	arm("''", names, app.VisibleFlags())
 	return cases.String()
 }
 
-// verbs returns a command's subcommands, which are the lower-case words of its usage.
-func verbs(command *cli.Command) []string {
+// subcommands returns a command's subcommands, which are the lower-case words of its usage.
+func subcommands(command *cli.Command) []string {
 	return slices.DeleteFunc(strings.FieldsFunc(command.ArgsUsage, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool { return word != strings.ToLower(word) })
 }
 
@@ -131,7 +131,7 @@ func fishRules(app *cli.App) string {
 	for _, command := range app.VisibleCommands() {
 		names := strings.Join(command.Names(), " ")
 		rule("''", "-f -a "+command.Name+" -d "+quote(command.Usage))
-		if words := verbs(command); len(words) > 0 {
+		if words := subcommands(command); len(words) > 0 {
 			rule(names, "-f -a "+quote(strings.Join(words, " ")))
 		}
 		flagRules(names, command.VisibleFlags())

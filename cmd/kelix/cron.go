@@ -56,7 +56,7 @@ func runCron(c *cli.Context) error {
 	case c.Bool("launchd"):
 		err = printLaunchd(scheduled)
 	default:
-		err = giveCronLine(scheduled, programs, c.Bool("install"))
+		err = printOrInstallCronLine(scheduled, programs, c.Bool("install"))
 	}
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func printLaunchd(scheduled schedule.Run) error {
 	return nil
 }
 
-func giveCronLine(scheduled schedule.Run, programs []string, install bool) error {
+func printOrInstallCronLine(scheduled schedule.Run, programs []string, install bool) error {
 	line, kept, err := scheduled.Line(programs)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func runDebug(c *cli.Context) error {
 		return misuse(c, "debug needs a symptom")
 	}
 	var found ledger.Diagnosis
-	id, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (id string, err error) {
+	id, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (id string, err error) {
 		found, id, err = loop.Debug(ctx, p, symptom, report)
 		return id, err
 	})

@@ -95,7 +95,7 @@ func answerDecision(c *cli.Context, p *project.Project) error {
 }
 
 func discuss(c *cli.Context, request loop.Request) (loop.Discussion, error) {
-	return reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Discussion, error) {
+	return withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Discussion, error) {
 		return loop.Discuss(ctx, p, request, report)
 	})
 }

@@ -34,9 +34,9 @@ func runDoctor(c *cli.Context) error {
 	}
 	examination := doctor.Examination{Fix: c.Bool("fix")}
 	if c.Bool("cron") {
-		examination.Dropped = enterCron(location.Root)
+		examination.Dropped = useCronEnvironment(location.Root)
 	}
-	p, err := openDiscreetly(c, location)
+	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func runDoctor(c *cli.Context) error {
 		failed = failed || finding.Fault != nil
 		stdout.Finding(finding)
 	})
-	examineChannels(location, p, examination.Dropped)
+	checkChannels(location, p, examination.Dropped)
 	if _, interrupted := errors.AsType[interrupt](err); interrupted || !failed {
 		return err
 	}
@@ -55,9 +55,9 @@ func runDoctor(c *cli.Context) error {
 	return exitSetup
 }
 
-// enterCron leaves this process with the environment that cron would give it,
+// useCronEnvironment leaves this process with the environment that cron would give it,
 // and returns the names that it loses.
-func enterCron(root string) (dropped []string) {
+func useCronEnvironment(root string) (dropped []string) {
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); !slices.Contains([]string{"HOME", "LOGNAME", "USER", "XDG_STATE_HOME"}, name) {
 			dropped = append(dropped, name)

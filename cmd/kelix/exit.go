@@ -16,16 +16,16 @@ import (
 	"kelix/loop/fault"
 )
 
-// silent is an exit code whose reason has been printed, or need not be.
-type silent int
+// silentExit is an exit code whose reason has been printed, or need not be.
+type silentExit int
 
-func (s silent) Error() string { return fmt.Sprint("exit ", int(s)) }
+func (s silentExit) Error() string { return fmt.Sprint("exit ", int(s)) }
 
 const (
-	exitFailed     silent = 1
-	exitSetup      silent = 2
-	exitNeedsOwner silent = 3
-	exitLater      silent = 75
+	exitFailed     silentExit = 1
+	exitSetup      silentExit = 2
+	exitNeedsOwner silentExit = 3
+	exitLater      silentExit = 75
 )
 
 // interrupt is the signal that ended a run.
@@ -35,7 +35,7 @@ func (interrupt) Error() string { return "interrupted; no attempt was charged" }
 
 // exitCode prints an error, and returns what the process should exit with.
 func exitCode(err error) int {
-	if _, isSilent := errors.AsType[silent](err); err != nil && !isSilent {
+	if _, isSilent := errors.AsType[silentExit](err); err != nil && !isSilent {
 		stderr.Fault(asFault(err))
 	}
 	if lost := output.fault(); lost != nil {
@@ -45,15 +45,15 @@ func exitCode(err error) int {
 	return int(codeOf(err))
 }
 
-func codeOf(err error) silent {
+func codeOf(err error) silentExit {
 	if err == nil {
 		return 0
 	}
-	if code, ok := errors.AsType[silent](err); ok {
+	if code, ok := errors.AsType[silentExit](err); ok {
 		return code
 	}
 	if cause, ok := errors.AsType[interrupt](err); ok {
-		return 128 + silent(cause.signal)
+		return 128 + silentExit(cause.signal)
 	}
 	switch asFault(err).Kind {
 	case fault.Setup:
@@ -79,8 +79,8 @@ func asFault(err error) *fault.Error {
 	return cmp.Or(fault.OfDisk(err), &fault.Error{Cause: err.Error()})
 }
 
-// untilSignal is never cancelled for a command that a signal simply ends.
-var untilSignal, cancelBySignal = context.WithCancelCause(context.Background())
+// signalContext is never cancelled for a command that a signal simply ends.
+var signalContext, cancelBySignal = context.WithCancelCause(context.Background())
 
 // interruptible returns a context that a signal cancels, with that as its cause.
 var interruptible = sync.OnceValue(func() context.Context {
@@ -96,5 +96,5 @@ var interruptible = sync.OnceValue(func() context.Context {
 		received, _ := (<-signals).(syscall.Signal) // on Unix there is no other kind
 		cancelBySignal(interrupt{received})
 	}()
-	return untilSignal
+	return signalContext
 })

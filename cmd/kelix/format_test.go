@@ -20,7 +20,7 @@ func restore(t *testing.T, recorded string) scratch {
 	recorded, err := filepath.Abs(recorded)
 	must(t, err)
 	s := newScratch(t)
-	s.write("../recorder", recorder)
+	s.write("../recorder", recordingAgent)
 	s.write("../agent", "work")
 	s.write("../reviewer", `report '{"verdict": "accept"}'`)
 	must(t, os.Mkdir(s.dir, 0o777))

@@ -54,23 +54,23 @@ func runLoop(c *cli.Context) error {
 			return err
 		})(c)
 	}
-	return workThrough(c, options)
+	return runAndSummarize(c, options)
 }
 
-// workThrough runs the loop, and says what came of it.
-func workThrough(c *cli.Context, options loop.Options) error {
+// runAndSummarize runs the loop, and says what came of it.
+func runAndSummarize(c *cli.Context, options loop.Options) error {
 	location, err := locate(c)
 	if err != nil {
 		return err
 	}
-	summary, err := reportedAt(c, location, tellingOfLongLimits(c, storeAt(location), notified(c, location, options)))
+	summary, err := withProgressAt(c, location, withLongLimitWarning(c, storeAt(location), loopWithNotifications(c, location, options)))
 	if errors.Is(err, loop.ErrRunning) && options.Quick == "" {
 		if !c.Bool("quiet") {
 			stdout.Say("Another run is at work in this repository.")
 		}
 		return nil
 	}
-	news, isNew := sift(storeAt(location), targetText(c), summary, err)
+	news, isNew := newBlockers(storeAt(location), targetText(c), summary, err)
 	if !c.Bool("quiet") {
 		warnIfShallow(summary.Shallow)
 		stdout.Summary(summary, targetText(c))
@@ -87,8 +87,8 @@ func workThrough(c *cli.Context, options loop.Options) error {
 	return err
 }
 
-// sift finds what the owner has to act on and has not been told.
-func sift(local store.Store, target string, summary loop.Summary, err error) (news []planning.Blocker, fresh map[string]bool) {
+// newBlockers finds what the owner has to act on and has not been told.
+func newBlockers(local store.Store, target string, summary loop.Summary, err error) (news []planning.Blocker, fresh map[string]bool) {
 	var causes []string
 	for _, blocker := range summary.Blockers {
 		causes = append(causes, blocker.Cause)

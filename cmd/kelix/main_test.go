@@ -44,27 +44,27 @@ func sandbox(tb testing.TB, further ...string) (out string, env []string) {
 }
 
 const (
-	// work is an agent that does its task: it writes a file named after it.
-	work = `echo "$KELIX_TASK" > "$KELIX_TASK.txt"`
-	// recorder notes each call and its prompt, then plays the test's agent or role.
-	recorder = `who=$KELIX_TASK script=agent
+	// workingAgent is an agent that does its task: it writes a file named after it.
+	workingAgent = `echo "$KELIX_TASK" > "$KELIX_TASK.txt"`
+	// recordingAgent notes each call and its prompt, then plays the test's agent or role.
+	recordingAgent = `who=$KELIX_TASK script=agent
 [ "$KELIX_ROLE" = executor ] || who=$KELIX_ROLE script=$KELIX_ROLE
 echo "$who" >> "$OUT/calls"; cat > "$OUT/prompt.$who"
-work() { ` + work + `; }
+work() { ` + workingAgent + `; }
 report() { printf '%s' "$1" > "$KELIX_RESULT"; }
 task() { printf '%s\n' "$@" >> .kelix/backlog.md; }
 [ ! -e "$OUT/$script" ] || . "$OUT/$script"`
 	defaultConfig = "[agent]\ncommand = 'sh $OUT/recorder'\n[verify]\ncommands = ['sh check.sh']\n"
 	defaultCheck  = "test ! -e broken || { echo 'it is broken'; exit 1; }\n"
-	initialise    = `git init -q -b main && git config user.name Owner && git config user.email owner@example.com &&
+	initScript    = `git init -q -b main && git config user.name Owner && git config user.email owner@example.com &&
 		git add -A && git -c gc.auto=0 commit -qm start`
 )
 
-// furnish gives a project the files that its test does not bring.
-func furnish(tb testing.TB, dir, out string) {
+// writeDefaultFiles gives a project the files that its test does not bring.
+func writeDefaultFiles(tb testing.TB, dir, out string) {
 	for path, text := range map[string]string{
 		dir + "/.kelix/kelix.toml": defaultConfig, dir + "/.kelix/backlog.md": backlog(1, 1), dir + "/check.sh": defaultCheck,
-		out + "/recorder": recorder, out + "/agent": "work", out + "/calls": "",
+		out + "/recorder": recordingAgent, out + "/agent": "work", out + "/calls": "",
 	} {
 		if _, err := os.Stat(path); err != nil {
 			writeFile(tb, path, text)

@@ -44,7 +44,7 @@ func runNewMilestone(c *cli.Context, p *project.Project) error {
 }
 
 func runAudit(c *cli.Context) error {
-	audit, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Audit, error) {
+	audit, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Audit, error) {
 		return loop.AuditOf(ctx, p, c.Args().Get(1), report)
 	})
 	if err != nil {
@@ -61,7 +61,7 @@ func runComplete(c *cli.Context) error {
 	if err := ownerOnly(c); err != nil {
 		return err
 	}
-	done, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Completed, error) {
+	done, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Completed, error) {
 		return loop.CompleteMilestone(ctx, p, c.Args().Get(1), c.String("tag"), report)
 	})
 	if err == nil {

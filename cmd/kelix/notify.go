@@ -36,7 +36,7 @@ func runNotify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	p, err := openDiscreetly(c, location)
+	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func runNotify(c *cli.Context) error {
 	case c.Bool("test"):
 		return tryChannels(originOf(c, location, p), channels)
 	}
-	examineChannels(location, p, nil)
+	checkChannels(location, p, nil)
 	return nil
 }
 
@@ -72,24 +72,24 @@ func tryChannels(from notify.Origin, channels []notify.Channel) (err error) {
 	return err
 }
 
-// withheld has the variables that were taken out of this process's environment.
-var withheld = map[string]string{}
+// removedVariables has the variables that were taken out of this process's environment.
+var removedVariables = map[string]string{}
 
 // channelsOf returns the channels that can be read even from a config with errors.
 func channelsOf(p *project.Project) ([]notify.Channel, error) {
 	settings, err := p.Config()
 	return notify.Channels(settings.Notify, func(name string) string {
-		if value, found := withheld[name]; found {
+		if value, found := removedVariables[name]; found {
 			return value
 		}
 		return os.Getenv(name)
 	}), err
 }
 
-// openDiscreetly is open for a command that runs agents or checks. They do
+// openWithoutNotifySecrets is open for a command that runs agents or checks. They do
 // not get the variables that hold the channels' URLs, and should they print
 // one all the same, it is scrubbed.
-func openDiscreetly(c *cli.Context, location git.Location) (*project.Project, error) {
+func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.Project, error) {
 	p, err := open(c, location)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func openDiscreetly(c *cli.Context, location git.Location) (*project.Project, er
 	for _, channel := range channels {
 		secrets = secrets.With(channel.Secrets()...)
 		if value, isSet := os.LookupEnv(channel.Variable); isSet && channel.Unusable() == "" {
-			withheld[channel.Variable] = value
+			removedVariables[channel.Variable] = value
 			_ = os.Unsetenv(channel.Variable) // fails only for a name that could not be set
 		}
 	}
@@ -112,8 +112,8 @@ func originOf(c *cli.Context, location git.Location, p *project.Project) notify.
 	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Name, Flags: targetText(c), Secrets: secrets}
 }
 
-// notified returns a run of the loop that tells the owner's channels.
-func notified(c *cli.Context, location git.Location, options loop.Options) operation[loop.Summary] {
+// loopWithNotifications returns a run of the loop that tells the owner's channels.
+func loopWithNotifications(c *cli.Context, location git.Location, options loop.Options) operation[loop.Summary] {
 	return func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Summary, error) {
 		channels, configErr := channelsOf(p)
 		local := storeAt(location)
@@ -132,47 +132,47 @@ func notified(c *cli.Context, location git.Location, options loop.Options) opera
 		if len(channels) == 0 {
 			return summary, err
 		}
-		ailments := notifier.End(ctx, summary, err)
+		problems := notifier.End(ctx, summary, err)
 		var keys []string
-		for _, ailment := range ailments {
-			keys = append(keys, ailment.Key)
+		for _, problem := range problems {
+			keys = append(keys, problem.Key)
 		}
 		if news := local.News("notify"+targetText(c), keys, true); c.Bool("quiet") {
-			ailments = slices.DeleteFunc(ailments, func(a notify.Ailment) bool { return !slices.Contains(news, a.Key) })
+			problems = slices.DeleteFunc(problems, func(a notify.Ailment) bool { return !slices.Contains(news, a.Key) })
 		}
-		warnOf(ailments)
+		warnOfChannelErrors(problems)
 		return summary, err
 	}
 }
 
-func warnOf(ailments []notify.Ailment) {
-	for _, ailment := range ailments {
-		stderr.Say("kelix: [notify] %s: %s", ailment.Channel, ailment.Text)
+func warnOfChannelErrors(problems []notify.Ailment) {
+	for _, problem := range problems {
+		stderr.Say("kelix: [notify] %s: %s", problem.Channel, problem.Text)
 	}
 }
 
-// warnIfUnheard names the channels that runs have failed to reach.
-func warnIfUnheard(c *cli.Context, p *project.Project) {
+// warnIfUndelivered names the channels that runs have failed to reach.
+func warnIfUndelivered(c *cli.Context, p *project.Project) {
 	if channels, _ := channelsOf(p); len(channels) > 0 { // status lists the config's errors
 		if location, err := locate(c); err == nil {
-			warnOf(notify.Ailments(storeAt(location), channels))
+			warnOfChannelErrors(notify.Ailments(storeAt(location), channels))
 		}
 	}
 }
 
-// examineChannels sends nothing. Dropped names the variables that cron lacks.
-func examineChannels(location git.Location, p *project.Project, dropped []string) {
+// checkChannels sends nothing. Dropped names the variables that cron lacks.
+func checkChannels(location git.Location, p *project.Project, dropped []string) {
 	channels, _ := channelsOf(p) // the config has a finding of its own
-	ailments := notify.WithUnusable(notify.Ailments(storeAt(location), channels), channels)
+	problems := notify.WithUnusable(notify.Ailments(storeAt(location), channels), channels)
 	for _, channel := range channels {
 		isAbout := func(a notify.Ailment) bool { return a.Channel == channel.Name() }
 		if slices.Contains(dropped, channel.Variable) {
-			ailments = append(slices.DeleteFunc(ailments, isAbout), notify.Ailment{Channel: channel.Name(), Text: "cron will not have $" + channel.Variable + ", unless the crontab sets it"})
-		} else if !slices.ContainsFunc(ailments, isAbout) {
+			problems = append(slices.DeleteFunc(problems, isAbout), notify.Ailment{Channel: channel.Name(), Text: "cron will not have $" + channel.Variable + ", unless the crontab sets it"})
+		} else if !slices.ContainsFunc(problems, isAbout) {
 			stdout.Finding(doctor.Finding{Subject: "notify", Detail: channel.Name() + ": set, and no failure is known"})
 		}
 	}
-	for _, ailment := range ailments {
-		stdout.Finding(doctor.Finding{Subject: "notify", Detail: ailment.Channel + ": " + ailment.Text, Warning: true})
+	for _, problem := range problems {
+		stdout.Finding(doctor.Finding{Subject: "notify", Detail: problem.Channel + ": " + problem.Text, Warning: true})
 	}
 }

@@ -12,18 +12,18 @@ import (
 	"testing"
 )
 
-// hook is a webhook on loopback, which can be made to hang.
-type hook struct {
+// webhook is a webhook on loopback, which can be made to hang.
+type webhook struct {
 	url    string
 	hangs  atomic.Bool
 	mu     sync.Mutex
 	events []string
 }
 
-const hookToken = "a-path-that-is-a-secret"
+const webhookToken = "a-path-that-is-a-secret"
 
-func newHook(t *testing.T) *hook {
-	h := &hook{}
+func newWebhook(t *testing.T) *webhook {
+	h := &webhook{}
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var m struct{ Event string }
 		if err := json.NewDecoder(r.Body).Decode(&m); err != nil || h.hangs.Load() {
@@ -38,11 +38,11 @@ func newHook(t *testing.T) *hook {
 		h.events = append(h.events, m.Event)
 	}))
 	t.Cleanup(server.Close)
-	h.url = server.URL + "/" + hookToken
+	h.url = server.URL + "/" + webhookToken
 	return h
 }
 
-func (h *hook) got(events ...string) bool {
+func (h *webhook) got(events ...string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.Equal(h.events, events)
@@ -50,7 +50,7 @@ func (h *hook) got(events ...string) bool {
 
 func TestNotifyDuringARunAndAfterItsDeath(t *testing.T) {
 	t.Parallel()
-	h, s := newHook(t), newScratch(t)
+	h, s := newWebhook(t), newScratch(t)
 	s.write(".kelix/kelix.toml", defaultConfig+"[notify]\nwebhook = '"+h.url+"'\n")
 	s.write(".kelix/backlog.md", backlog(1, 3))
 	s.start(`case $KELIX_TASK in
@@ -77,7 +77,7 @@ T3) if mkdir "$OUT/waiting"; then sleep 300; fi; work;;
 
 func TestNotifyOutlastsAHangAndKeepsTheURL(t *testing.T) {
 	t.Parallel()
-	h, s := newHook(t), newScratch(t)
+	h, s := newWebhook(t), newScratch(t)
 	s.env = append(s.env, "WHERE="+h.url)
 	s.write(".kelix/kelix.toml", defaultConfig+"[notify]\nwebhook = '$WHERE'\ncommand = 'echo $WHERE; sleep 300 & echo $! > $OUT/pid; wait'\n")
 	s.write("../url", h.url)
@@ -96,8 +96,8 @@ func TestNotifyOutlastsAHangAndKeepsTheURL(t *testing.T) {
 		t.Errorf("the next run sent %v", h.events)
 	}
 	said += s.run(0, "kelix", "config", "set", "notify.ntfy", h.url) + s.run(0, "kelix", "config") + s.run(0, "kelix", "doctor")
-	if strings.Contains(said+s.read("../env"), hookToken) {
+	if strings.Contains(said+s.read("../env"), webhookToken) {
 		t.Errorf("the URL was shown, or reached the agent:\n%s", said)
 	}
-	s.run(1, "grep", "-r", hookToken, ".git/kelix")
+	s.run(1, "grep", "-r", webhookToken, ".git/kelix")
 }

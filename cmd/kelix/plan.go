@@ -54,14 +54,14 @@ func runPlan(c *cli.Context) (err error) {
 	}
 	next := "kelix loop"
 	if waiting := awaitingApproval(planned); len(waiting) > 0 {
-		next = approval(planned.Plan, waiting)
+		next = approveCommandLine(planned.Plan, waiting)
 	}
 	stdout.Say("Next: %s%s", next, targetText(c))
 	return nil
 }
 
-// approval returns the command that approves these tasks and no others.
-func approval(plan *planning.Plan, ids []string) string {
+// approveCommandLine returns the command that approves these tasks and no others.
+func approveCommandLine(plan *planning.Plan, ids []string) string {
 	if len(ids) == len(plan.Unapproved()) {
 		return "kelix approve --all"
 	}
@@ -69,7 +69,7 @@ func approval(plan *planning.Plan, ids []string) string {
 }
 
 func plan(c *cli.Context, request loop.Request) (loop.Planned, error) {
-	planned, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Planned, error) {
+	planned, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Planned, error) {
 		return loop.Plan(ctx, p, request, report)
 	})
 	if err == nil {

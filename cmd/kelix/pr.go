@@ -56,10 +56,10 @@ func runPR(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return offer(c, location, settings.Git.Remote, request)
+	return openPullRequest(c, location, settings.Git.Remote, request)
 }
 
-func offer(c *cli.Context, location git.Location, remote string, request forge.Request) error {
+func openPullRequest(c *cli.Context, location git.Location, remote string, request forge.Request) error {
 	repo := git.Open(location, "")
 	remote, address, err := repo.PushTarget(remote, request.Branch)
 	if err != nil {

@@ -104,7 +104,7 @@ func storeAt(location git.Location) store.Store {
 func open(c *cli.Context, location git.Location) (*project.Project, error) {
 	supervisor := proc.NewSupervisor(filepath.Join(location.LocalDir(), "processes"))
 	repo := git.Open(location, supervisor.Uninterruptible())
-	repo.StopWaitingWith(untilSignal)
+	repo.StopWaitingWith(signalContext)
 	return project.Open(project.Parts{
 		Repo:     repo,
 		Checkout: checkout.Checkout{Root: location.Root, Scratch: location.LocalDir(), Exclude: repo.Exclude},

@@ -18,7 +18,7 @@ func quickCommand() *cli.Command {
 			if text == "" {
 				return misuse(c, "quick needs the text of a task")
 			}
-			return workThrough(c, loop.Options{Quick: text})
+			return runAndSummarize(c, loop.Options{Quick: text})
 		},
 	}
 }

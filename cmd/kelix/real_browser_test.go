@@ -138,15 +138,15 @@ func (b browser) tabTo(name string) {
 
 func (b browser) resize(width, height int64) { b.do(chromedp.EmulateViewport(width, height)) }
 
-func (b browser) prefer(scheme string) {
+func (b browser) setColourScheme(scheme string) {
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
 	must(b.t, err)
 }
 
-// requireFit also finds what a section would hide by clipping it.
-func (b browser) requireFit() {
+// requireNoOverflow also finds what a section would hide by clipping it.
+func (b browser) requireNoOverflow() {
 	b.t.Helper()
 	b.until(`[...document.querySelectorAll("html, section, dialog, dialog .top")].every((e) => e.scrollWidth <= e.clientWidth)`)
 }

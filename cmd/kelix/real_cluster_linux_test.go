@@ -86,9 +86,9 @@ func (c realCluster) awaitListener(network, address string) {
 	})
 }
 
-// halfwayAgent hangs in its first run of T3. T4 keeps the other worker busy
+// hangingAgent hangs in its first run of T3. T4 keeps the other worker busy
 // until T3 runs again, which therefore takes a new worker.
-const halfwayAgent = `echo "$KELIX_TASK ${SLURMD_NODENAME:-${SSH_CONNECTION:+ssh}} $PWD" >> "$OUT/places"
+const hangingAgent = `echo "$KELIX_TASK ${SLURMD_NODENAME:-${SSH_CONNECTION:+ssh}} $PWD" >> "$OUT/places"
 work
 case $KELIX_TASK in
 T3) if mkdir "$OUT/once"; then echo $PPID $$ > "$OUT/pids"; exec sleep 300; fi; touch "$OUT/again" ;;
@@ -103,7 +103,7 @@ func (c realCluster) landPlan(launchers ...string) (places string) {
 	c.write("check.sh", `test "$HOME" = "$OUT/node"`)
 	c.write("large", strings.Repeat(c.run(0, "head", "-c", "1000000", "/dev/urandom"), 2))
 	c.write("../pids", "")
-	c.start(halfwayAgent)
+	c.start(hangingAgent)
 	run := c.command("kelix", "loop")
 	must(c.t, c.background(run))
 	c.await("T3's agent runs", func() bool { return strings.HasSuffix(c.read("../pids"), "\n") })

@@ -36,7 +36,7 @@ func TestRealDashboard(t *testing.T) {
 	b.shows("#phases", "a customer can pay by card")
 	b.shows("#timeline", "Worker 2")
 	b.shows("#cost", "$")
-	requireLooks(b)
+	requireReadable(b)
 	answerDuringUpdates(b, s)
 	decideByKeyboard(b, s)
 
@@ -52,8 +52,8 @@ func TestRealDashboard(t *testing.T) {
 	b.until(`document.querySelector('.node[aria-label^="T6: take card payments, verified"]')`)
 }
 
-// faintText lists the text whose contrast with its background is below WCAG's 4.5.
-const faintText = `(() => {
+// lowContrastScript lists the text whose contrast with its background is below WCAG's 4.5.
+const lowContrastScript = `(() => {
 	const pixel = new OffscreenCanvas(1, 1).getContext("2d");
 	const light = (colour) => {
 		pixel.fillStyle = colour;
@@ -68,12 +68,12 @@ const faintText = `(() => {
 	}).map((e) => e.textContent);
 })()`
 
-func requireLooks(b browser) {
+func requireReadable(b browser) {
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"dark", "light"} {
-		b.prefer(scheme)
+		b.setColourScheme(scheme)
 		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
-		if faint := b.eval(faintText); faint != "" {
+		if faint := b.eval(lowContrastScript); faint != "" {
 			b.t.Errorf("hard to read in %s: %s", scheme, faint)
 		}
 		b.screenshot(scheme)
@@ -83,7 +83,7 @@ func requireLooks(b browser) {
 	}
 	b.until(`[...document.querySelectorAll("button, input")].every((e) => e.ariaLabel || e.textContent || e.labels.length)`)
 	b.resize(360, 740)
-	b.requireFit()
+	b.requireNoOverflow()
 	b.screenshot("phone")
 	b.resize(1280, 900)
 }
@@ -106,7 +106,7 @@ func decideByKeyboard(b browser, s scratch) {
 	b.shows("dialog[open] .added", "+package shop")
 	b.screenshot("diff")
 	b.resize(360, 740)
-	b.requireFit()
+	b.requireNoOverflow()
 	b.screenshot("phone-diff")
 	b.resize(1280, 900)
 
@@ -155,7 +155,7 @@ func TestRealDashboardKeepsTextAsText(t *testing.T) {
 	}
 	b.until(`!document.querySelector("main img, dialog img, body script, a, b") && document.title.endsWith("kelix")`)
 	b.resize(360, 740)
-	b.requireFit()
+	b.requireNoOverflow()
 	b.screenshot("markup")
 }
 
@@ -201,5 +201,5 @@ func TestRealDashboardWithAThousandTasks(t *testing.T) {
 	b.until(`document.querySelectorAll(".node").length === 12`)
 	b.press(kb.Enter)
 	b.resize(360, 740)
-	b.requireFit()
+	b.requireNoOverflow()
 }

@@ -45,7 +45,7 @@ func TestRealPackages(t *testing.T) {
 				t.Skip(err)
 			}
 			s := newScratch(t, "tar", "gzip", "dpkg-deb", "sha256sum")
-			s.write("../agent.sh", work)
+			s.write("../agent.sh", workingAgent)
 			s.write("Makefile", "test:\n\ttrue\n")
 			requireText(t, s.run(0, "sh", "-ec", `cd "$1"; sha256sum -c checksums.txt; cd "$OUT"; `+c.unpack, "sh", dist), name+".tar.gz: OK", name+".deb: OK")
 			must(t, os.Remove(s.out+"/bin/kelix"))
@@ -57,7 +57,7 @@ func TestRealPackages(t *testing.T) {
 				t.Error("the program is not static")
 			}
 			before := asked.Load()
-			s.run(0, "sh", "-ec", initialise+`
+			s.run(0, "sh", "-ec", initScript+`
 				kelix init; kelix config set agent.command "sh $OUT/agent.sh"; kelix config set agent.adapter cmd
 				kelix config set verify.commands '["test -s T1.txt"]'; kelix config set review.level L0
 				kelix add 'write a file'; kelix loop`)

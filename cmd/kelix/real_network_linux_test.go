@@ -21,7 +21,7 @@ const offlineVariable = "KELIX_REAL_OFFLINE"
 // runs again, alone, in a network namespace of its own.
 func offline(t *testing.T, body func()) {
 	if os.Getenv(offlineVariable) != "" {
-		raiseLoopback(t)
+		enableLoopback(t)
 		// The sandbox of codex refuses to start with a capability, and each thread has its own.
 		runtime.LockOSThread()
 		must(t, unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))
@@ -59,8 +59,8 @@ func newNetwork() *syscall.SysProcAttr {
 	return attr
 }
 
-// raiseLoopback brings up the one interface that the namespace is to have.
-func raiseLoopback(t *testing.T) {
+// enableLoopback brings up the one interface that the namespace is to have.
+func enableLoopback(t *testing.T) {
 	interfaces, err := net.Interfaces()
 	must(t, err)
 	for _, found := range interfaces {

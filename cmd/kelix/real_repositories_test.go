@@ -18,7 +18,7 @@ func TestRealRepositories(t *testing.T) {
 	}
 	const lfs = `git lfs install; git lfs track 'T*.txt' '*.bin'; echo large > a.bin; git add -A; git commit -qm large; `
 	const stored = `grep T1 T1.txt; git show HEAD:T1.txt | grep ^oid; git show nightly:T3.txt | git lfs smudge | grep T3; git lfs fsck`
-	for _, kind := range []kindOfRepository{
+	for _, kind := range []repositoryCase{
 		{"worktree with reftable and SHA-256", `rm -rf .git; git init -qb trunk --object-format=sha256 --ref-format=reftable; git add -A; git commit -qm start; git worktree add -qb main "$OUT/other"`, `git log`, `git fsck`},
 		{"LFS", lfs, `grep large a.bin && ! git status --short | grep a.bin`, stored},
 		{"LFS not yet fetched", lfs + `GIT_LFS_SKIP_SMUDGE=1 git clone -q "file://$PWD" "$OUT/other"`, `grep large a.bin`, stored},
@@ -31,7 +31,7 @@ func TestRealRepositories(t *testing.T) {
 			for _, name := range []string{"git", "git-lfs"} {
 				must(t, os.Symlink(filepath.Join(programs, name), filepath.Join(s.out, "bin", name)))
 			}
-			kind.cycle(s)
+			kind.landFailAndUndo(s)
 		})
 	}
 }
@@ -43,9 +43,9 @@ func TestRealGPG(t *testing.T) {
 	}
 	s := newScratch(t, "gpg", "gpgconf")
 	t.Cleanup(func() { s.run(0, "gpgconf", "--kill", "gpg-agent") }) // the one of this HOME
-	kindOfRepository{
-		making: `gpg --batch --passphrase '' --quick-generate-key 'Owner <owner@example.com>' ed25519; git config commit.gpgSign true`,
-		holds:  `true`,
-		proof:  `git verify-commit $(git rev-list --min-parents=1 main nightly)`,
-	}.cycle(s)
+	repositoryCase{
+		setup:      `gpg --batch --passphrase '' --quick-generate-key 'Owner <owner@example.com>' ed25519; git config commit.gpgSign true`,
+		fileCheck:  `true`,
+		finalCheck: `git verify-commit $(git rev-list --min-parents=1 main nightly)`,
+	}.landFailAndUndo(s)
 }

@@ -30,17 +30,17 @@ func reporter(location git.Location, p *project.Project, quiet bool) (report fun
 // operation is one that runs agents or checks.
 type operation[T any] func(context.Context, *project.Project, func(event.Event)) (T, error)
 
-// reported opens the project for an operation, and shows its progress.
-func reported[T any](c *cli.Context, do operation[T]) (result T, err error) {
+// withProgress opens the project for an operation, and shows its progress.
+func withProgress[T any](c *cli.Context, do operation[T]) (result T, err error) {
 	location, err := locate(c)
 	if err != nil {
 		return result, err
 	}
-	return reportedAt(c, location, do)
+	return withProgressAt(c, location, do)
 }
 
-func reportedAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
-	p, err := openDiscreetly(c, location)
+func withProgressAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
+	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return result, err
 	}

@@ -6,12 +6,12 @@ import (
 	"testing"
 )
 
-// kindOfRepository is made by a script that starts in an ordinary repository.
+// repositoryCase is made by a script that starts in an ordinary repository.
 // If the script makes $OUT/other, the work is done there.
-type kindOfRepository struct {
-	name, making string
-	holds        string // a test of the files, which agents and checks must both pass
-	proof        string // a test of the checkout at the end
+type repositoryCase struct {
+	name, setup string
+	fileCheck   string // a test of the files, which agents and checks must both pass
+	finalCheck  string // a test of the checkout at the end
 }
 
 const cloneable = `git config uploadpack.allowFilter true; echo old > old.txt; git add -A; git commit -qm old; git rm -q old.txt; git commit -qm new; `
@@ -23,7 +23,7 @@ func TestRepositories(t *testing.T) {
 		filter  = `git config filter.rot.clean 'tr a-mn-z n-za-m'; git config filter.rot.smudge 'tr a-mn-z n-za-m'; `
 		history = `git log > /dev/null && git status --short`
 	)
-	for _, kind := range []kindOfRepository{
+	for _, kind := range []repositoryCase{
 		{"autocrlf", `echo '*.sh eol=lf' > .gitattributes; echo a > a.txt; git add -A; git commit -qm a; git config core.autocrlf true; rm a.txt .kelix/*; git checkout -q .`, `test $(wc -c < a.txt) = 3`, `test $(wc -c < T1.txt) = 4`},
 		{"autocrlf input", `git config core.autocrlf input; git config core.safecrlf true`, `true`, `test $(wc -c < T1.txt) = 3`},
 		{"eol", `printf '* text eol=crlf\n*.sh eol=lf\n' > .gitattributes; git config core.safecrlf true; ` + crlf + `git -c core.safecrlf=false add -A; git commit -qm eol`, `true`, `test $(wc -c < T1.txt) = 4`},
@@ -41,20 +41,20 @@ func TestRepositories(t *testing.T) {
 	} {
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
-			kind.cycle(newScratch(t))
+			kind.landFailAndUndo(newScratch(t))
 		})
 	}
 }
 
-// cycle lands a task, fails another, undoes the first, and goes on with two
+// landFailAndUndo lands a task, fails another, undoes the first, and goes on with two
 // workers on a review branch.
-func (k kindOfRepository) cycle(s scratch) {
+func (k repositoryCase) landFailAndUndo(s scratch) {
 	s.write("../home/.gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n[protocol \"file\"]\nallow = always\n")
 	s.write(".kelix/roadmap.md", "## Phase P1 — Beds\n- REQ-1: the soil is dug\n")
 	s.write(".kelix/backlog.md", "- [ ] T1: write file 1 | phase: P1 | req: REQ-1\n- [ ] T2: fail | priority: 1\n")
-	s.write("check.sh", k.holds+" || exit 1\n"+defaultCheck)
-	s.start(k.holds + ` || exit 1; work; [ $KELIX_TASK != T2 ] || { touch broken; report '{"status": "blocked"}'; }`)
-	if strings.Contains(s.run(0, "sh", "-ec", k.making+"\nls \"$OUT\""), "other\n") {
+	s.write("check.sh", k.fileCheck+" || exit 1\n"+defaultCheck)
+	s.start(k.fileCheck + ` || exit 1; work; [ $KELIX_TASK != T2 ] || { touch broken; report '{"status": "blocked"}'; }`)
+	if strings.Contains(s.run(0, "sh", "-ec", k.setup+"\nls \"$OUT\""), "other\n") {
 		s.dir = filepath.Join(s.out, "other")
 	}
 	s.run(0, "kelix", "init")
@@ -64,7 +64,7 @@ func (k kindOfRepository) cycle(s scratch) {
 	s.run(0, "kelix", "add", "write file 3")
 	s.run(0, "kelix", "add", "write file 4")
 	s.run(3, "kelix", "loop", "--branch", "nightly", "--workers", "2")
-	s.run(0, "sh", "-ec", "git cat-file -e nightly:T3.txt; git cat-file -e nightly:T4.txt; test ! -e T3.txt; "+k.proof)
+	s.run(0, "sh", "-ec", "git cat-file -e nightly:T3.txt; git cat-file -e nightly:T4.txt; test ! -e T3.txt; "+k.finalCheck)
 	s.run(0, "sh", "-ec", `test $(kelix status --json --branch nightly | grep -c '"title": "write file') = 3; kelix lint --branch nightly`)
 	s.run(0, "git", "commit", "-qm", "more tasks", ".kelix/backlog.md")
 	s.run(0, "kelix", "undo", "T1")

@@ -30,7 +30,7 @@ func researchCommand() *cli.Command {
 }
 
 func runResearch(c *cli.Context, topic string) error {
-	notes, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]research.Note, error) {
+	notes, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]research.Note, error) {
 		return loop.Research(ctx, p, topic, report)
 	})
 	if err == nil {

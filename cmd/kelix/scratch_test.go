@@ -36,8 +36,8 @@ func (s scratch) read(name string) string {
 // start commits the project, with the agent and the defaults for what it lacks.
 func (s scratch) start(agent string) {
 	s.write("../agent", agent)
-	furnish(s.tb, s.dir, s.out)
-	s.run(0, "sh", "-c", initialise)
+	writeDefaultFiles(s.tb, s.dir, s.out)
+	s.run(0, "sh", "-c", initScript)
 }
 
 // useBinary replaces the test binary, which the race detector makes large and slow.

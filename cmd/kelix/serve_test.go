@@ -20,13 +20,13 @@ import (
 	"kelix/planning"
 )
 
-// served is a project's dashboard, run by the test's own process.
-type served struct {
+// dashboardServer is a project's dashboard, run by the test's own process.
+type dashboardServer struct {
 	scratch
 	url string
 }
 
-func serveInProcess(t *testing.T, s scratch, further ...string) served {
+func serveInProcess(t *testing.T, s scratch, further ...string) dashboardServer {
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "XDG_") || name == "KELIX_ROLE" {
 			t.Setenv(name, value)
@@ -44,11 +44,11 @@ func serveInProcess(t *testing.T, s scratch, further ...string) served {
 	dashboard := web.New(t.Context(), dashboardParts(c, location))
 	server := httptest.NewServer(dashboard)
 	t.Cleanup(server.Close)
-	return served{s, server.URL + dashboard.Path()}
+	return dashboardServer{s, server.URL + dashboard.Path()}
 }
 
 // expect posts the body, or with none gets the route.
-func (s served) expect(route, body string, status int, parts ...string) {
+func (s dashboardServer) expect(route, body string, status int, parts ...string) {
 	s.tb.Helper()
 	send := func() (*http.Response, error) {
 		return http.Post(s.url+route, "application/json", strings.NewReader(body))
@@ -68,7 +68,7 @@ func (s served) expect(route, body string, status int, parts ...string) {
 
 // events returns a function that reads on until the stream has held all the
 // parts, and returns what it read.
-func (s served) events() func(parts ...string) string {
+func (s dashboardServer) events() func(parts ...string) string {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), time.Minute)
 	s.tb.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+"events", nil)
@@ -212,7 +212,7 @@ func TestServeEndsWithAClientConnected(t *testing.T) {
 	defer serve.Process.Kill() //nolint:errcheck // it has ended, unless the test failed
 	url, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
-	served{s, strings.TrimSpace(url)}.events()(`"id":"T1"`)
+	dashboardServer{s, strings.TrimSpace(url)}.events()(`"id":"T1"`)
 	must(t, serve.Process.Signal(os.Interrupt))
 	if err := serve.Wait(); serve.ProcessState.ExitCode() != 130 {
 		t.Errorf("it ended with %v, want exit 130", err)

@@ -9,8 +9,8 @@ import (
 	"kelix/planning"
 )
 
-// audit checks what must hold after any round, and counts the tasks that landed.
-func (r *round) audit() int {
+// checkInvariants checks what must hold after any round, and counts the tasks that landed.
+func (r *soakRound) checkInvariants() int {
 	status, history := r.status(r.target...), r.run(0, "git", "log", r.branch, "--format=%B")
 	passed := strings.Fields(r.read("../passed"))
 	files := strings.Fields(r.run(0, "git", "ls-tree", "--name-only", r.branch))
@@ -36,7 +36,7 @@ func (r *round) audit() int {
 			r.tb.Errorf("phase %s is %s, or has no receipt", phase.ID, phase.State)
 		}
 	}
-	r.owner.audit()
+	r.owner.checkEditsKept()
 	if out := r.run(0, "git", "fsck", "--no-dangling"); out != "" {
 		r.tb.Errorf("git fsck says %s", out)
 	}

@@ -13,16 +13,16 @@ import (
 	"time"
 )
 
-// tally counts kills by how they were made, and by the stage that they hit.
-type tally struct {
+// soakCounts counts kills by how they were made, and by the stage that they hit.
+type soakCounts struct {
 	kills        int
 	raced        int // tasks that landed while the owner was at work
 	ways, stages map[string]int
 	owner        map[string]int // what the owner did meanwhile
 }
 
-// harass starts and kills runs while the owner is at work, and then lets one land what it can.
-func (r *round) harass(total *tally) {
+// runWithKills starts and kills runs while the owner is at work, and then lets one land what it can.
+func (r *soakRound) runWithKills(total *soakCounts) {
 	defer r.owner.start(total.owner)()
 	for most, ended := total.kills+8, 0; total.kills < most && ended < 3; {
 		if !r.runOnce(total) {
@@ -36,27 +36,27 @@ func (r *round) harass(total *tally) {
 	total.raced += strings.Count(r.run(0, "git", "log", "--format=%B", r.branch), "Kelix-Task: ")
 }
 
-func (r *round) requireOrdinaryEnd(cmd *exec.Cmd) {
-	if !slices.Contains([]silent{0, exitNeedsOwner, exitLater}, silent(cmd.ProcessState.ExitCode())) {
+func (r *soakRound) requireOrdinaryEnd(cmd *exec.Cmd) {
+	if !slices.Contains([]silentExit{0, exitNeedsOwner, exitLater}, silentExit(cmd.ProcessState.ExitCode())) {
 		r.tb.Fatalf("a run ended with %s", cmd.ProcessState)
 	}
 }
 
-type killing struct {
+type killMethod struct {
 	name   string
 	signal syscall.Signal
 	group  bool
 }
 
-var killings = []killing{
+var killMethods = []killMethod{
 	{"KILL", syscall.SIGKILL, false}, {"KILL", syscall.SIGKILL, false}, {"KILL of the group", syscall.SIGKILL, true},
 	{"KILL of the group", syscall.SIGKILL, true}, {"TERM", syscall.SIGTERM, false}, {"INT of the group", syscall.SIGINT, true},
 }
 
 // runOnce starts a run, and kills it unless it ends first. The moment is
 // counted in events, so that a slow machine reaches the same stages.
-func (r *round) runOnce(total *tally) (wasKilled bool) {
-	way, events, delay := killings[r.random.IntN(len(killings))], r.random.IntN(30), time.Duration(r.random.IntN(20_000))*time.Microsecond
+func (r *soakRound) runOnce(total *soakCounts) (wasKilled bool) {
+	way, events, delay := killMethods[r.random.IntN(len(killMethods))], r.random.IntN(30), time.Duration(r.random.IntN(20_000))*time.Microsecond
 	os.Remove(r.livePath())
 	fmt.Fprintf(&r.log, "== a run, to end by %s after %d events and %s\n", way.name, events, delay)
 	cmd := r.command(r.loop...)
@@ -87,7 +87,7 @@ func (r *round) runOnce(total *tally) (wasKilled bool) {
 const stuck = "no progress"
 
 // kill returns the stage that the run was at.
-func (r *round) kill(cmd *exec.Cmd, way killing, events int, delay time.Duration, ended <-chan struct{}) (stage string) {
+func (r *soakRound) kill(cmd *exec.Cmd, way killMethod, events int, delay time.Duration, ended <-chan struct{}) (stage string) {
 	isOver := func() bool {
 		select {
 		case <-ended:
@@ -102,7 +102,7 @@ func (r *round) kill(cmd *exec.Cmd, way killing, events int, delay time.Duration
 	})
 	time.Sleep(delay)
 	if _, stage = r.progress(); !inTime {
-		stage, way = stuck, killing{signal: syscall.SIGQUIT} // for its stacks
+		stage, way = stuck, killMethod{signal: syscall.SIGQUIT} // for its stacks
 	}
 	if !way.group {
 		_ = cmd.Process.Signal(way.signal) // it may have finished
@@ -115,7 +115,7 @@ func (r *round) kill(cmd *exec.Cmd, way killing, events int, delay time.Duration
 func (s scratch) livePath() string { return filepath.Join(s.dir, ".git/kelix/live.jsonl") }
 
 // progress returns how many events the run has had, and what the last was.
-func (r *round) progress() (events int, stage string) {
+func (r *soakRound) progress() (events int, stage string) {
 	data, _ := os.ReadFile(r.livePath()) // there is none before the first event
 	lines := bytes.Split(data, []byte("\n"))
 	var last struct {

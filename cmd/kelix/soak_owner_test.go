@@ -61,7 +61,7 @@ func (o *soakOwner) start(counts map[string]int) (stop func()) {
 	return func() {
 		close(stopping)
 		working.Wait()
-		if !eventually(o.comeBack) {
+		if !eventually(o.returnToBranch) {
 			o.tb.Error("the owner cannot get back to main")
 		}
 	}
@@ -90,8 +90,8 @@ func (o *soakOwner) save(file, prefix, text string) bool {
 	return o.try(`printf '%s\n' "$2" >> "$1"`, file, prefix+text)
 }
 
-// comeBack discards nothing of the owner's, who has made no edit while away.
-func (o *soakOwner) comeBack() bool {
+// returnToBranch discards nothing of the owner's, who has made no edit while away.
+func (o *soakOwner) returnToBranch() bool {
 	o.isAway = o.isAway && !o.try("git switch -qf main")
 	return !o.isAway
 }
@@ -111,7 +111,7 @@ func (o *soakOwner) act(step int) (what string, worked bool) {
 	number := fmt.Sprint(step)
 	switch choice := o.random.IntN(24); {
 	case o.isAway && choice < 10:
-		return "switch", o.comeBack()
+		return "switch", o.returnToBranch()
 	case o.isAway:
 		return "commit", o.try("git commit -q --allow-empty --only -m aside")
 	case choice < 2:
@@ -155,7 +155,7 @@ func (o *soakOwner) withStash(number, script string) bool {
 	return worked
 }
 
-func (o *soakOwner) audit() {
+func (o *soakOwner) checkEditsKept() {
 	for file, texts := range o.saved {
 		now := o.read(file)
 		for _, text := range texts {

@@ -20,18 +20,18 @@ func TestSoak(t *testing.T) {
 	for _, workers := range []int{1, 4} {
 		t.Run(fmt.Sprint("workers=", workers), func(t *testing.T) {
 			t.Parallel()
-			total, rounds, landed := &tally{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}}, 0, 0
+			total, rounds, landed := &soakCounts{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}}, 0, 0
 			for ; (total.kills < kills/2 || rounds < 2) && !t.Failed(); rounds++ {
 				t.Run(fmt.Sprintf("seed=%d,round=%d", seed, rounds), func(t *testing.T) {
 					files := 0
 					if rounds%3 == workers/2 {
 						files = min(5000, 20*kills)
 					}
-					r := newRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, files, rounds%4 == 1)
+					r := newSoakRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, files, rounds%4 == 1)
 					defer r.keepIfFailed(seed)
-					r.harass(total)
+					r.runWithKills(total)
 					r.finish()
-					landed += r.audit()
+					landed += r.checkInvariants()
 				})
 			}
 			t.Logf("%d kills in %d rounds, in which %d tasks landed, %d of them beside the owner\nways: %v\nstages: %v\nthe owner: %v", total.kills, rounds, landed, total.raced, total.ways, total.stages, total.owner)
@@ -62,8 +62,8 @@ const soakCheck = `test ! -e broken && ! { test -e left && test -e right; } && g
 git ls-tree HEAD | grep -v kelix | git hash-object --stdin >> "$OUT/passed"
 `
 
-// round is one plan, from its first run to its last.
-type round struct {
+// soakRound is one plan, from its first run to its last.
+type soakRound struct {
 	scratch
 	random *rand.Rand
 	branch string // where work lands
@@ -73,8 +73,8 @@ type round struct {
 	log    strings.Builder
 }
 
-func newRound(t *testing.T, random *rand.Rand, workers, files int, onReviewBranch bool) *round {
-	r := &round{scratch: newScratch(t), random: random, branch: "main", target: []string{"--base", "main"}}
+func newSoakRound(t *testing.T, random *rand.Rand, workers, files int, onReviewBranch bool) *soakRound {
+	r := &soakRound{scratch: newScratch(t), random: random, branch: "main", target: []string{"--base", "main"}}
 	if onReviewBranch {
 		r.branch, r.target = "nightly", append(r.target, "--branch", "nightly")
 	}
@@ -117,7 +117,7 @@ func newRound(t *testing.T, random *rand.Rand, workers, files int, onReviewBranc
 }
 
 // finish leaves the runner in peace, apart from reopening what is blocked.
-func (r *round) finish() {
+func (r *soakRound) finish() {
 	for range 5 {
 		cmd := r.command(r.loop...)
 		cmd.Stdout, cmd.Stderr = &r.log, &r.log
@@ -136,7 +136,7 @@ func (r *round) finish() {
 }
 
 // keepIfFailed copies the project, its state folder and the runs' output to where the test does not clear them away.
-func (r *round) keepIfFailed(seed uint64) {
+func (r *soakRound) keepIfFailed(seed uint64) {
 	if !r.tb.Failed() {
 		return
 	}

@@ -33,8 +33,8 @@ func startCommand() *cli.Command {
 	}
 }
 
-// newcomer is someone on their way through start.
-type newcomer struct {
+// startWizard is someone on their way through start.
+type startWizard struct {
 	c        *cli.Context
 	project  *project.Project
 	dialogue *terminal.Dialogue // nil if they cannot be asked
@@ -48,75 +48,75 @@ func runStart(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	n := newcomer{c: c}
+	n := startWizard{c: c}
 	if !c.Bool("yes") {
 		n.dialogue = stderr.Dialogue(os.Stdin)
 	}
 	if n.project, err = open(c, location); err != nil {
 		return err
 	}
-	outset, err := overview.OutsetOf(n.project)
-	if err == nil && !outset.HasChecks {
-		err = n.nameCheck()
+	state, err := overview.OutsetOf(n.project)
+	if err == nil && !state.HasChecks {
+		err = n.askForCheck()
 	}
 	if err != nil {
 		return err
 	}
-	proposed, err := n.propose(outset)
+	proposed, err := n.propose(state)
 	if err == nil && len(proposed) > 0 {
 		err = n.approve(proposed)
 	}
 	if err != nil {
 		return err
 	}
-	return workThrough(c, loop.Options{})
+	return runAndSummarize(c, loop.Options{})
 }
 
-// need returns what the command line gave, or else what they answer.
-func (n newcomer) need(given, question, complaint string) (answer string, err error) {
+// flagOrAsk returns what the command line gave, or else what they answer.
+func (w startWizard) flagOrAsk(given, question, complaint string) (answer string, err error) {
 	for answer = given; answer == "" && err == nil; {
-		if n.dialogue == nil {
-			return "", misuse(n.c, complaint)
+		if w.dialogue == nil {
+			return "", misuse(w.c, complaint)
 		}
-		if answer, err = n.dialogue.Ask(interruptible(), question); errors.Is(err, io.EOF) {
-			n.dialogue, err = nil, nil
+		if answer, err = w.dialogue.Ask(interruptible(), question); errors.Is(err, io.EOF) {
+			w.dialogue, err = nil, nil
 		}
 	}
 	return answer, err
 }
 
-func (n newcomer) nameCheck() error {
-	check, err := n.need(n.c.String("check"), "Which command must pass before work lands, as in make test?",
+func (w startWizard) askForCheck() error {
+	check, err := w.flagOrAsk(w.c.String("check"), "Which command must pass before work lands, as in make test?",
 		`no check was found, so no work could land: name one, as in --check "make test"`)
 	if err == nil {
-		_, err = steer.SetConfig(n.project, "verify.commands", scaffold.List([]string{check}))
+		_, err = steer.SetConfig(w.project, "verify.commands", scaffold.List([]string{check}))
 	}
 	return err
 }
 
 // propose shows a plan, and returns the tasks in it that need approval.
-func (n newcomer) propose(outset overview.Outset) (ids []string, err error) {
-	request := loop.Request{Goal: argumentText(n.c.Args().Slice())}
-	if request.Goal == "" && outset.HasPlan {
-		for _, task := range outset.Plan.Unapproved() {
+func (w startWizard) propose(state overview.Outset) (ids []string, err error) {
+	request := loop.Request{Goal: argumentText(w.c.Args().Slice())}
+	if request.Goal == "" && state.HasPlan {
+		for _, task := range state.Plan.Unapproved() {
 			if task.State == planning.Proposed && task.ByRunner && task.Origin == "" { // the planner's, and no mere idea
 				ids = append(ids, task.ID)
 			}
 		}
-		stdout.Tree(outset.Plan, planning.Added{Tasks: ids})
+		stdout.Tree(state.Plan, planning.Added{Tasks: ids})
 		return ids, nil
 	}
-	if request.Goal, err = n.need(request.Goal, "What do you want to build?", `start needs a goal, as in kelix start "a command that counts words"`); err != nil {
+	if request.Goal, err = w.flagOrAsk(request.Goal, "What do you want to build?", `start needs a goal, as in kelix start "a command that counts words"`); err != nil {
 		return nil, err
 	}
-	if outset.NeedsMap {
-		if err := optional(runResearch(n.c, "")); err != nil {
+	if state.NeedsMap {
+		if err := ignoreEmptyResult(runResearch(w.c, "")); err != nil {
 			return nil, err
 		}
 	}
-	discussion, err := discuss(n.c, request)
-	if err = optional(err); err == nil && n.dialogue != nil {
-		err = n.dialogue.Decide(interruptible(), discussion.Decisions)
+	discussion, err := discuss(w.c, request)
+	if err = ignoreEmptyResult(err); err == nil && w.dialogue != nil {
+		err = w.dialogue.Decide(interruptible(), discussion.Decisions)
 	} else if err == nil {
 		stdout.Assumptions(loop.Discussion{Decisions: discussion.Decisions})
 	}
@@ -124,12 +124,12 @@ func (n newcomer) propose(outset overview.Outset) (ids []string, err error) {
 		return nil, err
 	}
 	request.Decisions = discussion.Decisions
-	planned, err := plan(n.c, request)
+	planned, err := plan(w.c, request)
 	return awaitingApproval(planned), err
 }
 
-// optional passes over a step that gave nothing, since a plan can do without it.
-func optional(err error) error {
+// ignoreEmptyResult passes over a step that gave nothing, since a plan can do without it.
+func ignoreEmptyResult(err error) error {
 	if fault.Is(err, fault.Owner) {
 		stderr.Say("Going on without that.")
 		return nil
@@ -137,23 +137,23 @@ func optional(err error) error {
 	return err
 }
 
-func (n newcomer) approve(ids []string) (err error) {
+func (w startWizard) approve(ids []string) (err error) {
 	answer := "no"
-	if n.c.Bool("yes") {
+	if w.c.Bool("yes") {
 		answer = "yes"
-	} else if n.dialogue != nil {
-		if answer, err = n.dialogue.Choose(interruptible(), "Run this plan?", "yes", "no"); err != nil && !errors.Is(err, io.EOF) {
+	} else if w.dialogue != nil {
+		if answer, err = w.dialogue.Choose(interruptible(), "Run this plan?", "yes", "no"); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 	}
 	if answer != "yes" {
-		plan, err := n.project.Plan()
+		plan, err := w.project.Plan()
 		if err != nil {
 			return err
 		}
-		stdout.Say("The plan waits for you in %s/, where you can edit it.\nNext: %s%s, then kelix loop%[3]s", planning.Folder, approval(plan, ids), targetText(n.c))
+		stdout.Say("The plan waits for you in %s/, where you can edit it.\nNext: %s%s, then kelix loop%[3]s", planning.Folder, approveCommandLine(plan, ids), targetText(w.c))
 		return exitNeedsOwner
 	}
-	_, err = steer.Approve(n.project, ids, "")
+	_, err = steer.Approve(w.project, ids, "")
 	return err
 }

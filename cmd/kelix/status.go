@@ -32,7 +32,7 @@ func runStatus(c *cli.Context, p *project.Project) error {
 		return err
 	}
 	warnIfShallow(status.Shallow)
-	warnIfUnheard(c, p)
+	warnIfUndelivered(c, p)
 	switch {
 	case c.IsSet("write"):
 		return writeStatus(c, p, status)

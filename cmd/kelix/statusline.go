@@ -28,7 +28,7 @@ func statuslineCommand() *cli.Command {
 }
 
 func runStatusline(c *cli.Context) error {
-	const patience = time.Second
+	const timeout = time.Second
 	line, found := make(chan string, 1), make(chan git.Location, 1)
 	go func() { line <- statusLine(c, found) }()
 	select {
@@ -36,7 +36,7 @@ func runStatusline(c *cli.Context) error {
 		if text != "" {
 			stdout.Say("%s", text)
 		}
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		if len(found) > 0 { // the first reading of a long history would never get to its end
 			location := <-found
 			detached.Seldom(location.Root, storeAt(location), append([]string{"status"}, targetArguments(c)...))

@@ -25,8 +25,8 @@ func TestStories(t *testing.T) {
 			tb := env.T().(testing.TB)
 			out, vars := sandbox(tb)
 			env.Vars = append(append(env.Vars, vars...), "REPO="+env.WorkDir)
-			furnish(tb, env.WorkDir, out)
-			start := exec.Command("sh", "-c", initialise)
+			writeDefaultFiles(tb, env.WorkDir, out)
+			start := exec.Command("sh", "-c", initScript)
 			start.Dir, start.Env = env.WorkDir, env.Vars
 			return start.Run()
 		},

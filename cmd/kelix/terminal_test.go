@@ -42,9 +42,9 @@ func TestOnATerminal(t *testing.T) {
 	requireText(t, ansi.Strip(string(rest)), "T1 landed", "Landed 1 task on main: T1", "Next: kelix status")
 }
 
-// converse runs a command on a terminal, and types each answer once its
+// runOnTerminal runs a command on a terminal, and types each answer once its
 // question has appeared. It returns all that was shown.
-func (s scratch) converse(args []string, questionsAndAnswers ...string) string {
+func (s scratch) runOnTerminal(args []string, questionsAndAnswers ...string) string {
 	cmd := s.command(args...)
 	terminal, err := pty.Start(cmd)
 	must(s.tb, err)
@@ -75,16 +75,16 @@ func TestAskingTheOwner(t *testing.T) {
 	must(t, os.CopyFS(s.dir, os.DirFS("../../examples/greeter")))
 	s.write(".kelix/backlog.md", "")
 	s.start("")
-	s.converse([]string{"kelix", "start"}, "want to build?", "greet people", "recommendation:", "2", "Run this plan?", "what", "Run this plan?", "y")
+	s.runOnTerminal([]string{"kelix", "start"}, "want to build?", "greet people", "recommendation:", "2", "Run this plan?", "what", "Run this plan?", "y")
 	requireText(t, s.read(".kelix/phases/P1/CONTEXT.md"), "What happens with no name?", "Answer: fail")
 
-	requireText(t, s.converse([]string{"kelix", "accept", "P1"}, "Is it met?", "y", "Is it met?", "n", "What is wrong?", "it shouts"), "Added T3", "accepted 1 of 2")
+	requireText(t, s.runOnTerminal([]string{"kelix", "accept", "P1"}, "Is it met?", "y", "Is it met?", "n", "What is wrong?", "it shouts"), "Added T3", "accepted 1 of 2")
 	if status := s.status(); status.Phases[0].State != planning.Active || status.Tasks[2].Reqs[0] != "REQ-2" {
 		t.Errorf("after a no: %+v", status)
 	}
 
 	s.run(0, "kelix", "phase", "add", "Farewell")
-	s.converse([]string{"kelix", "discuss", "P2"}, "recommendation:", "wave instead")
+	s.runOnTerminal([]string{"kelix", "discuss", "P2"}, "recommendation:", "wave instead")
 	requireText(t, s.read(".kelix/phases/P2/CONTEXT.md"), "Answer: wave instead")
 }
 

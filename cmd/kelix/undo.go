@@ -22,7 +22,7 @@ func undoCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return misuse(c, "undo takes one task")
 			}
-			undone, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Undone, error) {
+			undone, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Undone, error) {
 				return loop.Undo(ctx, p, c.Args().First(), report)
 			})
 			if undone.Commit != "" {

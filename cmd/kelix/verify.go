@@ -28,7 +28,7 @@ func runVerify(c *cli.Context) error {
 	if c.Bool("all") == c.Args().Present() {
 		return misuse(c, "verify takes either IDs or --all")
 	}
-	ids, err := reported(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]string, error) {
+	ids, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]string, error) {
 		return loop.Verify(ctx, p, c.Args().Slice(), report)
 	})
 	if len(ids) > 0 {

@@ -19,25 +19,25 @@ import (
 // These are set by the build.
 var version, releaseFeed string
 
-// standing is how this build compares with the latest release.
-type standing string
+// updateStatus is how this build compares with the latest release.
+type updateStatus string
 
 const (
-	unchecked   standing = ""
-	noFeed      standing = "no_feed"
-	noRelease   standing = "no_release"
-	development standing = "development"
-	outdated    standing = "outdated"
-	upToDate    standing = "current"
+	unchecked   updateStatus = ""
+	noFeed      updateStatus = "no_feed"
+	noRelease   updateStatus = "no_release"
+	development updateStatus = "development"
+	outdated    updateStatus = "outdated"
+	upToDate    updateStatus = "current"
 )
 
 type versionReport struct {
-	Kelix  string     `json:"kelix"`
-	Format int        `json:"format"`
-	Check  standing   `json:"check"`
-	Latest string     `json:"latest"`
-	URL    string     `json:"url"`
-	Asked  *time.Time `json:"asked"`
+	Kelix  string       `json:"kelix"`
+	Format int          `json:"format"`
+	Check  updateStatus `json:"check"`
+	Latest string       `json:"latest"`
+	URL    string       `json:"url"`
+	Asked  *time.Time   `json:"asked"`
 }
 
 func versionCommand() *cli.Command {

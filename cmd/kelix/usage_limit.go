@@ -18,9 +18,9 @@ import (
 // longWait is more than any limit that ends on the next day, whatever the clocks do.
 const longWait = 26 * time.Hour
 
-// tellingOfLongLimits has a quiet run tell the owner once of a usage limit that
+// withLongLimitWarning has a quiet run tell the owner once of a usage limit that
 // stops the work for days. It does so at once, since --wait sleeps until its end.
-func tellingOfLongLimits(c *cli.Context, local store.Store, run operation[loop.Summary]) operation[loop.Summary] {
+func withLongLimitWarning(c *cli.Context, local store.Store, run operation[loop.Summary]) operation[loop.Summary] {
 	return func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Summary, error) {
 		return run(ctx, p, func(e event.Event) {
 			report(e)

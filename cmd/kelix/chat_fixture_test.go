@@ -47,8 +47,8 @@ esac`
 
 const chatProjectConfig = "[agent]\ncommand = 'sh $OUT/agent'\n[verify]\ncommands = ['true']\n[autonomy]\nplan = false\n[profiles.cheap]\ntimeout_seconds = 99\n"
 
-// chatRig is a bridge on a stand-in for one service.
-type chatRig struct {
+// chatFixture is a bridge on a stand-in for one service.
+type chatFixture struct {
 	scratch
 	service standin.Service
 	allow   []string
@@ -56,8 +56,8 @@ type chatRig struct {
 	bridge  *exec.Cmd
 }
 
-// together runs subtests all at once, as they mostly wait for rate limits.
-func together[T any](t *testing.T, cases map[string]T, run func(*testing.T, T)) {
+// runInParallel runs subtests all at once, as they mostly wait for rate limits.
+func runInParallel[T any](t *testing.T, cases map[string]T, run func(*testing.T, T)) {
 	var all sync.WaitGroup
 	for name, each := range cases {
 		all.Go(func() { t.Run(name, func(t *testing.T) { run(t, each) }) })
@@ -65,8 +65,8 @@ func together[T any](t *testing.T, cases map[string]T, run func(*testing.T, T)) 
 	all.Wait()
 }
 
-func newChatRig(t *testing.T, service standin.Service) *chatRig {
-	r := &chatRig{scratch: newScratch(t), service: service}
+func newChatFixture(t *testing.T, service standin.Service) *chatFixture {
+	r := &chatFixture{scratch: newScratch(t), service: service}
 	r.dir = r.out
 	r.write("agent", chatAgent)
 	r.write("template.toml", chatProjectConfig)
@@ -86,67 +86,67 @@ func newChatRig(t *testing.T, service standin.Service) *chatRig {
 	return r
 }
 
-func (r *chatRig) idle() bool {
-	runs, _ := filepath.Glob(r.out + "/root/.users/*/runs/*") // the pattern is sound
+func (f *chatFixture) idle() bool {
+	runs, _ := filepath.Glob(f.out + "/root/.users/*/runs/*") // the pattern is sound
 	return !slices.ContainsFunc(runs, func(dir string) bool { return job.Job(dir).Running() })
 }
 
-func (r *chatRig) enrol() string {
-	r.allow = append(r.allow, r.service.User(len(r.allow)+1))
-	return r.allow[len(r.allow)-1]
+func (f *chatFixture) addUser() string {
+	f.allow = append(f.allow, f.service.User(len(f.allow)+1))
+	return f.allow[len(f.allow)-1]
 }
 
-// share makes a project for some users.
-func (r *chatRig) share(name, roadmap, backlog string, users ...string) {
-	project := r.scratch
-	project.dir = filepath.Join(r.out, name)
+// addSharedProject makes a project for some users.
+func (f *chatFixture) addSharedProject(name, roadmap, backlog string, users ...string) {
+	project := f.scratch
+	project.dir = filepath.Join(f.out, name)
 	project.write(".kelix/kelix.toml", chatProjectConfig)
 	project.write(".kelix/roadmap.md", roadmap)
 	project.write(".kelix/backlog.md", backlog)
-	project.run(0, "sh", "-c", initialise)
-	prefix := r.service.Name() + ":"
-	r.shared += fmt.Sprintf("[projects.%s]\npath = %[1]q\nusers = ['%s']\n", name, prefix+strings.Join(users, "', '"+prefix))
+	project.run(0, "sh", "-c", initScript)
+	prefix := f.service.Name() + ":"
+	f.shared += fmt.Sprintf("[projects.%s]\npath = %[1]q\nusers = ['%s']\n", name, prefix+strings.Join(users, "', '"+prefix))
 }
 
-func (r *chatRig) serve() {
-	r.write("chat.toml", "root = 'root'\ntemplate = 'template.toml'\n"+r.shared+r.service.Config(r.allow...))
-	log, err := os.OpenFile(filepath.Join(r.out, "bridge.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
-	must(r.tb, err)
+func (f *chatFixture) serve() {
+	f.write("chat.toml", "root = 'root'\ntemplate = 'template.toml'\n"+f.shared+f.service.Config(f.allow...))
+	log, err := os.OpenFile(filepath.Join(f.out, "bridge.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
+	must(f.tb, err)
 	defer log.Close()
-	r.bridge = r.command("kelix", "chat", "--config", filepath.Join(r.out, "chat.toml"))
-	r.bridge.Env = slices.Concat(r.env, r.service.Env())
-	r.bridge.Dir, r.bridge.Stderr = filepath.Join(r.out, "home"), log
-	must(r.tb, r.bridge.Start())
-	r.write("bridge.pid", fmt.Sprint(r.bridge.Process.Pid))
+	f.bridge = f.command("kelix", "chat", "--config", filepath.Join(f.out, "chat.toml"))
+	f.bridge.Env = slices.Concat(f.env, f.service.Env())
+	f.bridge.Dir, f.bridge.Stderr = filepath.Join(f.out, "home"), log
+	must(f.tb, f.bridge.Start())
+	f.write("bridge.pid", fmt.Sprint(f.bridge.Process.Pid))
 }
 
-func (r *chatRig) stop(signal syscall.Signal) {
-	if r.bridge == nil {
+func (f *chatFixture) stop(signal syscall.Signal) {
+	if f.bridge == nil {
 		return
 	}
-	must(r.tb, r.bridge.Process.Signal(signal))
-	if err := r.bridge.Wait(); err != nil && signal != syscall.SIGKILL {
-		r.tb.Errorf("the bridge ended with %v", err)
+	must(f.tb, f.bridge.Process.Signal(signal))
+	if err := f.bridge.Wait(); err != nil && signal != syscall.SIGKILL {
+		f.tb.Errorf("the bridge ended with %v", err)
 	}
-	r.bridge = nil
+	f.bridge = nil
 }
 
 // person is a user, with the project that the test has shared with them.
 type person struct {
 	scratch
-	rig  *chatRig
-	id   string
-	seen map[string]bool
+	fixture *chatFixture
+	id      string
+	seen    map[string]bool
 }
 
-func (r *chatRig) person(t *testing.T, id, project string) *person {
-	return &person{scratch{t, filepath.Join(r.out, project), r.out, r.env}, r, id, map[string]bool{}}
+func (f *chatFixture) person(t *testing.T, id, project string) *person {
+	return &person{scratch{t, filepath.Join(f.out, project), f.out, f.env}, f, id, map[string]bool{}}
 }
 
-func (p *person) folder() string { return p.rig.service.Name() + "-" + p.id }
+func (p *person) folder() string { return p.fixture.service.Name() + "-" + p.id }
 
-func (p *person) having(parts ...string) []standin.Message {
-	return slices.DeleteFunc(p.rig.service.Messages(p.id), func(m standin.Message) bool {
+func (p *person) cardsWith(parts ...string) []standin.Message {
+	return slices.DeleteFunc(p.fixture.service.Messages(p.id), func(m standin.Message) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(m.Text, part) })
 	})
 }
@@ -155,7 +155,7 @@ func (p *person) having(parts ...string) []standin.Message {
 func (p *person) gets(parts ...string) standin.Message {
 	p.tb.Helper()
 	for deadline := time.Now().Add(90 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		for _, m := range p.having(parts...) {
+		for _, m := range p.cardsWith(parts...) {
 			if !p.seen[m.ID] {
 				p.seen[m.ID] = true
 				return m
@@ -163,7 +163,7 @@ func (p *person) gets(parts ...string) standin.Message {
 		}
 	}
 	var unread []string
-	for _, m := range p.having() {
+	for _, m := range p.cardsWith() {
 		if !p.seen[m.ID] {
 			unread = append(unread, m.Text)
 		}
@@ -174,19 +174,19 @@ func (p *person) gets(parts ...string) standin.Message {
 
 func (p *person) says(text string, reply ...string) standin.Message {
 	p.tb.Helper()
-	p.rig.service.Say(p.id, text)
+	p.fixture.service.Say(p.id, text)
 	return p.gets(reply...)
 }
 
 func (p *person) presses(card standin.Message, label string, reply ...string) standin.Message {
 	p.tb.Helper()
-	p.rig.service.Press(p.id, card, label)
+	p.fixture.service.Press(p.id, card, label)
 	return p.gets(reply...)
 }
 
 func (p *person) requireCards(n int, parts ...string) {
 	p.tb.Helper()
-	if cards := p.having(parts...); len(cards) != n {
+	if cards := p.cardsWith(parts...); len(cards) != n {
 		p.tb.Errorf("%d cards have %q, want %d: %v", len(cards), parts, n, cards)
 	}
 }
