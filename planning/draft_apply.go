@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,14 +15,9 @@ func (p *Plan) applyDraft(shown, left Texts, clean func(string) string) (texts T
 	if problem != nil {
 		return texts, problem
 	}
-	if _, problem = Extend(BacklogFile, shown.Backlog, left.Backlog, "", clean); problem != nil {
-		return texts, problem
-	}
-	tasks, problem := before.newTasks(after)
-	if problem != nil {
-		return texts, problem
-	}
-	if texts.Backlog, problem = Extend(BacklogFile, shown.Backlog, p.markProposed(before, after, tasks), p.Source(), clean); problem != nil {
+	tasks, changedTask := before.newTasks(after)
+	texts.Backlog, problem = Extend(BacklogFile, shown.Backlog, p.markProposed(before, after, tasks), p.Source(), clean)
+	if problem = cmp.Or(problem, changedTask); problem != nil { // a lost line is the more exact cause
 		return texts, problem
 	}
 	texts.Roadmap, problem = Extend(RoadmapFile, shown.Roadmap, left.Roadmap, p.roadmap.doc.Source, clean)
