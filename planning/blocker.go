@@ -134,19 +134,8 @@ func (p *PhaseStatus) Blockers() []Blocker {
 	}
 	var blockers []Blocker
 	for _, r := range p.Coverage {
-		switch verify := Command("verify", r.ID); {
-		case r.State == RequirementUncovered:
-			blockers = append(blockers, Blocker{
-				Cause: r.ID + " has no task",
-				Hint:  fmt.Sprintf(`run %s, or add one with "| phase: %s | req: %s" to %s`, plan, p.ID, r.ID, Path(BacklogFile)), Command: plan,
-			})
-		case len(withoutProposed(r.Tasks)) == 0:
-			blockers = append(blockers, approvalBlocker(r.ID+" has only proposed tasks", r.Tasks...))
-		case r.State == RequirementChanged:
-			blockers = append(blockers, Blocker{
-				Cause: r.ID + " has changed: no receipt matches its present text",
-				Hint:  "add a task for the change, or vouch for it with " + verify, Command: verify,
-			})
+		if blocker, found := r.blocker(); found {
+			blockers = append(blockers, blocker)
 		}
 	}
 	if claimed := IDs(p.tasksWhere(func(s TaskState) bool { return s == Claimed })); len(claimed) > 0 {

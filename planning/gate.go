@@ -12,18 +12,6 @@ const (
 	Pending PhaseState = "pending"
 )
 
-// RequirementState says how far a requirement is from verified.
-type RequirementState string
-
-// The states of a requirement.
-const (
-	RequirementUncovered RequirementState = "uncovered"
-	RequirementOpen      RequirementState = "open"
-	RequirementClaimed   RequirementState = "claimed"
-	RequirementChanged   RequirementState = "changed"
-	RequirementVerified  RequirementState = "verified"
-)
-
 // PhaseStatus is a phase with its tasks and the state of its gate.
 type PhaseStatus struct {
 	Phase
@@ -37,16 +25,6 @@ type PhaseStatus struct {
 
 	index int
 	order int // of its receipt in history
-}
-
-// RequirementStatus is a requirement with the work that covers it.
-type RequirementStatus struct {
-	Requirement
-	State   RequirementState
-	Tasks   []*TaskStatus
-	Commits []string
-
-	phase *PhaseStatus
 }
 
 // position orders phases; having none comes first.
@@ -121,42 +99,6 @@ func (p *PhaseStatus) Checks() []string {
 		checks = append(checks, requirement.Verify...)
 	}
 	return checks
-}
-
-// assess sets the requirement's state, and returns the place in history of
-// its newest evidence.
-func (r *RequirementStatus) assess(receipts *Receipts) (newest int) {
-	tasks := withoutProposed(r.Tasks)
-	seen := map[string]bool{}
-	cite := func(commit string, order int) {
-		if newest = max(newest, order); !seen[commit] {
-			seen[commit], r.Commits = true, append(r.Commits, commit)
-		}
-	}
-	for _, task := range tasks {
-		if task.State == Verified {
-			cite(task.Commit, task.order)
-		}
-	}
-	matching := receipts.allInEffect(kindRequirement, r.ID, Fingerprint(r.Text))
-	for _, e := range matching {
-		if e.detail == attestedDetail {
-			cite(e.commit.hash, e.commit.order)
-		}
-	}
-	switch verified, claimed := Count(tasks, Verified), Count(tasks, Claimed); {
-	case len(r.Tasks) == 0:
-		r.State = RequirementUncovered
-	case len(tasks) == 0 || verified+claimed < len(tasks):
-		r.State = RequirementOpen
-	case claimed > 0:
-		r.State = RequirementClaimed
-	case len(matching) == 0:
-		r.State = RequirementChanged
-	default:
-		r.State = RequirementVerified
-	}
-	return newest
 }
 
 // withoutProposed leaves out the proposed tasks.

@@ -17,11 +17,6 @@ func (p *PhaseStatus) Verified() []*TaskStatus {
 	return p.tasksWhere(func(s TaskState) bool { return s == Verified })
 }
 
-// Uncovered returns the phase's requirements that no task cites.
-func (p *PhaseStatus) Uncovered() []*RequirementStatus {
-	return slices.DeleteFunc(slices.Clone(p.Coverage), func(r *RequirementStatus) bool { return len(r.Tasks) > 0 })
-}
-
 // HasGap reports whether the phase lacks tasks: any at all, or one for a requirement.
 func (p *PhaseStatus) HasGap() bool {
 	return len(p.Tasks)+len(p.Coverage) == 0 || len(p.Uncovered()) > 0

@@ -100,17 +100,6 @@ func (p *Plan) Unreviewed(phase *PhaseStatus, project Level) []*TaskStatus {
 	})
 }
 
-// Commits returns all that hold work of a task, reopened or not, oldest first.
-func (p *Plan) Commits(task *TaskStatus) (commits []string) {
-	for _, e := range p.receipts.entries[receiptKey{kindTask, task.ID}] {
-		isWork := e.state != wasReverted && e.detail != attestedDetail && (e.fingerprint == Fingerprint(task.Title) || e.commit.hash == task.Commit)
-		if isWork && !slices.Contains(commits, e.commit.hash) {
-			commits = append(commits, e.commit.hash)
-		}
-	}
-	return commits
-}
-
 // IsShared reports whether a commit holds the receipt of any other task.
 func (p *Plan) IsShared(commit string, task *TaskStatus) bool {
 	return slices.ContainsFunc(p.receipts.commits[commit].entries, func(e *receiptEntry) bool { return e.kind == kindTask && e.id != task.ID })

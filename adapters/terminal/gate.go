@@ -22,17 +22,11 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 	s.Say("Phase %s%s is %s", s.bold.Render(gate.ID), inParentheses(safeText(gate.Title)), verdict)
 	rows := [][]string{{"REQUIREMENT", "STATE", "TASKS", "COMMITS", "REVIEW", "TEXT"}}
 	for _, requirement := range gate.Coverage {
-		rows = append(rows, []string{requirement.ID, s.state(string(requirement.State)), taskList(requirement.Tasks), commitList(requirement.Commits), reviewList(requirement.Tasks), safeText(requirement.Text)})
+		r := overview.TraceOf(requirement)
+		rows = append(rows, []string{r.Requirement, s.state(string(r.State)), taskList(r.Tasks), commitList(r.Commits), reviewList(r.Tasks), safeText(r.Text)})
 	}
-	others := slices.DeleteFunc(slices.Clone(gate.Tasks), func(task *planning.TaskStatus) bool { return len(task.Requirements) > 0 })
-	if len(others) > 0 {
-		var commits []string
-		for _, task := range others {
-			if task.Commit != "" {
-				commits = append(commits, task.Commit)
-			}
-		}
-		rows = append(rows, []string{"(none)", "-", taskList(others), commitList(commits), reviewList(others)})
+	if others := gate.Others(); len(others.Tasks) > 0 {
+		rows = append(rows, []string{"(none)", "-", taskList(others.Tasks), commitList(others.Commits), reviewList(others.Tasks)})
 	}
 	if len(rows) > 1 {
 		for _, line := range table(rows) {
@@ -42,10 +36,10 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 	s.Blockers("Missing:", gate.Missing, flags)
 }
 
-func taskList(tasks []*planning.TaskStatus) string {
+func taskList(tasks []overview.Evidence) string {
 	names := make([]string, len(tasks))
 	for i, task := range tasks {
-		switch names[i] = task.ID; {
+		switch names[i] = task.Task; {
 		case task.Attested:
 			names[i] += inParentheses("attested")
 		case task.State != planning.Verified:
@@ -56,11 +50,11 @@ func taskList(tasks []*planning.TaskStatus) string {
 }
 
 // reviewList names each task only where their reviews differ.
-func reviewList(tasks []*planning.TaskStatus) string {
+func reviewList(tasks []overview.Evidence) string {
 	var reviews, named []string
 	for _, task := range tasks {
 		if task.State == planning.Verified {
-			reviews, named = append(reviews, task.Reviewed.String()), append(named, task.ID+" "+task.Reviewed.String())
+			reviews, named = append(reviews, task.Review), append(named, task.Task+" "+task.Review)
 		}
 	}
 	if reviews = slices.Compact(reviews); len(reviews) == 1 {
@@ -110,8 +104,8 @@ func (s *Screen) Audit(audit loop.Audit, flags string) {
 // Requirement prints what the owner needs in order to try one.
 func (s *Screen) Requirement(requirement *planning.RequirementStatus) {
 	s.Say("%s: %s (%s)", s.bold.Render(requirement.ID), safeText(requirement.Text), s.state(string(requirement.State)))
-	for _, task := range requirement.Tasks {
-		s.Say("  %s: %s%s", task.ID, safeText(task.Title), inParentheses(cmp.Or(shortHash(task.Commit), string(task.State))))
+	for _, task := range overview.TraceOf(requirement).Tasks {
+		s.Say("  %s: %s%s", task.Task, safeText(task.Title), inParentheses(cmp.Or(shortHash(task.Commit), string(task.State))))
 	}
 	for _, command := range requirement.Verify {
 		s.Say("  %s", s.dim.Render("verify: "+safeText(command)))

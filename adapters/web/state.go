@@ -81,13 +81,9 @@ func (c *stateCache) read() error {
 	if err != nil {
 		return err
 	}
-	plan, err := c.project.Plan()
-	if err != nil {
-		return err
-	}
 	c.state.Status, c.state.Requirements = &status, map[string]string{}
-	for _, phase := range plan.Phases {
-		for _, requirement := range phase.Coverage {
+	for _, phase := range status.Phases {
+		for _, requirement := range phase.Reqs {
 			c.state.Requirements[requirement.ID] = requirement.Text
 		}
 	}

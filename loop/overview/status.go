@@ -95,14 +95,6 @@ type PhaseStatus struct {
 	Reqs  []RequirementStatus `json:"reqs"`
 }
 
-// RequirementStatus is how far one requirement is from verified.
-type RequirementStatus struct {
-	ID      string                    `json:"id"`
-	Text    string                    `json:"text"`
-	State   planning.RequirementState `json:"state"`
-	Commits []string                  `json:"commits"`
-}
-
 // StatusOf reads the project. It runs and changes nothing.
 func StatusOf(p *project.Project) (Status, error) {
 	v, err := p.Read()
@@ -134,7 +126,7 @@ func StatusOf(p *project.Project) (Status, error) {
 	for _, phase := range v.Plan.Phases {
 		reqs := []RequirementStatus{}
 		for _, requirement := range phase.Coverage {
-			reqs = append(reqs, RequirementStatus{ID: requirement.ID, Text: requirement.Text, State: requirement.State, Commits: orEmpty(requirement.Commits)})
+			reqs = append(reqs, TraceOf(requirement).status())
 		}
 		status.Phases = append(status.Phases, PhaseStatus{ID: phase.ID, Title: phase.Title, State: phase.State, Reqs: reqs})
 	}

@@ -1,0 +1,93 @@
+package overview
+
+import "kelix/planning"
+
+// Traced is a requirement with all that stands for it.
+type Traced struct {
+	Phase       string                    `json:"phase"`
+	Requirement string                    `json:"requirement"`
+	Text        string                    `json:"text"`
+	State       planning.RequirementState `json:"state"`
+	Checks      []string                  `json:"checks"` // its own, if they passed at its gate
+	Tasks       []Evidence                `json:"tasks"`
+	Commits     []string                  `json:"-"` // that hold its receipts
+}
+
+// Evidence is what stands for one task.
+type Evidence struct {
+	Task     string             `json:"task"`
+	Title    string             `json:"title"`
+	State    planning.TaskState `json:"state"`
+	Commit   string             `json:"commit"`  // that holds its receipt
+	Commits  []string           `json:"commits"` // that hold its work
+	Checks   []string           `json:"checks"`  // that passed on it, if this clone ran them
+	Review   string             `json:"review"`
+	Attested bool               `json:"attested"`
+}
+
+// RequirementStatus is how far one requirement is from verified.
+type RequirementStatus struct {
+	ID      string                    `json:"id"`
+	Text    string                    `json:"text"`
+	State   planning.RequirementState `json:"state"`
+	Commits []string                  `json:"commits"`
+}
+
+// TraceOf is where every view gets what it says of a requirement. It leaves
+// out the phase, and each task's checks and commits of work, which only reports
+// show and which take time to find.
+func TraceOf(r *planning.RequirementStatus) Traced {
+	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits)}
+	for i, task := range r.Tasks {
+		traced.Tasks[i] = evidenceOf(task)
+	}
+	return traced
+}
+
+func (t Traced) status() RequirementStatus {
+	return RequirementStatus{ID: t.Requirement, Text: t.Text, State: t.State, Commits: t.Commits}
+}
+
+// Others returns the evidence for the phase's tasks that serve no requirement.
+func (g Gate) Others() (others Traced) {
+	for _, task := range g.Tasks {
+		if len(task.Requirements) > 0 {
+			continue
+		}
+		if others.Tasks = append(others.Tasks, evidenceOf(task)); task.Commit != "" {
+			others.Commits = append(others.Commits, task.Commit)
+		}
+	}
+	return others
+}
+
+func evidenceOf(task *planning.TaskStatus) Evidence {
+	e := Evidence{Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Attested: task.Attested}
+	if task.State == planning.Verified {
+		e.Review = task.Reviewed.String()
+	}
+	return e
+}
+
+// evidence is evidenceOf with the task's checks and commits of work.
+func (j journalSummary) evidence(plan *planning.Plan, task *planning.TaskStatus) Evidence {
+	e := evidenceOf(task)
+	e.Commits, e.Checks = orEmpty(plan.Commits(task)), orEmpty(j.checks[task.Commit])
+	return e
+}
+
+// trace is TraceOf with all that it leaves out, for each requirement of the phases.
+func (j journalSummary) trace(plan *planning.Plan, phases []*planning.PhaseStatus) []Traced {
+	trace := []Traced{}
+	for _, phase := range phases {
+		for _, requirement := range phase.Coverage {
+			traced := TraceOf(requirement)
+			traced.Phase = phase.ID
+			for i, task := range requirement.Tasks {
+				traced.Tasks[i] = j.evidence(plan, task)
+			}
+			trace = append(trace, traced)
+		}
+	}
+	return trace
+}
