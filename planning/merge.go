@@ -22,21 +22,19 @@ func MergeBacklogs(ancestor, branch, owner Backlog) string {
 	for _, task := range owner.Tasks {
 		m.ownerIDs[task.ID] = true
 	}
-	wasOwners, onBranch := matchTasks(owner.Tasks, ancestor.Tasks), matchTasks(owner.Tasks, branch.Tasks)
-	for i, task := range owner.Tasks {
-		if wasOwners[i] == nil && onBranch[i] != nil && Fingerprint(onBranch[i].Title) != Fingerprint(task.Title) {
-			onBranch[i] = nil // each side has given the ID to a new task of its own
-		}
-	}
+	wasOwners, onBranch, became := owner.sameTasksIn(ancestor), owner.sameTasksIn(branch), ancestor.sameTasksIn(branch)
 	accounted := map[*Task]bool{}
-	became := map[*Task]*Task{}
-	for i, task := range matchTasks(ancestor.Tasks, branch.Tasks) {
-		accounted[task], became[&ancestor.Tasks[i]] = true, task
+	for _, task := range became {
+		accounted[task] = true
 	}
 	var edits []markdown.Edit
-	for i := range owner.Tasks {
-		accounted[onBranch[i]] = true
-		edits = append(edits, m.merge(&owner.Tasks[i], wasOwners[i], cmp.Or(onBranch[i], became[wasOwners[i]]))...)
+	for _, task := range owner.taskPointers() {
+		was, other := wasOwners[task], onBranch[task]
+		if was == nil && other != nil && titleKey(other) != titleKey(task) {
+			other = nil // each side has given the ID to a new task of its own
+		}
+		accounted[other] = true
+		edits = append(edits, m.merge(task, was, cmp.Or(other, became[was]))...)
 	}
 	merged := markdown.Document{Source: owner.doc.Apply(edits...)}
 	added := m.addedOnBranch(accounted)
@@ -142,38 +140,51 @@ func (b Backlog) lines(task *Task) []string {
 	return lines
 }
 
-// matchTasks returns, for each task, the one among the others that is the same task.
-// A title decides before an ID alone does, since an ID that one side gave out
-// may mean something else on the other.
-func matchTasks(tasks, others []Task) []*Task {
-	paired := make([]*Task, len(tasks))
-	taken := map[*Task]bool{}
-	// match pairs tasks with others of the same key, in order. An empty key fits nothing.
-	match := func(key, otherKey func(*Task) string) {
+func (b Backlog) taskPointers() []*Task {
+	tasks := make([]*Task, len(b.Tasks))
+	for i := range b.Tasks {
+		tasks[i] = &b.Tasks[i]
+	}
+	return tasks
+}
+
+// sameTasksIn returns, for each task, the same one in another backlog. A title
+// decides before an ID alone does, since an ID that one side gave out may mean
+// something else on the other.
+func (b Backlog) sameTasksIn(other Backlog) map[*Task]*Task {
+	unnamed := keyIf(false, titleKey)
+	return matchTasks(b.taskPointers(), other.taskPointers(),
+		matchRule{keyIf(true, idAndTitleKey), idAndTitleKey}, matchRule{unnamed, titleKey}, matchRule{titleKey, unnamed}, byID)
+}
+
+// matchRule pairs a task with another of the same key. An empty key pairs nothing.
+type matchRule struct{ key, otherKey func(*Task) string }
+
+var byIDAndTitle, byTitle, byID = matchRule{idAndTitleKey, idAndTitleKey}, matchRule{titleKey, titleKey}, matchRule{idOf, idOf}
+
+func titleKey(t *Task) string      { return Fingerprint(t.Title) }
+func idAndTitleKey(t *Task) string { return t.ID + " " + titleKey(t) }
+
+// matchTasks pairs tasks with others, in order, by each rule in turn.
+func matchTasks(tasks, others []*Task, rules ...matchRule) map[*Task]*Task {
+	paired, taken := map[*Task]*Task{}, map[*Task]bool{}
+	for _, rule := range rules {
 		free := map[string][]*Task{}
-		for i := range others {
-			if other := &others[i]; !taken[other] {
-				k := otherKey(other)
+		for _, other := range others {
+			if !taken[other] {
+				k := rule.otherKey(other)
 				free[k] = append(free[k], other)
 			}
 		}
-		for i := range tasks {
-			if paired[i] != nil {
+		for _, task := range tasks {
+			if paired[task] != nil {
 				continue
 			}
-			if k := key(&tasks[i]); k != "" && len(free[k]) > 0 {
-				paired[i], free[k] = free[k][0], free[k][1:]
-				taken[paired[i]] = true
+			if k := rule.key(task); k != "" && len(free[k]) > 0 {
+				paired[task], taken[free[k][0]], free[k] = free[k][0], true, free[k][1:]
 			}
 		}
 	}
-	id := func(t *Task) string { return t.ID }
-	title := func(t *Task) string { return Fingerprint(t.Title) }
-	both := func(t *Task) string { return t.ID + " " + title(t) }
-	match(keyIf(true, both), both)
-	match(keyIf(false, title), title)
-	match(title, keyIf(false, title))
-	match(id, id)
 	return paired
 }
 

@@ -57,54 +57,26 @@ func MergeShared(ancestor, published, local string, byLine LineMerge) (string, e
 
 // alignTasks returns every task as each side has it, or nil where it does not.
 func alignTasks(sides versions[Backlog]) []versions[*Task] {
-	free := map[*Task]bool{}
-	list := func(b Backlog) (tasks []*Task) {
-		for i := range b.Tasks {
-			tasks, free[&b.Tasks[i]] = append(tasks, &b.Tasks[i]), true
-		}
-		return tasks
-	}
-	was, theirs, ours := list(sides.ancestor), list(sides.published), list(sides.local)
-	taken := func(task *Task) bool { return !free[task] }
-	title := func(t *Task) string { return Fingerprint(t.Title) }
-	both := func(t *Task) string { return t.ID + " " + title(t) }
-	id := func(t *Task) string { return t.ID }
+	was, theirs, ours := sides.ancestor.taskPointers(), sides.published.taskPointers(), sides.local.taskPointers()
+	placed := map[*Task]bool{}
+	isPlaced := func(task *Task) bool { return placed[task] }
 
 	var tasks []versions[*Task]
-	published, local := matchByKeys(was, theirs, both, title, id), matchByKeys(was, ours, both, title, id)
+	published, local := matchTasks(was, theirs, byIDAndTitle, byTitle, byID), matchTasks(was, ours, byIDAndTitle, byTitle, byID)
 	for _, task := range was {
 		tasks = append(tasks, versions[*Task]{task, published[task], local[task]})
-		free[published[task]], free[local[task]] = false, false
+		placed[published[task]], placed[local[task]] = true, true
 	}
 	// Between new tasks an ID proves nothing: each clone counts on by itself.
-	theirs, ours = slices.DeleteFunc(theirs, taken), slices.DeleteFunc(ours, taken)
-	twins := matchByKeys(theirs, ours, both, title)
+	theirs, ours = slices.DeleteFunc(theirs, isPlaced), slices.DeleteFunc(ours, isPlaced)
+	twins := matchTasks(theirs, ours, byIDAndTitle, byTitle)
 	for _, task := range theirs {
-		tasks, free[twins[task]] = append(tasks, versions[*Task]{published: task, local: twins[task]}), false
+		tasks, placed[twins[task]] = append(tasks, versions[*Task]{published: task, local: twins[task]}), true
 	}
-	for _, task := range slices.DeleteFunc(ours, taken) {
+	for _, task := range slices.DeleteFunc(ours, isPlaced) {
 		tasks = append(tasks, versions[*Task]{local: task})
 	}
 	return tasks
-}
-
-// matchByKeys pairs tasks with others by each key in turn. An empty key pairs nothing.
-func matchByKeys(tasks, others []*Task, keys ...func(*Task) string) map[*Task]*Task {
-	paired, taken := map[*Task]*Task{}, map[*Task]bool{}
-	for _, key := range keys {
-		waiting := map[string][]*Task{}
-		for _, other := range others {
-			if k := key(other); !taken[other] && k != "" {
-				waiting[k] = append(waiting[k], other)
-			}
-		}
-		for _, task := range tasks {
-			if k := key(task); paired[task] == nil && len(waiting[k]) > 0 {
-				paired[task], taken[waiting[k][0]], waiting[k] = waiting[k][0], true, waiting[k][1:]
-			}
-		}
-	}
-	return paired
 }
 
 // withPlaceholders returns the backlog with a line in place of each task.
