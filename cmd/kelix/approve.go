@@ -52,12 +52,7 @@ func runApprove(c *cli.Context, p *project.Project) error {
 		approve = func() ([]string, error) { return steer.ApproveAt(p, c.Args().Slice(), revisions) }
 	}
 	ids, err := approve()
-	if len(ids) > 0 {
-		stdout.Say("Approved %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))
-	} else if err == nil {
-		stdout.Say("Nothing there waits for approval.")
-	}
-	return err
+	return sayChanged(c, ids, err, "Approved", "Nothing there waits for approval.")
 }
 
 func printProposals(c *cli.Context, p *project.Project) error {

@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"kelix/loop"
-	"kelix/loop/event"
 	"kelix/loop/project"
 	"kelix/loop/steer"
 	"kelix/planning"
@@ -37,7 +35,7 @@ func runDiscuss(c *cli.Context, p *project.Project) error {
 	if c.IsSet("question") || c.IsSet("answer") {
 		return answerDecision(c, p)
 	}
-	discussion, err := discuss(c, loop.Request{Phase: c.Args().First()})
+	discussion, err := runWithProgress(c, loop.Discuss, loop.Request{Phase: c.Args().First()})
 	switch {
 	case err != nil:
 		return err
@@ -92,10 +90,4 @@ func answerDecision(c *cli.Context, p *project.Project) error {
 		stdout.Say("Your answer is in %s.", file)
 	}
 	return err
-}
-
-func discuss(c *cli.Context, request loop.Request) (loop.Discussion, error) {
-	return withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Discussion, error) {
-		return loop.Discuss(ctx, p, request, report)
-	})
 }

@@ -44,9 +44,7 @@ func runNewMilestone(c *cli.Context, p *project.Project) error {
 }
 
 func runAudit(c *cli.Context) error {
-	audit, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Audit, error) {
-		return loop.AuditOf(ctx, p, c.Args().Get(1), report)
-	})
+	audit, err := runWithProgress(c, loop.AuditOf, c.Args().Get(1))
 	if err != nil {
 		return err
 	}

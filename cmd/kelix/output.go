@@ -10,7 +10,10 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/urfave/cli/v2"
+
 	"kelix/loop/fault"
+	"kelix/planning"
 )
 
 // output is where every command writes its result.
@@ -58,4 +61,15 @@ func (w *resultWriter) fault() *fault.Error {
 		hint += ", or raise the limit on a file's size (ulimit -f)"
 	}
 	return fault.New(fault.Setup, "cannot write the output: "+cmp.Or(errors.Unwrap(*failed), *failed).Error(), hint)
+}
+
+// sayChanged names the tasks that a command has changed, even if it then failed
+// with the error, which it returns.
+func sayChanged(c *cli.Context, ids []string, err error, verb, ifNone string) error {
+	if len(ids) > 0 {
+		stdout.Say("%s %s.\nNext: kelix loop%s", verb, planning.List(ids), targetText(c))
+	} else if err == nil {
+		stdout.Say("%s", ifNone)
+	}
+	return err
 }

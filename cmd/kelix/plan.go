@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -13,9 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"kelix/loop"
-	"kelix/loop/event"
 	"kelix/loop/fault"
-	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -69,9 +66,7 @@ func approveCommandLine(plan *planning.Plan, ids []string) string {
 }
 
 func plan(c *cli.Context, request loop.Request) (loop.Planned, error) {
-	planned, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Planned, error) {
-		return loop.Plan(ctx, p, request, report)
-	})
+	planned, err := runWithProgress(c, loop.Plan, request)
 	if err == nil {
 		stdout.Planned(planned)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"kelix/loop/project"
 	"kelix/loop/steer"
-	"kelix/planning"
 )
 
 func reopenCommand() *cli.Command {
@@ -24,10 +23,5 @@ func runReopen(c *cli.Context, p *project.Project) error {
 		return misuse(c, "reopen needs a task's ID")
 	}
 	ids, err := steer.Reopen(p, c.Args().Slice())
-	if len(ids) > 0 {
-		stdout.Say("Reopened %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))
-	} else if err == nil {
-		stdout.Say("Nothing to reopen: that is still to be done.")
-	}
-	return err
+	return sayChanged(c, ids, err, "Reopened", "Nothing to reopen: that is still to be done.")
 }

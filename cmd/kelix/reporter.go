@@ -39,6 +39,13 @@ func withProgress[T any](c *cli.Context, do operation[T]) (result T, err error) 
 	return withProgressAt(c, location, do)
 }
 
+// runWithProgress is withProgress for an operation of the loop that takes one argument.
+func runWithProgress[A, T any](c *cli.Context, do func(context.Context, *project.Project, A, func(event.Event)) (T, error), argument A) (T, error) {
+	return withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (T, error) {
+		return do(ctx, p, argument, report)
+	})
+}
+
 func withProgressAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
 	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {

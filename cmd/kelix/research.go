@@ -1,14 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v2"
 
 	"kelix/loop"
-	"kelix/loop/event"
-	"kelix/loop/project"
-	"kelix/loop/research"
 )
 
 func researchCommand() *cli.Command {
@@ -30,9 +25,7 @@ func researchCommand() *cli.Command {
 }
 
 func runResearch(c *cli.Context, topic string) error {
-	notes, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]research.Note, error) {
-		return loop.Research(ctx, p, topic, report)
-	})
+	notes, err := runWithProgress(c, loop.Research, topic)
 	if err == nil {
 		stdout.Research(notes)
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/web"
-	"kelix/planning"
 )
 
 // dashboardServer is a project's dashboard, run by the test's own process.
@@ -90,15 +89,6 @@ func (s dashboardServer) events() func(parts ...string) string {
 	}
 }
 
-func (s scratch) requireStates(want ...planning.TaskState) {
-	s.tb.Helper()
-	for i, task := range s.status().Tasks {
-		if task.State != want[i] {
-			s.tb.Errorf("%s is %s, want %s", task.ID, task.State, want[i])
-		}
-	}
-}
-
 // inBackground starts kelix, and returns what it prints. It is ended with the test.
 func (s scratch) inBackground(args ...string) *bufio.Reader {
 	cmd := s.command(append([]string{"kelix"}, args...)...)
@@ -133,11 +123,11 @@ func TestDashboardDecidesOnTheChangeThatWasShown(t *testing.T) {
 	d.expect("actions/approve", order(first), 409, "no longer held as change "+first)
 	d.expect("actions/reject", order(first), 409, "no longer held as change "+first)
 	d.expect("actions/approve", order(""), 409, "did not show")
-	s.requireStates(planning.Held)
+	requireStates(s, "T1=held")
 	d.expect("actions/approve", order(s.status().Tasks[0].Change), 200, "Approved T1")
 	s.run(0, "kelix", "loop")
 	d.expect("actions/retry", order(""), 409, "T1 is verified")
-	s.requireStates(planning.Verified)
+	requireStates(s, "T1=verified")
 	must(t, os.RemoveAll(s.dir+"/.git/kelix"))
 	d.expect("task?id=T1", "", 200, `+line`)
 }
@@ -156,7 +146,7 @@ func TestDashboardSteers(t *testing.T) {
 	d.expect("actions/approve", `{"task": "T3"}`, 409, "does not wait")
 	d.expect("actions/retry", `{"task": "T9"}`, 400, "no task")
 	d.expect("task?id=T9", "", 400, "no task")
-	s.requireStates(planning.Ready, planning.Ready, planning.Ready)
+	requireStates(s, "T1=ready T2=ready T3=ready")
 	requireText(t, s.read(".kelix/backlog.md"), "answer: yes, with tax")
 	d.expect("actions/stop", "{}", 200)
 	until(`"stopped":true`)

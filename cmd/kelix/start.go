@@ -114,7 +114,7 @@ func (w startWizard) propose(state overview.Outset) (ids []string, err error) {
 			return nil, err
 		}
 	}
-	discussion, err := discuss(w.c, request)
+	discussion, err := runWithProgress(w.c, loop.Discuss, request)
 	if err = ignoreEmptyResult(err); err == nil && w.dialogue != nil {
 		err = w.dialogue.Decide(interruptible(), discussion.Decisions)
 	} else if err == nil {

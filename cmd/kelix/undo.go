@@ -1,13 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v2"
 
 	"kelix/loop"
-	"kelix/loop/event"
-	"kelix/loop/project"
 )
 
 func undoCommand() *cli.Command {
@@ -22,9 +18,7 @@ func undoCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return misuse(c, "undo takes one task")
 			}
-			undone, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Undone, error) {
-				return loop.Undo(ctx, p, c.Args().First(), report)
-			})
+			undone, err := runWithProgress(c, loop.Undo, c.Args().First())
 			if undone.Commit != "" {
 				stdout.Undone(undone, targetText(c))
 			}

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v2"
 
 	"kelix/loop"
-	"kelix/loop/event"
-	"kelix/loop/project"
-	"kelix/planning"
 )
 
 func verifyCommand() *cli.Command {
@@ -28,13 +23,6 @@ func runVerify(c *cli.Context) error {
 	if c.Bool("all") == c.Args().Present() {
 		return misuse(c, "verify takes either IDs or --all")
 	}
-	ids, err := withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) ([]string, error) {
-		return loop.Verify(ctx, p, c.Args().Slice(), report)
-	})
-	if len(ids) > 0 {
-		stdout.Say("Attested %s.\nNext: kelix loop%s", planning.List(ids), targetText(c))
-	} else if err == nil {
-		stdout.Say("Nothing needs a receipt.")
-	}
-	return err
+	ids, err := runWithProgress(c, loop.Verify, c.Args().Slice())
+	return sayChanged(c, ids, err, "Attested", "Nothing needs a receipt.")
 }

@@ -89,20 +89,7 @@ func seconds(key string, target *time.Duration, least int) setting {
 
 // words takes a list, or one text that is split as a shell would.
 func words(key string, target *[]string) setting {
-	s := value(key, target, `a list of arguments, as in ["--flag", "value"]`, acceptAny)
-	readList := s.read
-	s.read = func(meta toml.MetaData, raw toml.Primitive) bool {
-		var line string
-		if meta.PrimitiveDecode(raw, &line) != nil {
-			return readList(meta, raw)
-		}
-		list, ok := shell.Words(line)
-		if ok {
-			*target = list
-		}
-		return ok
-	}
-	return s
+	return orText(value(key, target, `a list of arguments, as in ["--flag", "value"]`, acceptAny), target, shell.Words)
 }
 
 func commands(key string, target *[]string) setting {
@@ -114,17 +101,28 @@ func commands(key string, target *[]string) setting {
 // oneOrMore takes a command, or a list of them.
 func oneOrMore(key string, target *[]string) setting {
 	s := commands(key, target)
-	readList := s.read
 	s.want = `a command or a list of them, as in ["ssh node1", "ssh node2"]`
+	return orText(s, target, func(one string) ([]string, bool) {
+		if strings.TrimSpace(one) == "" {
+			return nil, true
+		}
+		return []string{one}, true
+	})
+}
+
+// orText lets a list be given as one text, which toList converts.
+func orText(s setting, target *[]string, toList func(string) ([]string, bool)) setting {
+	readList := s.read
 	s.read = func(meta toml.MetaData, raw toml.Primitive) bool {
-		var one string
-		if meta.PrimitiveDecode(raw, &one) != nil {
+		var text string
+		if meta.PrimitiveDecode(raw, &text) != nil {
 			return readList(meta, raw)
 		}
-		if *target = nil; strings.TrimSpace(one) != "" {
-			*target = []string{one}
+		list, ok := toList(text)
+		if ok {
+			*target = list
 		}
-		return true
+		return ok
 	}
 	return s
 }

@@ -2,17 +2,12 @@ package overview
 
 import (
 	"kelix/loop/project"
-	"kelix/planning"
 )
 
 // TaskDetail is a task with its notes.
 type TaskDetail struct {
 	TaskStatus
 	Notes string `json:"notes"`
-}
-
-func detailOf(v *project.View, task *planning.TaskStatus, running bool) TaskDetail {
-	return TaskDetail{taskStatusOf(v, task, running), task.Notes}
 }
 
 // TaskOf reads one task. It runs and changes nothing.
@@ -25,5 +20,5 @@ func TaskOf(p *project.Project, reference string) (TaskDetail, error) {
 	if err != nil {
 		return TaskDetail{}, err
 	}
-	return detailOf(v, task, p.Store.Running()), nil
+	return TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}, nil
 }

@@ -8,10 +8,7 @@ import (
 
 // milestoneOf returns the version in the heading that a phase stands under.
 func (g *gsdReader) milestoneOf(part section) string {
-	if m := gsdMilestone().FindStringSubmatch(g.parentTitle(part)); m != nil {
-		return m[1]
-	}
-	return ""
+	return submatch(gsdMilestone(), g.parentTitle(part), 1)
 }
 
 func (g *gsdReader) parentTitle(part section) string {

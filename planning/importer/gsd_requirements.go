@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -65,9 +66,7 @@ func (g *gsdReader) readTraceability(doc markdown.Document) {
 			traced[p] = append(traced[p], references(requirementRange(), line.Text)...)
 		}
 	}
-	for p, keys := range traced {
-		g.phaseRequirements[p] = keys
-	}
+	maps.Copy(g.phaseRequirements, traced)
 }
 
 // linkRequirements gives a phase's requirements to its plans, except to those

@@ -87,6 +87,14 @@ func joinList(things []string) string {
 	return strings.Join(things, ", ")
 }
 
+// submatch returns a group of the pattern's first match, or "".
+func submatch(pattern *regexp.Regexp, text string, group int) string {
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return m[group]
+	}
+	return ""
+}
+
 // trimSeparator removes what stands between a label and its text.
 func trimSeparator(text string) string {
 	return strings.TrimSpace(strings.TrimLeft(text, " \t:：—–-"))

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -22,10 +23,7 @@ func (p *project) requireOutline(t *testing.T, want string) {
 
 func TestTheOwnersBytesAndIDsAreKept(t *testing.T) {
 	owners := files{planning.BacklogFile: "\ufeff* [ ] T001: mine\r\n  note", planning.RoadmapFile: "## Phase 1: Mine\r\n- FR-001: mine"}
-	p := project{files: files{}, history: []string{"T002"}}
-	for name, text := range owners {
-		p.files[name] = text
-	}
+	p := project{files: maps.Clone(owners), history: []string{"T002"}}
 	p.importFrom(t, spec("## Phase 1: A\n- [ ] T001 a FR-001\n- [ ] T002 b (after T001)\n", "- **FR-001**: theirs"))
 	p.requireOutline(t, `
 phase 1 Mine +FR-001

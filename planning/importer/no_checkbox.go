@@ -153,12 +153,7 @@ func tasksWithoutID(doc markdown.Document, all []checkbox) []checkbox {
 	return slices.DeleteFunc(slices.Clone(all), func(b checkbox) bool { return b.parent >= 0 || reviewTitle().MatchString(b.heading) })
 }
 
-func namedTaskID(text string) string {
-	if m := namedTask().FindStringSubmatch(text); m != nil {
-		return m[1]
-	}
-	return ""
-}
+func namedTaskID(text string) string { return submatch(namedTask(), text, 1) }
 
 // warnOfSkippedSteps names the open checkboxes that no open task will bring to an agent.
 func (s *Source) warnOfSkippedSteps(all, taken []checkbox) {

@@ -36,12 +36,7 @@ func specKit() format {
 	}
 }
 
-func specKitTaskID(text string) string {
-	if m := specKitTask().FindStringSubmatch(text); m != nil {
-		return m[2]
-	}
-	return ""
-}
+func specKitTaskID(text string) string { return submatch(specKitTask(), text, 2) }
 
 func readSpecKit(t *fileReader, file string, s *Source) {
 	doc := markdown.Parse(t.text(file))

@@ -98,13 +98,7 @@ func (m *message) write(text string, style models.MessageEntityType) {
 	m.text += text
 }
 
-func utf16Length(text string) int {
-	count := 0
-	for _, r := range text {
-		count += utf16.RuneLen(r)
-	}
-	return count
-}
+func utf16Length(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func keyboard(rows [][]channel.Button) *models.InlineKeyboardMarkup {
 	keys := make([][]models.InlineKeyboardButton, len(rows))
