@@ -24,22 +24,22 @@ type fakeProcess struct {
 	exit           site.Exit
 }
 
-func (p fakeProcess) Run(_ context.Context, c site.Command) (site.Exit, error) {
-	for piece := range slices.Chunk([]byte(p.stdout), 7) {
+func (f fakeProcess) Run(_ context.Context, c site.Command) (site.Exit, error) {
+	for piece := range slices.Chunk([]byte(f.stdout), 7) {
 		_, _ = c.Output.Write(piece)
 	}
-	_, _ = io.WriteString(cmp.Or(c.Errors, c.Output), p.stderr)
-	return p.exit, nil
+	_, _ = io.WriteString(cmp.Or(c.Errors, c.Output), f.stderr)
+	return f.exit, nil
 }
 
 // outcome is the ending, the tokens and any price.
-func (r fakeProcess) outcome(t *testing.T, adapter string) (string, site.Result) {
+func (f fakeProcess) outcome(t *testing.T, adapter string) (string, site.Result) {
 	dir := t.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, ".kelix"), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	var last site.Progress
-	result, err := Agent{r}.Run(t.Context(), site.Job{
+	result, err := Agent{f}.Run(t.Context(), site.Job{
 		Config: config.Agent{Adapter: adapter}, Dir: dir, Output: io.Discard, Progress: func(p site.Progress) bool { last = p; return true },
 	})
 	if err != nil {
