@@ -12,18 +12,6 @@ const (
 	Pending PhaseState = "pending"
 )
 
-// RequirementState says how far a requirement is from verified.
-type RequirementState string
-
-// The states of a requirement.
-const (
-	RequirementUncovered RequirementState = "uncovered"
-	RequirementOpen      RequirementState = "open"
-	RequirementClaimed   RequirementState = "claimed"
-	RequirementChanged   RequirementState = "changed"
-	RequirementVerified  RequirementState = "verified"
-)
-
 // PhaseStatus is a phase with its tasks and the state of its gate.
 type PhaseStatus struct {
 	Phase
@@ -37,16 +25,6 @@ type PhaseStatus struct {
 
 	index int
 	order int // of its receipt in history
-}
-
-// RequirementStatus is a requirement with the work that covers it.
-type RequirementStatus struct {
-	Requirement
-	State   RequirementState
-	Tasks   []*TaskStatus
-	Commits []string
-
-	phase *PhaseStatus
 }
 
 // position orders phases; having none comes first.
@@ -76,11 +54,11 @@ func (p *Plan) assessPhases(receipts *Receipts) {
 	for _, phase := range p.Phases {
 		phase.assess(receipts)
 	}
-	p.activate()
+	p.activateNextPhase()
 }
 
-// activate moves on to the next phase that is not closed.
-func (p *Plan) activate() {
+// activateNextPhase moves on to the next phase that is not closed.
+func (p *Plan) activateNextPhase() {
 	later := p.Phases[p.Active.position()+1:]
 	p.Active = nil
 	if i := slices.IndexFunc(later, func(phase *PhaseStatus) bool { return phase.State != Closed }); i >= 0 {
@@ -92,9 +70,9 @@ func (p *Plan) activate() {
 // assess closes a phase only by a receipt that is no older than the work in
 // it: what was redone since has not been through the gate.
 func (p *PhaseStatus) assess(receipts *Receipts) {
-	p.Complete = !p.flawed && !p.unplanned()
+	p.Complete = !p.hasError && !p.isUnplanned()
 	newest := 0
-	for _, task := range approved(p.Tasks) {
+	for _, task := range withoutProposed(p.Tasks) {
 		p.Complete = p.Complete && task.State == Verified
 		newest = max(newest, task.order)
 	}
@@ -105,13 +83,13 @@ func (p *PhaseStatus) assess(receipts *Receipts) {
 	if !p.Complete {
 		return
 	}
-	if e := receipts.newest(kindPhase, p.ID, phaseFingerprint(p.Phase)); e != nil && e.standing == holds && e.commit.order >= newest {
+	if e := receipts.newest(kindPhase, p.ID, phaseFingerprint(p.Phase)); e != nil && e.state == inEffect && e.commit.order >= newest {
 		p.State, p.Commit, p.order = Closed, e.commit.hash, e.commit.order
 	}
 }
 
-func (p *PhaseStatus) unplanned() bool {
-	return len(p.Coverage) == 0 && len(approved(p.Tasks)) == 0
+func (p *PhaseStatus) isUnplanned() bool {
+	return len(p.Coverage) == 0 && len(withoutProposed(p.Tasks)) == 0
 }
 
 // Checks returns the requirements' own checks.
@@ -123,43 +101,7 @@ func (p *PhaseStatus) Checks() []string {
 	return checks
 }
 
-// assess sets the requirement's state, and returns the place in history of
-// its newest evidence.
-func (r *RequirementStatus) assess(receipts *Receipts) (newest int) {
-	tasks := approved(r.Tasks)
-	seen := map[string]bool{}
-	cite := func(commit string, order int) {
-		if newest = max(newest, order); !seen[commit] {
-			seen[commit], r.Commits = true, append(r.Commits, commit)
-		}
-	}
-	for _, task := range tasks {
-		if task.State == Verified {
-			cite(task.Commit, task.order)
-		}
-	}
-	matching := receipts.holding(kindRequirement, r.ID, Fingerprint(r.Text))
-	for _, e := range matching {
-		if e.remark == attestedRemark {
-			cite(e.commit.hash, e.commit.order)
-		}
-	}
-	switch verified, claimed := Count(tasks, Verified), Count(tasks, Claimed); {
-	case len(r.Tasks) == 0:
-		r.State = RequirementUncovered
-	case len(tasks) == 0 || verified+claimed < len(tasks):
-		r.State = RequirementOpen
-	case claimed > 0:
-		r.State = RequirementClaimed
-	case len(matching) == 0:
-		r.State = RequirementChanged
-	default:
-		r.State = RequirementVerified
-	}
-	return newest
-}
-
-// approved leaves out the proposed tasks.
-func approved(tasks []*TaskStatus) []*TaskStatus {
+// withoutProposed leaves out the proposed tasks.
+func withoutProposed(tasks []*TaskStatus) []*TaskStatus {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t *TaskStatus) bool { return t.State == Proposed })
 }

@@ -30,17 +30,24 @@ func reporter(location git.Location, p *project.Project, quiet bool) (report fun
 // operation is one that runs agents or checks.
 type operation[T any] func(context.Context, *project.Project, func(event.Event)) (T, error)
 
-// reported opens the project for an operation, and shows its progress.
-func reported[T any](c *cli.Context, do operation[T]) (result T, err error) {
+// withProgress opens the project for an operation, and shows its progress.
+func withProgress[T any](c *cli.Context, do operation[T]) (result T, err error) {
 	location, err := locate(c)
 	if err != nil {
 		return result, err
 	}
-	return reportedAt(c, location, do)
+	return withProgressAt(c, location, do)
 }
 
-func reportedAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
-	p, err := openDiscreetly(c, location)
+// runWithProgress is withProgress for an operation of the loop that takes one argument.
+func runWithProgress[A, T any](c *cli.Context, do func(context.Context, *project.Project, A, func(event.Event)) (T, error), argument A) (T, error) {
+	return withProgress(c, func(ctx context.Context, p *project.Project, report func(event.Event)) (T, error) {
+		return do(ctx, p, argument, report)
+	})
+}
+
+func withProgressAt[T any](c *cli.Context, location git.Location, do operation[T]) (result T, err error) {
+	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return result, err
 	}

@@ -17,16 +17,15 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/web"
-	"kelix/planning"
 )
 
-// served is a project's dashboard, run by the test's own process.
-type served struct {
+// dashboardServer is a project's dashboard, run by the test's own process.
+type dashboardServer struct {
 	scratch
 	url string
 }
 
-func serveInProcess(t *testing.T, s scratch, further ...string) served {
+func serveInProcess(t *testing.T, s scratch, further ...string) dashboardServer {
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "XDG_") || name == "KELIX_ROLE" {
 			t.Setenv(name, value)
@@ -44,11 +43,11 @@ func serveInProcess(t *testing.T, s scratch, further ...string) served {
 	dashboard := web.New(t.Context(), dashboardParts(c, location))
 	server := httptest.NewServer(dashboard)
 	t.Cleanup(server.Close)
-	return served{s, server.URL + dashboard.Path()}
+	return dashboardServer{s, server.URL + dashboard.Path()}
 }
 
 // expect posts the body, or with none gets the route.
-func (s served) expect(route, body string, status int, parts ...string) {
+func (s dashboardServer) expect(route, body string, status int, parts ...string) {
 	s.tb.Helper()
 	send := func() (*http.Response, error) {
 		return http.Post(s.url+route, "application/json", strings.NewReader(body))
@@ -68,7 +67,7 @@ func (s served) expect(route, body string, status int, parts ...string) {
 
 // events returns a function that reads on until the stream has held all the
 // parts, and returns what it read.
-func (s served) events() func(parts ...string) string {
+func (s dashboardServer) events() func(parts ...string) string {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), time.Minute)
 	s.tb.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+"events", nil)
@@ -87,15 +86,6 @@ func (s served) events() func(parts ...string) string {
 			}
 		}
 		return read
-	}
-}
-
-func (s scratch) requireStates(want ...planning.TaskState) {
-	s.tb.Helper()
-	for i, task := range s.status().Tasks {
-		if task.State != want[i] {
-			s.tb.Errorf("%s is %s, want %s", task.ID, task.State, want[i])
-		}
 	}
 }
 
@@ -133,11 +123,11 @@ func TestDashboardDecidesOnTheChangeThatWasShown(t *testing.T) {
 	d.expect("actions/approve", order(first), 409, "no longer held as change "+first)
 	d.expect("actions/reject", order(first), 409, "no longer held as change "+first)
 	d.expect("actions/approve", order(""), 409, "did not show")
-	s.requireStates(planning.Held)
+	requireStates(s, "T1=held")
 	d.expect("actions/approve", order(s.status().Tasks[0].Change), 200, "Approved T1")
 	s.run(0, "kelix", "loop")
 	d.expect("actions/retry", order(""), 409, "T1 is verified")
-	s.requireStates(planning.Verified)
+	requireStates(s, "T1=verified")
 	must(t, os.RemoveAll(s.dir+"/.git/kelix"))
 	d.expect("task?id=T1", "", 200, `+line`)
 }
@@ -156,7 +146,7 @@ func TestDashboardSteers(t *testing.T) {
 	d.expect("actions/approve", `{"task": "T3"}`, 409, "does not wait")
 	d.expect("actions/retry", `{"task": "T9"}`, 400, "no task")
 	d.expect("task?id=T9", "", 400, "no task")
-	s.requireStates(planning.Ready, planning.Ready, planning.Ready)
+	requireStates(s, "T1=ready T2=ready T3=ready")
 	requireText(t, s.read(".kelix/backlog.md"), "answer: yes, with tax")
 	d.expect("actions/stop", "{}", 200)
 	until(`"stopped":true`)
@@ -212,7 +202,7 @@ func TestServeEndsWithAClientConnected(t *testing.T) {
 	defer serve.Process.Kill() //nolint:errcheck // it has ended, unless the test failed
 	url, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
-	served{s, strings.TrimSpace(url)}.events()(`"id":"T1"`)
+	dashboardServer{s, strings.TrimSpace(url)}.events()(`"id":"T1"`)
 	must(t, serve.Process.Signal(os.Interrupt))
 	if err := serve.Wait(); serve.ProcessState.ExitCode() != 130 {
 		t.Errorf("it ended with %v, want exit 130", err)

@@ -27,7 +27,7 @@ var (
 	}
 	processes = kind{
 		"could not start another process", "raise the limit (ulimit -u), or use fewer workers",
-		[]syscall.Errno{syscall.EAGAIN}, []string{"cannot fork"},
+		[]syscall.Errno{syscall.EAGAIN}, []string{"cannot fork()"}, // without the brackets, git says it of a missing program too
 	}
 	memory = kind{
 		"ran out of memory", "free some memory, raise the limit (ulimit -v), or use fewer workers",
