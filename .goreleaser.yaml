@@ -20,8 +20,8 @@ archives:
     files:
       - README.md
       - LICENSE
-      - docs/*.md
-      - docs/*.png
+      - docs/README.md
+      - docs/*/*
       - {src: docs/kelix.1, dst: man, strip_parent: true}
       - {src: bin/completions/*, dst: completions, strip_parent: true}
 
@@ -41,8 +41,11 @@ nfpms:
       - {src: bin/completions/kelix.zsh, dst: /usr/share/zsh/vendor-completions/_kelix}
       - {src: bin/completions/kelix.fish, dst: /usr/share/fish/vendor_completions.d/kelix.fish}
       - {src: LICENSE, dst: /usr/share/doc/kelix/copyright}
-      - {src: docs/*.md, dst: /usr/share/doc/kelix/}
-      - {src: docs/*.png, dst: /usr/share/doc/kelix/}
+      - {src: docs/README.md, dst: /usr/share/doc/kelix/README.md}
+      - {src: docs/start/*, dst: /usr/share/doc/kelix/start/}
+      - {src: docs/guides/*, dst: /usr/share/doc/kelix/guides/}
+      - {src: docs/reference/*, dst: /usr/share/doc/kelix/reference/}
+      - {src: docs/contributing/*, dst: /usr/share/doc/kelix/contributing/}
 
 checksum:
   name_template: checksums.txt

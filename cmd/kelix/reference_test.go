@@ -24,8 +24,8 @@ func TestReference(t *testing.T) {
 	manual := fmt.Sprintf("kelix 1\n=======\n\n# NAME\n\nkelix - %s\n\n# SYNOPSIS\n\n%s\n\n# DESCRIPTION\n\n%s\n# COMMANDS\n\n%s\n# EXIT STATUS\n\n%s",
 		app.Usage, app.UsageText, withExample(app.Description), strings.ReplaceAll(body, "\n## ", "\n### "), exitCodes(t))
 	for file, want := range map[string]string{
-		"reference.md": "# Command reference\n\n<!-- " + notice + " -->\n" + body,
-		"kelix.1":      `.\" ` + notice + "\n" + string(md2man.Render([]byte(manual))),
+		"reference/commands.md": "# Command reference\n\n<!-- " + notice + " -->\n" + body,
+		"kelix.1":               `.\" ` + notice + "\n" + string(md2man.Render([]byte(manual))),
 	} {
 		file = "../../docs/" + file
 		if os.Getenv("UPDATE_DOCS") != "" {
@@ -69,7 +69,7 @@ func flagList(flags []cli.Flag) (list string) {
 
 // exitCodes lists the rows of the manual's table of them.
 func exitCodes(t *testing.T) (list string) {
-	page, err := os.ReadFile("../../docs/commands.md")
+	page, err := os.ReadFile("../../docs/reference/cli.md")
 	must(t, err)
 	for line := range strings.Lines(string(page)) {
 		if cells := strings.Split(line, "|"); len(cells) == 4 && strings.Trim(cells[1], " ,0123456789") == "" {

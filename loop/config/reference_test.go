@@ -12,7 +12,7 @@ import (
 
 // TestReference holds the table of keys in the manual to the code.
 func TestReference(t *testing.T) {
-	const file = "../../docs/config.md"
+	const file = "../../docs/reference/config.md"
 	rows, current, c := "| Key | Default | Meaning |\n|---|---|---|\n", "", defaults()
 	for _, s := range c.settings() {
 		table, field := splitKey(s.key)

@@ -54,7 +54,7 @@ func Load(file string) (*Config, error) {
 	c := &Config{file: file}
 	source, err := os.ReadFile(file)
 	if err != nil {
-		return nil, fault.New(fault.Setup, "cannot read the bridge's config: "+err.Error(), "give --config a TOML file, as docs/chat.md shows")
+		return nil, fault.New(fault.Setup, "cannot read the bridge's config: "+err.Error(), "give --config a TOML file, as docs/guides/chat.md shows")
 	}
 	meta, err := toml.Decode(string(source), c)
 	if err != nil {
@@ -64,7 +64,7 @@ func Load(file string) (*Config, error) {
 		keys := strings.Fields("root template community projects path users telegram feishu token_env allow api_url app_id app_secret_env")
 		last := unknown[0][len(unknown[0])-1]
 		keys = slices.DeleteFunc(keys, func(key string) bool { return key == last })
-		return nil, c.problem(unknown[0].String(), "is no key of the bridge", planning.Suggest(last, keys, "remove it, or move it to its table; docs/chat.md has the keys"))
+		return nil, c.problem(unknown[0].String(), "is no key of the bridge", planning.Suggest(last, keys, "remove it, or move it to its table; docs/reference/chat.md has the keys"))
 	}
 	for _, check := range []func() error{c.checkPaths, c.checkServices, c.checkProjects} {
 		if err := check(); err != nil {
@@ -148,7 +148,7 @@ func (c *Config) checkPaths() (err error) {
 func (c *Config) checkServices() error {
 	services := c.services()
 	if len(services) == 0 {
-		return c.problem("[telegram] or [feishu]", "is needed", "add one, as docs/chat.md shows")
+		return c.problem("[telegram] or [feishu]", "is needed", "add one, as docs/guides/chat.md shows")
 	}
 	if c.Feishu != nil && c.Feishu.AppID == "" {
 		return c.problem("feishu.app_id", "is not set", "copy it from the app's credentials")
