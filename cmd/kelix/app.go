@@ -22,14 +22,10 @@ var (
 type app struct{ *cli.App }
 
 func newApp() app {
-	commands := []*cli.Command{
-		initCommand(), loopCommand(), statusCommand(), gateCommand(), lintCommand(), wavesCommand(),
-		addCommand(), importCommand(), verifyCommand(), reopenCommand(), stopCommand(), resumeCommand(),
-		startCommand(), planCommand(), discussCommand(), researchCommand(), approveCommand(), quickCommand(),
-		phaseCommand(), milestoneCommand(), acceptCommand(), rejectCommand(), answerCommand(), debugCommand(),
-		reportCommand(), prCommand(), undoCommand(), mcpCommand(), statuslineCommand(), notifyCommand(),
-		logCommand(), watchCommand(), serveCommand(), configCommand(), doctorCommand(), cronCommand(), workerCommand(), chatCommand(),
-		versionCommand(), completionCommand(),
+	groups := commandGroups()
+	var commands []*cli.Command
+	for _, group := range groups {
+		commands = append(commands, group.commands...)
 	}
 	for _, command := range commands {
 		command.Flags = append(command.Flags, pathFlag())
@@ -41,13 +37,14 @@ func newApp() app {
 		UsageText: "kelix [-C DIR] COMMAND [options]",
 		Description: describe("Write tasks in .kelix/backlog.md. For each one, kelix starts a fresh agent, runs the\nproject's checks itself, and lands the work with a receipt only if they pass.",
 			"kelix init", `kelix add "show the cart total"`, "kelix loop"),
-		Version:        versionText(),
-		Flags:          []cli.Flag{pathFlag()},
-		Commands:       commands,
-		Writer:         output,
-		Action:         noCommand,
-		OnUsageError:   usageError,
-		ExitErrHandler: func(*cli.Context, error) {}, // exitCode decides
+		Version:               versionText(),
+		Flags:                 []cli.Flag{pathFlag()},
+		Commands:              commands,
+		CustomAppHelpTemplate: helpTemplate(groups),
+		Writer:                output,
+		Action:                noCommand,
+		OnUsageError:          usageError,
+		ExitErrHandler:        func(*cli.Context, error) {}, // exitCode decides
 	}}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,12 +18,15 @@ func TestReference(t *testing.T) {
 	const notice = "make docs writes this from the code."
 	app := newApp()
 	shared := append(targetFlags(), pathFlag())
-	body := "Every command takes the last of these, and those that show `[TARGET]` take the others.\n\n" + flagList(shared)
-	for _, command := range app.VisibleCommands() {
-		body += commandSection(command, shared)
+	body := "Every command takes `--path`. A command that shows `[TARGET]` also takes the other three of these flags.\n\n" + flagList(shared)
+	for _, group := range commandGroups() {
+		body += "\n## " + group.title + "\n"
+		for _, command := range group.commands {
+			body += commandSection(app.Command(command.Name), shared)
+		}
 	}
 	manual := fmt.Sprintf("kelix 1\n=======\n\n# NAME\n\nkelix - %s\n\n# SYNOPSIS\n\n%s\n\n# DESCRIPTION\n\n%s\n# COMMANDS\n\n%s\n# EXIT STATUS\n\n%s",
-		app.Usage, app.UsageText, withExample(app.Description), strings.ReplaceAll(body, "\n## ", "\n### "), exitCodes(t))
+		app.Usage, app.UsageText, withExample(app.Description), regexp.MustCompile(`(?m)^## .*`).ReplaceAllStringFunc(body, strings.ToUpper), exitCodes(t))
 	for file, want := range map[string]string{
 		"reference/commands.md": "# Command reference\n\n<!-- " + notice + " -->\n" + body,
 		"kelix.1":               `.\" ` + notice + "\n" + string(md2man.Render([]byte(manual))),
@@ -47,7 +51,7 @@ func commandSection(command *cli.Command, shared []cli.Flag) string {
 	if len(command.VisibleFlags())-len(own) == len(shared) {
 		usage += " [TARGET]"
 	}
-	section := fmt.Sprintf("\n## %s\n\n`%s`: %s.\n\n%s", strings.Join(command.Names(), ", "), strings.TrimSpace(usage+" "+command.ArgsUsage), command.Usage, withExample(command.Description))
+	section := fmt.Sprintf("\n### %s\n\n`%s`: %s.\n\n%s", strings.Join(command.Names(), ", "), strings.TrimSpace(usage+" "+command.ArgsUsage), command.Usage, withExample(command.Description))
 	if len(own) > 0 {
 		section += "\n" + flagList(own)
 	}
