@@ -59,7 +59,7 @@ func (g *Git) settings() []setting {
 		globs("copy", &g.Copy).means("ignored files that worktrees need, as paths or globs from the project's root"),
 		value("remote", &g.Remote, `the name of a git remote, as in "origin", and not a URL`, func(s string) bool {
 			return !strings.ContainsAny(s, ": \t\n") && !strings.HasPrefix(s, "-")
-		}).means("the name of a git remote through which [several clones](clones.md) share the branch"),
+		}).means("the name of a git remote through which [several clones](../guides/clones.md) share the branch"),
 		seconds("lease_seconds", &g.Lease, 1).means("how long a claim outlives the run that renews it"),
 		optional(&g.isolation, choice("isolation", &g.isolation, "worktree", "branch", "none")).means("`\"worktree\"` or `\"branch\"` means `branch = \"kelix/work\"`"),
 	}
@@ -74,7 +74,7 @@ func (c *Config) settings() []setting {
 		within("agent", c.Agent.settings()...),
 		within("loop",
 			value("workers", &c.Loop.Workers, fmt.Sprintf("a whole number from 1 to %d", MostWorkers), func(n int) bool { return n >= 1 && n <= MostWorkers }).
-				means("[tasks at once](parallel.md), up to 256; read when a run starts"),
+				means("[tasks at once](../guides/parallel.md), up to 256; read when a run starts"),
 			count("max_iterations", &c.Loop.MaxIterations).means("executor runs for each `kelix loop`"),
 			count("circuit_breaker_threshold", &c.Loop.BreakerThreshold).means("tasks in a row that may end blocked")),
 		within("verify", c.Verify.settings()...),
@@ -82,12 +82,12 @@ func (c *Config) settings() []setting {
 			choice("level", (*string)(&c.Review.Level), planning.Levels...).means("the [level](review.md#levels) of tasks that name none"),
 			globs("sensitive", &c.Review.Sensitive).means("globs whose changes get at least L2")),
 		within("git", c.Git.settings()...),
-		within("workers", oneOrMore("launcher", &c.Launchers).means("a command, or a list of them, that runs workers [elsewhere](clusters.md)")),
+		within("workers", oneOrMore("launcher", &c.Launchers).means("a command, or a list of them, that runs workers [elsewhere](../guides/clusters.md)")),
 		within("autonomy",
 			choice("level", &c.Autonomy.Level, "normal", High).means("`\"high\"` runs [proposed tasks](planning.md#approval) without approval"),
 			flag("plan", &c.Autonomy.Plan).means("whether `loop` [calls the planner](planning.md#in-the-loop) by itself")),
 		within("budget",
-			dollars("per_task_usd", &c.Budget.TaskUSD).means("a [cap](cost.md#budgets) on all attempts at one task"),
+			dollars("per_task_usd", &c.Budget.TaskUSD).means("a [cap](../guides/cost.md) on all attempts at one task"),
 			dollars("per_run_usd", &c.Budget.RunUSD).means("a cap on one run"),
 			dollars("per_day_usd", &c.Budget.DayUSD).means("a cap on one day"),
 			optional(&c.Budget.DayTokens, count("per_day_tokens", &c.Budget.DayTokens)).means("the same in tokens"),
