@@ -9,7 +9,7 @@ import (
 )
 
 func (w *worker) runAgent(job site.Job) (site.Result, error) {
-	runner := agent.Agent{Shell: w.slot.supervisor}
+	runner := agent.Agent{Shell: w.slot.shell}
 	if err := runner.Find(job.Config); err != nil {
 		return site.Result{}, err
 	}
@@ -45,7 +45,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		stopped = w.mustStop(site.Progress{}, cancel)
 		return stopped
 	}
-	exit, err := w.slot.supervisor.Run(ctx, command)
+	exit, err := w.slot.shell.Run(ctx, command)
 	stdout.flush()
 	stderr.flush()
 	if !stopped {

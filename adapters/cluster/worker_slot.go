@@ -15,6 +15,7 @@ import (
 	"kelix/adapters/git"
 	"kelix/adapters/proc"
 	"kelix/adapters/worktree"
+	"kelix/loop/site"
 )
 
 const (
@@ -29,6 +30,7 @@ type workerSlot struct {
 	dir        string
 	cache      *git.Cache
 	supervisor *proc.Supervisor
+	shell      site.Shell // runs all of the project's code
 	lock       *flock.Flock
 	endRecord  func()
 }
@@ -121,6 +123,7 @@ func (s *workerSlot) tryLock() (free bool, err error) {
 		return false, err
 	}
 	s.supervisor = proc.NewSupervisor(filepath.Join(s.dir, recordFile))
+	s.shell = s.supervisor
 	if _, s.endRecord, err = s.supervisor.Recover(); err != nil {
 		s.lock.Close()
 	}

@@ -23,7 +23,7 @@ type localWorktree struct {
 func (w *worker) worktree(request message) *localWorktree {
 	name := request.Worktree + "-" + w.slot.name
 	if w.worktrees[name] == nil {
-		w.worktrees[name] = &localWorktree{Worktree: worktree.New(w.slot.cache.Repo, w.slot.supervisor, name), worker: w, name: name}
+		w.worktrees[name] = &localWorktree{Worktree: worktree.New(w.slot.cache.Repo, w.slot.shell, name), worker: w, name: name}
 	}
 	return w.worktrees[name]
 }

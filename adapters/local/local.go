@@ -20,7 +20,8 @@ type Site struct {
 	worktrees map[string]*worktree.Worktree
 }
 
-// New returns a worker's site. The repository's handle must be its own.
+// New returns a worker's site. The repository's handle must be its own. The shell
+// runs all of the project's code there.
 func New(repo *git.Repo, shell site.Shell, worker int) *Site {
 	return &Site{repo: repo, shell: shell, worker: worker, worktrees: map[string]*worktree.Worktree{}}
 }

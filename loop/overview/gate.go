@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 
+	"kelix/loop/fault"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -26,6 +27,8 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 		reference = cmp.Or(reference, v.Plan.ActiveID(), v.Plan.Phases[n-1].ID)
 	} else if last := v.Plan.Archive().LastClosed(); last != nil {
 		reference = cmp.Or(reference, last.ID)
+	} else if reference == "" {
+		return Gate{}, fault.New(fault.Setup, "the plan has no phases, so there is no gate", v.Plan.PhaseHint(""))
 	}
 	phase, err := v.Phase(reference)
 	if err == nil {

@@ -8,7 +8,8 @@ import (
 	"kelix/loop/event"
 )
 
-// Shell runs the owner's commands, and ends all that they leave running.
+// Shell runs commands, and ends all that they leave running. A site runs all of the
+// project's code through one, so whatever wraps that covers agents, set-up, checks and hooks.
 type Shell interface {
 	// Recover ends what a dead run left behind, and returns how many processes
 	// that was. Until release is called, it keeps a record for the next run.
