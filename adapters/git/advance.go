@@ -17,10 +17,12 @@ import (
 // Advance fast-forwards a branch, and the checkout that is on it, if it is
 // still at from. If it fails, the checkout is as it was.
 func (r *Repo) Advance(name, from, to string) error {
-	if err := r.awaitOwner(switchesBranch, time.Now()); err != nil {
-		return err
-	}
 	checkout, err := r.checkoutOf(name)
+	if err == nil && checkout == nil { // the owner may be switching to it
+		if err = r.awaitOwner(switchesBranch, time.Now()); err == nil {
+			checkout, err = r.checkoutOf(name)
+		}
+	}
 	if err != nil {
 		return err
 	}

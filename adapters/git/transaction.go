@@ -61,12 +61,9 @@ var errOwnerAtWork = errors.New("a git command of the owner's has started")
 // of the transaction runs the git command, if there is one.
 func (r *Repo) transact(move branchMove, command []string, do func(*transaction) error) error {
 	for began := time.Now(); ; {
-		if err := r.awaitOwner(writesIndex, began); err != nil {
-			return err
-		}
 		err := retryWhileLocked(func() error {
-			if len(r.ownerCommands(writesIndex)) > 0 {
-				return errOwnerAtWork // which the lock would fail
+			if err := r.awaitOwner(writesIndex, began); err != nil {
+				return err
 			}
 			t, err := r.begin(move, command)
 			if err != nil {

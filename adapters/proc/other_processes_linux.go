@@ -17,20 +17,36 @@ func pidsNamed(program string) (pids []int) {
 	}
 	defer table.Close()
 	entries, _ := table.Readdirnames(0) // whatever could be listed is of use
-	var name [32]byte
+	isKernels := kernelThreads()
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry)
-		if err != nil {
-			continue
-		}
-		if fd, err := unix.Open("/proc/"+entry+"/comm", unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
-			if n, _ := unix.Read(fd, name[:]); n > 0 && string(name[:n-1]) == program {
-				pids = append(pids, pid)
-			}
-			_ = unix.Close(fd) // it was only read
+		if pid, err := strconv.Atoi(entry); err == nil && !isKernels[entry] && nameOf(entry) == program {
+			pids = append(pids, pid)
 		}
 	}
 	return pids
+}
+
+// kernelThreads are most of the table on many machines. A container shows none.
+func kernelThreads() map[string]bool {
+	pids := map[string]bool{}
+	if nameOf("2") == "kthreadd" {
+		children, _ := os.ReadFile("/proc/2/task/2/children") // without the list, each is looked at
+		for pid := range strings.FieldsSeq(string(children)) {
+			pids[pid] = true
+		}
+	}
+	return pids
+}
+
+func nameOf(pid string) string {
+	fd, err := unix.Open("/proc/"+pid+"/comm", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	var name [32]byte
+	n, _ := unix.Read(fd, name[:]) // one that is gone has none
+	_ = unix.Close(fd)             // it was only read
+	return strings.TrimSuffix(string(name[:max(0, n)]), "\n")
 }
 
 func worksIn(pid int, dir string) bool { return isSameFolder("/proc/"+strconv.Itoa(pid)+"/cwd", dir) }
