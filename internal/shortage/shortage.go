@@ -50,6 +50,10 @@ func Of(err error) *fault.Error {
 	if err == nil {
 		return nil
 	}
+	// A child that cannot move a descriptor past the last one allowed says this.
+	if strings.Contains(err.Error(), "fork/exec") && strings.HasSuffix(err.Error(), ": "+syscall.EBADF.Error()) {
+		return files.fault("kelix").With(err.Error())
+	}
 	for _, k := range kinds {
 		for _, errno := range k.errnos {
 			// Only from a fork does EAGAIN mean that anything has run out.

@@ -25,6 +25,7 @@ func TestOf(t *testing.T) {
 		errors.New("cannot read it: too many open files in system"):      "-n",
 		&fs.PathError{Op: "fork/exec", Path: "git", Err: syscall.EAGAIN}: "-u",
 		&fs.PathError{Op: "fork/exec", Path: "git", Err: syscall.ENOMEM}: "-v",
+		&fs.PathError{Op: "fork/exec", Path: "git", Err: syscall.EBADF}:  "-n",
 		&fs.PathError{Op: "write", Path: "index", Err: syscall.EFBIG}:    "-f",
 		&fs.PathError{Op: "read", Path: "pipe", Err: syscall.EAGAIN}:     "",
 		errors.New("T1: too many open files is blocked"):                 "",
