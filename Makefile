@@ -6,7 +6,6 @@ MAINTAINER ?= The kelix authors
 
 # Every target compiles as a release does, so that they share one build cache:
 # with other settings every package is compiled again.
-HAS_CGO := $(filter 1,$(shell go env CGO_ENABLED))
 export CGO_ENABLED := 0
 export GOFLAGS := $(strip $(shell go env GOFLAGS) -trimpath)
 
@@ -51,19 +50,19 @@ docs:
 demo: build
 	@PATH='$(CURDIR)/bin':"$$PATH" sh examples/demo.sh $(EXAMPLE)
 
-# The race detector needs a C compiler, so it is used where there is one. It has
-# every package compiled again and slows the tests, so some are left to test-race.
-RACE = $(if $(HAS_CGO),-race)
+# Many tests spend their time waiting, so more run at once than there are cores. The
+# command's take longest, and so come first.
+TESTS := -p 4 -parallel 8 ./cmd/... ./...
 
 test test-race: export RAPID_SEED = 1
 test test-race: export RAPID_CHECKS = 500
 test test-race: export RAPID_NOFAILFILE = true
 test:
-	go test ./markdown/... ./planning/... ./loop/... ./adapters/chat/... ./cmd/...
-	CGO_ENABLED=$(or $(HAS_CGO),0) go test $(RACE) $$(go list ./adapters/... | grep -v /adapters/chat)
+	go test $(TESTS)
 
+# The race detector needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 20m ./adapters/... ./cmd/...
+	CGO_ENABLED=1 go test -race -timeout 20m -parallel 4 ./cmd/... ./loop/... ./adapters/...
 
 KILLS ?= 1000
 SEED ?= $(shell date +%s)
