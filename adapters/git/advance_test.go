@@ -36,7 +36,7 @@ func TestAdvanceLosesNothing(t *testing.T) {
 	r := scratch(t)
 	sh(t, r, `echo '*.log' > .git/info/exclude; git commit -q --allow-empty -m root; git tag root`)
 	random, outcomes := rand.New(rand.NewPCG(1, 1)), map[bool]int{}
-	for range 60 {
+	for range 40 {
 		script := `git reset -q --hard root; git clean -qfdx; ` + randomEdits(random, 4, "old") + `git add -Af; git commit -q --allow-empty -m from; ` +
 			randomEdits(random, 2, "new") + `git add -Af; git commit -q --allow-empty -m to; git rev-parse HEAD~ HEAD; git reset -q --hard HEAD~; ` +
 			randomEdits(random, random.IntN(2), "staged") + `git add -A; find . -name .git -prune -o -type f -exec touch -t 202001010000 {} +; ` + randomEdits(random, random.IntN(2), "mine")

@@ -26,17 +26,14 @@ func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.tags == nil {
-		tags, err := r.run(call{args: []string{"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}})
-		if err != nil {
-			return nil, err
-		}
-		r.tags = &tags
+	tags, err := r.runOnce(call{args: []string{"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}})
+	if err != nil {
+		return nil, err
 	}
 	files := map[string]string{
 		head:                      "ref: " + heads + branch + "\n",
 		"config":                  config,
-		"packed-refs":             commit + " " + heads + branch + "\n" + *r.tags,
+		"packed-refs":             commit + " " + heads + branch + "\n" + tags,
 		"refs/":                   "",
 		"objects/info/alternates": r.Objects() + "\n",
 		"info/exclude":            "\n/" + globEscaper.Replace(r.fromTop(planning.Folder)) + "/\n",

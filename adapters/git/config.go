@@ -13,7 +13,7 @@ func (r *Repo) config() (map[string]string, error) {
 	if r.settings != nil {
 		return r.settings, nil
 	}
-	out, err := r.run(call{args: []string{"config", "-z", "--list"}, plain: true})
+	out, err := r.runOnce(call{args: []string{"config", "-z", "--list"}, plain: true})
 	if err != nil {
 		return nil, err
 	}
@@ -44,14 +44,11 @@ func (r *Repo) identity() (name, email string, err error) {
 
 // Hook returns the path of one of the owner's hooks, or "" if they have none.
 func (r *Repo) Hook(name string) (string, error) {
-	if r.hooksDir == "" {
-		dir, err := r.line(call{args: []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks"}, plain: true})
-		if err != nil {
-			return "", err
-		}
-		r.hooksDir = dir
+	dir, err := r.runOnce(call{args: []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks"}, plain: true})
+	if err != nil {
+		return "", err
 	}
-	path := filepath.Join(r.hooksDir, name)
+	path := filepath.Join(strings.TrimSuffix(dir, "\n"), name)
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 		return path, nil
 	}

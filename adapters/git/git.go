@@ -28,8 +28,7 @@ type Repo struct {
 	settings   map[string]string
 	plans      map[string]branch.Files
 	submodules map[string]*Repo
-	hooksDir   string
-	tags       *string
+	answers    *answers
 	lastDraft  *object.Commit // the latest commit that git made unsigned
 	waiting    context.Context
 	givenUpOn  map[int]bool // the owner's processes that have outlasted a wait
@@ -38,7 +37,10 @@ type Repo struct {
 // Open returns the repository. Commands that write to it get the environment
 // entry that makes a later run wait for them.
 func Open(location Location, writerEnv string) *Repo {
-	return &Repo{Location: location, writerEnv: writerEnv, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}, givenUpOn: map[int]bool{}}
+	return &Repo{
+		Location: location, writerEnv: writerEnv, objects: openObjects(location), plans: map[string]branch.Files{}, submodules: map[string]*Repo{}, givenUpOn: map[int]bool{},
+		answers: &answers{byCommand: map[string]string{}},
+	}
 }
 
 // Shallow reports whether history is missing.

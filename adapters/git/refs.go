@@ -60,8 +60,7 @@ var lockFile = lazy.Regexp(`(?:Unable to create '(.+)\.lock'|could not lock conf
 // retryWhileLocked tries again while the owner's git, or their editor's, holds a
 // lock. kelix never removes one: it cannot know that nobody is using it.
 func retryWhileLocked(try func() error) error {
-	const pause = 50 * time.Millisecond
-	for waited := time.Duration(0); ; waited += pause {
+	for began := (time.Time{}); ; time.Sleep(50 * time.Millisecond) {
 		err := try()
 		exit, ok := errors.AsType[*exitError](err)
 		if !ok || !lockFile().MatchString(exit.Stderr) {
@@ -71,9 +70,8 @@ func retryWhileLocked(try func() error) error {
 		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()).Abs() > staleAfter {
 			return fault.New(fault.Owner, fmt.Sprintf("%s has been there for over %.0f minutes", lock, staleAfter.Minutes()), "if no git command is running, remove it")
 		}
-		if waited >= lockTimeout {
+		if began = cmp.Or(began, time.Now()); time.Since(began) > lockTimeout { // from the first refusal, since a try may wait for other things
 			return fault.New(fault.Later, "another git command holds "+lock, "the next run goes on")
 		}
-		time.Sleep(pause)
 	}
 }

@@ -55,8 +55,10 @@ func (f cloneSet) sh(dir, script string, args ...string) string {
 }
 
 func TestThreeClonesRace(t *testing.T) {
+	t.Parallel()
 	for _, workers := range []string{"1", "3"} {
 		t.Run("workers="+workers, func(t *testing.T) {
+			t.Parallel()
 			out, env := sandbox(t)
 			cloneSet{t, out, env}.race(workers, "a", "b", "c")
 		})

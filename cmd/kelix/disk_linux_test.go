@@ -29,6 +29,7 @@ const (
 )
 
 func TestFailingDisk(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, dir, failure, says string }{
 		{"full repository", "repo", fillDisk, "the disk of the repository"},
 		{"full local folder", "repo/.git/kelix", fillDisk, "the disk of kelix's local folder"},

@@ -57,7 +57,7 @@ task() { printf '%s\n' "$@" >> .kelix/backlog.md; }
 	defaultConfig = "[agent]\ncommand = 'sh $OUT/recorder'\n[verify]\ncommands = ['sh check.sh']\n"
 	defaultCheck  = "test ! -e broken || { echo 'it is broken'; exit 1; }\n"
 	initScript    = `git init -q -b main && git config user.name Owner && git config user.email owner@example.com &&
-		git add -A && git -c gc.auto=0 commit -qm start`
+		git add -A && git -c maintenance.auto=false commit -qm start`
 )
 
 // writeDefaultFiles gives a project the files that its test does not bring.

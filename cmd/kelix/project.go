@@ -117,7 +117,8 @@ func open(c *cli.Context, location git.Location) (*project.Project, error) {
 			if launcher != "" {
 				return cluster.Open(ctx, cluster.Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: supervisor})
 			}
-			return local.New(git.Open(location, supervisor.Uninterruptible()), supervisor, worker)
+			handle, _ := repo.NewHandle().(*git.Repo) // it is of the same type
+			return local.New(handle, supervisor, worker)
 		},
 	}, project.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile"), Here: c.Bool("here")})
 }

@@ -17,6 +17,7 @@ type repositoryCase struct {
 const cloneable = `git config uploadpack.allowFilter true; echo old > old.txt; git add -A; git commit -qm old; git rm -q old.txt; git commit -qm new; `
 
 func TestRepositories(t *testing.T) {
+	t.Parallel()
 	const (
 		sparse  = `mkdir in out; echo 1 > in/a; echo 2 > out/b; git add -A; git commit -qm folders; `
 		crlf    = `sed -i.old 's/$/\r/' .kelix/backlog.md; rm .kelix/backlog.md.old; `

@@ -15,6 +15,7 @@ import (
 // TestSoak kills the runner at random, on random plans, among bad agents and a busy
 // owner. The seed fixes the plans and every choice, though not how they interleave.
 func TestSoak(t *testing.T) {
+	t.Parallel()
 	kills, _ := strconv.Atoi(cmp.Or(os.Getenv("SOAK_KILLS"), "30"))
 	seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("SOAK_SEED"), "1"), 10, 64)
 	for _, workers := range []int{1, 4} {

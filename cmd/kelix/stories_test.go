@@ -19,6 +19,7 @@ import (
 // TestStories runs each story in a repository with one commit: the story's
 // files, and a default config, check and one-task backlog where it has none.
 func TestStories(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/stories",
 		Setup: func(env *testscript.Env) error {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +41,9 @@ func TestNoSaveIsLost(t *testing.T) {
 func TestHugeOutput(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
-	s.useBinary()
+	if built, _ := debug.ReadBuildInfo(); slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		s.useBinary()
+	}
 	// The peak that wait reports would include this test's own, from before the exec.
 	s.write(".kelix/kelix.toml", strings.Replace(defaultConfig, "sh check.sh", `grep VmHWM /proc/$PPID/status > "$OUT/peak"; true`, 1))
 	s.start(`yes 'many words' | head -c 500000000; printf '\377\376'; head -c 70000000 /dev/zero | tr '\0' x; echo the end; work`)

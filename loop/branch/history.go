@@ -23,7 +23,7 @@ type receiptCache interface {
 func (b *Branch) history(tips ...string) (*planning.Receipts, error) {
 	tips = slices.DeleteFunc(tips, func(tip string) bool { return tip == "" })
 	key := strings.Join(tips, "+")
-	if b.receipts != nil && (key == b.readTo || len(tips) == 1 && b.extend(key)) {
+	if b.receipts != nil && (key == b.readTo || len(tips) == 1 && b.extend(b.receipts, b.readTo, key)) {
 		b.readTo = key
 		return b.receipts, nil
 	}
@@ -50,22 +50,29 @@ func (b *Branch) cache(key string, receipts *planning.Receipts) {
 	}
 }
 
-// extend adds the few commits that a branch gains between two iterations, and
-// reports whether that was all that happened to it.
-func (b *Branch) extend(tip string) bool {
+// recent goes back from a tip, without starting git, to the first commit for which a
+// condition holds. It returns "" for that one if a merge or too many commits are in between.
+func (b *Branch) recent(tip string, isKnown func(hash string) bool) (known string, added []planning.Commit) {
 	const most = 16
-	var added []planning.Commit
-	for tip != b.readTo {
+	for !isKnown(tip) {
 		commit, err := b.repo.ReadCommit(tip)
 		if err != nil || len(commit.Parents) != 1 || len(added) == most {
-			return false // reading it all again meets any lasting error too
+			return "", nil // reading it all again meets any lasting error too
 		}
 		added, tip = append(added, commit), commit.Parents[0]
 	}
-	for _, commit := range slices.Backward(added) {
-		b.receipts.Add(commit)
+	slices.Reverse(added)
+	return tip, added
+}
+
+// extend adds the few commits that a branch has gained since its receipts were read, and
+// reports whether that was all that happened to it.
+func (b *Branch) extend(receipts *planning.Receipts, readTo, tip string) bool {
+	known, added := b.recent(tip, func(hash string) bool { return hash == readTo })
+	for _, commit := range added {
+		receipts.Add(commit)
 	}
-	return !b.receipts.Doubtful()
+	return known != "" && !receipts.Doubtful()
 }
 
 // fromCache goes on from the latest cached commit on the first tip's main line,
@@ -73,6 +80,12 @@ func (b *Branch) extend(tip string) bool {
 func (b *Branch) fromCache(tips []string) (*planning.Receipts, error) {
 	cached := b.repo.CachedKeys()
 	if len(cached) == 0 || len(tips) == 0 {
+		return nil, nil
+	}
+	if known, _ := b.recent(tips[0], func(hash string) bool { return slices.Contains(cached, hash) }); known != "" && len(tips) == 1 {
+		if receipts := planning.FromAbridgement(b.repo.Cached(known)); receipts != nil && b.extend(receipts, known, tips[0]) {
+			return receipts, nil
+		}
 		return nil, nil
 	}
 	for _, depth := range []int{50, 10_000} {
