@@ -22,17 +22,20 @@ func (v *View) OverBudget(task *planning.TaskStatus) string {
 }
 
 // Available returns the first agent of a role's that may be called now,
-// or else how long none may. Those in spent count as limited whatever the time.
-func (p *Project) Available(v *View, role config.Role, now time.Time, spent map[string]bool, booked int) (config.Agent, *ledger.Limit) {
-	if key := dayCap(v.Config.Budget, v.Account.Today(now).Plus(ledger.Usage{Calls: booked})); key != "" {
-		return config.Agent{}, &ledger.Limit{Until: v.Account.DayEnds, Reason: "the day's budget is spent ([budget] " + key + ")"}
+// or else how long none may. Those in limited count as limited whatever the time,
+// and reserved calls count as made.
+func (p *Project) Available(v *View, role config.Role, now time.Time, limited map[string]bool, reserved int) (config.Agent, *ledger.Limit) {
+	expected := v.Account
+	expected.Spend(now, nil, ledger.Usage{Calls: reserved}) // which also starts a day that has had no call yet
+	if key := dayCap(v.Config.Budget, expected.Today(now)); key != "" {
+		return config.Agent{}, &ledger.Limit{Until: expected.DayEnds, Reason: "the day's budget is spent ([budget] " + key + ")"}
 	}
 	var soonest *ledger.Limit
 	for i, agent := range v.Config.For(role).Chain() {
 		limit := v.Account.Limits[agent.Identity()]
 		switch {
 		case i > 0 && p.FindAgent(v.Config, agent) != nil: // doctor names it
-		case !limit.Holds(now) && !spent[agent.Identity()]:
+		case !limit.Holds(now) && !limited[agent.Identity()]:
 			return agent, nil
 		case soonest == nil || limit.Until.Before(soonest.Until):
 			soonest = &limit

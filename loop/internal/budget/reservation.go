@@ -88,10 +88,14 @@ func (r *Reservation) Settle(result site.Result) error {
 		}))
 	}
 	clear(b.limited)
-	if limit, wasLimited := r.account.Limits[identity]; !wasLimited || limit.Holds(time.Now()) {
-		return r.err // one that holds is another worker's news
+	if _, wasLimited := r.account.Limits[identity]; !wasLimited {
+		return r.err
 	}
-	return cmp.Or(r.err, b.accounts.UpdateAccount(func(account *ledger.Account) { delete(account.Limits, identity) }))
+	return cmp.Or(r.err, b.accounts.UpdateAccount(func(account *ledger.Account) {
+		if !account.Limits[identity].Holds(time.Now()) { // else another worker has met one meanwhile
+			delete(account.Limits, identity)
+		}
+	}))
 }
 
 // AgentName is how messages call the agent.
