@@ -86,14 +86,14 @@ func (s *scheduler) finishAttempt(w *worker, task string, result attempt.Result)
 	if result.WasNoWork {
 		s.state.iterations-- // the cap is on work, and a fallback or another node may yet do some
 	}
-	if result.IsRed {
-		s.state.redInARow++
+	if result.FailedProjectCheck {
+		s.state.failedInARow++
 	}
 	switch failed := result.Failure; {
 	case failed == nil:
-		s.state.redInARow = 0
-	case failed.Ending == outcome.InTheWay:
-		s.state.setAside[task] = true
+		s.state.failedInARow = 0
+	case failed.Ending == outcome.Overlaps:
+		s.state.cannotLand[task] = true
 	case failed.Ending == outcome.Asked && result.Err == nil:
 		return w.planWriter().AddQuestion(task, failed.Reason)
 	case failed.Ending != outcome.Interrupted && failed.Ending != outcome.Held && len(s.running()) == 0: // another worker would have trees that no ledger names

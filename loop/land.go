@@ -19,7 +19,7 @@ func (l landingRequests) CatchUp(task string) error {
 	}
 	return l.worker.ask(func() error {
 		if s.train.IsEmpty() {
-			s.clones.LookAhead()
+			s.clones.TryCatchUp()
 		}
 		if !s.clones.Holds(remote.Task(task)) {
 			return remote.ErrLost

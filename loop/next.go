@@ -21,10 +21,10 @@ type state struct {
 	maxIterations int    // 0 for the config's
 
 	iterations int
-	// redInARow counts the candidates that have failed a check of the project since one landed.
-	redInARow int
-	setAside  map[string]bool // tasks that cannot land in this run
-	sawRedTip bool            // so that one run asks once
+	// failedInARow counts the candidates that have failed a check of the project since one landed.
+	failedInARow int
+	cannotLand   map[string]bool // tasks that cannot land in this run
+	sawRedTip    bool            // so that one run asks once
 
 	// These are read anew for each step.
 	jobs      []job
@@ -58,7 +58,7 @@ const (
 	resumeCandidate action = "resume the kept candidate"
 	debugTask       action = "debug"
 	blockTask       action = "block"
-	probeBreaker    action = "see whether the tip passes again"
+	recheckTip      action = "see whether the tip passes again"
 	addIdeas        action = "add what agents have proposed"
 	followUp        action = "follow up landings"
 	closePhase      action = "close the phase"
@@ -116,7 +116,7 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 	case record.Candidate != nil:
 		return step{action: resumeCandidate, task: task}
 	case v.Breaker != nil && v.Breaker.RedTip && !s.sawRedTip:
-		return s.whenIdle(step{action: probeBreaker})
+		return s.whenIdle(step{action: recheckTip})
 	case v.Breaker != nil:
 		return s.end(NeedsOwner)
 	case v.Ledger.Refused && s.claims.IsShared() && len(s.jobs) > 0:
@@ -127,7 +127,7 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return s.end(s.capReached(v))
 	case s.offer.Limit != nil:
 		return s.whenIdle(step{action: waitForLimit})
-	case s.offer.IsCrowded:
+	case s.offer.IsNearCap:
 		return s.whenIdle(step{action: attemptTask, task: task})
 	}
 	return step{action: attemptTask, task: task}
@@ -206,9 +206,9 @@ func (s state) claimedElsewhere(v *project.View, only *planning.PhaseStatus) (cl
 			add(task.ID, remote.Task(task.ID))
 		}
 	}
-	for _, duty := range clones.DueDuties(v) {
+	for _, other := range clones.DueOtherWork(v) {
 		if s.quick == "" {
-			add(duty.Work, duty.Key)
+			add(other.Work, other.Key)
 		}
 	}
 	return claimed

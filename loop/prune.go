@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"kelix/loop/event"
-	"kelix/loop/internal/disk"
 )
 
 // prune keeps a year of cron from filling the disk. An idle run does it once a day.
@@ -19,9 +18,9 @@ func (s *session) prune() {
 	if err != nil {
 		return // the owner may want more kept than the defaults say
 	}
-	p.Store.Prune(disk.Limits(c))
+	s.pruner().PruneTranscripts(c)
 	s.pruneAttempts()
-	for _, spare := range disk.SpareWorktrees(p, math.MaxInt) {
+	for _, spare := range s.pruner().SpareWorktrees(math.MaxInt) {
 		s.warn("an unused worktree was not removed: ", spare.Clear())
 	}
 	if hasWorked {
@@ -31,7 +30,7 @@ func (s *session) prune() {
 
 func (s *session) pruneAttempts() {
 	if c, err := s.project.Config(); err == nil {
-		s.warn("old attempts were not pruned: ", disk.PruneAttempts(s.project, c))
+		s.warn("old attempts were not pruned: ", s.pruner().PruneAttempts(c))
 	}
 }
 

@@ -24,12 +24,12 @@ type scheduler struct {
 	summary *Summary
 	err     error // the first; no job starts after it
 
-	quickTitle string
-	standing   map[string]bool // the blockers that have stood since the run began
+	quickTitle  string
+	oldBlockers map[string]bool // those that have been there since the run began
 }
 
 func newScheduler(s *session, summary *Summary) *scheduler {
-	return &scheduler{session: s, summary: summary, state: state{phase: s.options.Phase, maxIterations: s.options.MaxIterations, setAside: map[string]bool{}, claims: s.clones}}
+	return &scheduler{session: s, summary: summary, state: state{phase: s.options.Phase, maxIterations: s.options.MaxIterations, cannotLand: map[string]bool{}, claims: s.clones}}
 }
 
 func (s *scheduler) run(ctx context.Context) error {
@@ -141,7 +141,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 			return err
 		}
 		return block.Task(s.project, v, due.task, redTip, w.log.Report)
-	case probeBreaker: // a red tip passes again once a service that the checks need is back
+	case recheckTip: // a red tip passes again once a service that the checks need is back
 		if redTip, err := s.checkTip(ctx, w, v); err != nil || redTip != nil {
 			return err
 		}

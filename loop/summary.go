@@ -8,20 +8,20 @@ import (
 func (s *scheduler) summarise(v *project.View) {
 	s.summary.Blockers = s.showBlockers(v)
 	for i, blocker := range s.summary.Blockers {
-		s.summary.Blockers[i].New = s.standing != nil && !s.standing[blocker.Cause]
+		s.summary.Blockers[i].New = s.oldBlockers != nil && !s.oldBlockers[blocker.Cause]
 	}
 	s.summary.Proposed = planning.Count(v.Plan.Tasks, planning.Proposed)
 	s.summary.Left = planning.Count(v.Plan.Tasks, planning.Ready) + planning.Count(v.Plan.Tasks, planning.Waiting)
 }
 
-// watchBlockers keeps those that have stood since the run began. One that
+// watchBlockers keeps those that have been there since the run began. One that
 // clears and comes back is news, though its words are the same.
 func (s *scheduler) watchBlockers(v *project.View) {
-	standing := map[string]bool{}
+	oldBlockers := map[string]bool{}
 	for _, blocker := range s.showBlockers(v) {
-		standing[blocker.Cause] = s.standing == nil || s.standing[blocker.Cause]
+		oldBlockers[blocker.Cause] = s.oldBlockers == nil || s.oldBlockers[blocker.Cause]
 	}
-	s.standing = standing
+	s.oldBlockers = oldBlockers
 }
 
 func (s *scheduler) showBlockers(v *project.View) []planning.Blocker {

@@ -7,6 +7,7 @@ import (
 	"kelix/loop/internal/attempt"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/debugger"
+	"kelix/loop/internal/disk"
 	"kelix/loop/internal/gate"
 	"kelix/loop/internal/milestone"
 	"kelix/loop/internal/planner"
@@ -105,6 +106,10 @@ func (w *worker) planWriter() plansync.Writer {
 		_, err := steer.Reopen(p, ids)
 		return err
 	}}
+}
+
+func (s *session) pruner() disk.Pruner {
+	return disk.Pruner{Repo: s.project.Repo, Store: s.project.Store, Machine: s.project.Machine}
 }
 
 func (s *session) preflight() preflight.Preflight {

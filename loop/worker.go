@@ -38,7 +38,7 @@ func newWorker(ctx context.Context, s *session, number int, launchers []string) 
 // openSite gives the worker its site, unless it has one. That starts nothing yet.
 func (w *worker) openSite() {
 	if w.repo == nil {
-		w.repo = w.session.project.Repo // one that gives out no handles has to bear being shared
+		w.repo = w.session.project.Repo // one without NewHandle must be safe for concurrent use
 		if repo, ok := w.repo.(interface{ NewHandle() project.Repository }); ok {
 			w.repo = repo.NewHandle()
 		}

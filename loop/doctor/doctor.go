@@ -190,7 +190,8 @@ func (d doctor) spareSpace() {
 	if err != nil {
 		return // the owner may want more kept than the defaults say
 	}
-	spare := disk.SpareWorktrees(d.Project, max(1, c.Loop.Workers))
+	pruner := disk.Pruner{Repo: d.Repo, Store: d.Store, Machine: d.Machine}
+	spare := pruner.SpareWorktrees(max(1, c.Loop.Workers))
 	if !d.Fix {
 		if len(spare) > 0 {
 			d.reportFinding(Finding{Subject: "worktrees", Detail: fmt.Sprintf("spare: %d; kelix doctor --fix removes them", len(spare)), Warning: true})
@@ -201,7 +202,7 @@ func (d doctor) spareSpace() {
 		d.try("worktrees", func() (string, error) { return "removed: " + worktree.What, worktree.Clear() })
 	}
 	d.try("attempts", func() (string, error) {
-		freed, err := disk.PruneAttemptsNow(d.Project, c)
+		freed, err := pruner.PruneAttemptsNow(c)
 		return fmt.Sprintf("%.1f MB freed", float64(freed)/(1<<20)), err
 	})
 }

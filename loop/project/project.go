@@ -15,7 +15,9 @@ import (
 	"kelix/planning"
 )
 
-// Parts are the outside things that a project works with.
+// Parts are the outside things that a project works with. A run's workers use them at the
+// same time. A Repo that cannot be shared like that needs a method NewHandle() Repository,
+// from which each worker then gets its own.
 type Parts struct {
 	Repo     Repository
 	Checkout Checkout

@@ -43,7 +43,7 @@ func (s Steps) Run(ctx context.Context, a *Attempt) Result {
 }
 
 func (s Steps) deliverOnce(ctx context.Context, a *Attempt) error {
-	if err := s.Guard.screen(a); err != nil {
+	if err := s.Guard.inspect(a); err != nil {
 		return err
 	}
 	ctx, err := s.Lander.joinTrain(ctx, a)

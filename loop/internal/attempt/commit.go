@@ -103,7 +103,7 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt) (string, error) {
 		return "", fault.New(fault.Setup, "a commit hook removed the receipts from the message", "make it keep the lines that start with Kelix-")
 	case hooked.Tree != a.candidate.Tree && !review.Accepted && !review.Approved && review.Unusable == 0: // what lands is what was reviewed
 		a.candidate.Tree = hooked.Tree
-		return hooked.Message, c.Guard.screen(a)
+		return hooked.Message, c.Guard.inspect(a)
 	}
 	return hooked.Message, nil
 }

@@ -46,7 +46,7 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	prompt, err := e.brief(a, start.isResumed)
+	prompt, err := e.preparePrompt(a, start.isResumed)
 	if err != nil {
 		return err
 	}

@@ -24,8 +24,8 @@ type Guard struct {
 	Secrets secret.Set
 }
 
-// screen looks at what the candidate changes, and is called again whenever that is new.
-func (g Guard) screen(a *Attempt) error {
+// inspect looks at what the candidate changes, and is called again whenever that is new.
+func (g Guard) inspect(a *Attempt) error {
 	changes, err := g.allowedChanges(a)
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func (l Lander) replay(a *Attempt, onto string) (err error) {
 	if a.rebase(ledger.Changes{Base: onto, Tree: tree}); hasArrived {
 		a.candidate.Arrived = &work
 	}
-	return l.Guard.screen(a) // git follows renames, so the change may be in other files now
+	return l.Guard.inspect(a) // git follows renames, so the change may be in other files now
 }
 
 // land has the branch fast-forwarded to the commit that was checked.

@@ -22,8 +22,8 @@ func (a *Attempt) State() string {
 	return state.String()
 }
 
-// brief gives the agent the live plan, and returns its prompt.
-func (e Executor) brief(a *Attempt, isResumed bool) (string, error) {
+// preparePrompt gives the agent the live plan, and returns its prompt.
+func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 	v, files, state := a.View, maps.Clone(a.View.Files), a.State()
 	files[planning.StateFile] = branch.File{Text: state}
 	if earlier := a.Record.Earlier; Exists(e.Repo, earlier) {

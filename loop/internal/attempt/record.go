@@ -45,8 +45,8 @@ type Recorder struct {
 // Result is what the scheduler has to know of an attempt.
 type Result struct {
 	Failure *outcome.Failure // nil if the task has landed
-	// IsRed is set if the attempt was charged for one of the project's own checks.
-	IsRed bool
+	// FailedProjectCheck is set if the attempt was charged for one of the project's own checks.
+	FailedProjectCheck bool
 	// WasNoWork is set if the agent was lost or limited, so that the cap on iterations does not count it.
 	WasNoWork bool
 	Err       error // ends the run, unless it is the loss of a site
@@ -61,10 +61,10 @@ func (r Recorder) finish(a *Attempt, err error) Result {
 	failed := outcome.Of(err)
 	r.blameMachine(a, failed)
 	if failed.Ending.Count(&a.Record) {
-		return Result{Failure: failed, IsRed: slices.Contains(a.View.Config.Verify.Commands, failed.Command), Err: r.charge(a, failed)}
+		return Result{Failure: failed, FailedProjectCheck: slices.Contains(a.View.Config.Verify.Commands, failed.Command), Err: r.charge(a, failed)}
 	}
 	wasNoWork := a.Record.Candidate == nil && (failed.Ending == outcome.Limited || isSiteLost(failed.Fault))
-	return Result{Failure: failed, WasNoWork: wasNoWork, Err: r.putOff(a, failed)}
+	return Result{Failure: failed, WasNoWork: wasNoWork, Err: r.recordFreeEnding(a, failed)}
 }
 
 // blameMachine makes a failure on a full or read-only disk, or for want of processes, the machine's.
@@ -82,8 +82,8 @@ func (r Recorder) blameMachine(a *Attempt, failed *outcome.Failure) {
 	}
 }
 
-// putOff ends an attempt that costs its task nothing.
-func (r Recorder) putOff(a *Attempt, failed *outcome.Failure) error {
+// recordFreeEnding ends an attempt that costs its task nothing.
+func (r Recorder) recordFreeEnding(a *Attempt, failed *outcome.Failure) error {
 	deferred := event.Deferred{Task: a.Task.ID, Reason: failed.Reason}
 	switch a.candidate.Overlap = nil; {
 	case failed.Ending == outcome.Conflict:
@@ -91,7 +91,7 @@ func (r Recorder) putOff(a *Attempt, failed *outcome.Failure) error {
 	case failed.Ending == outcome.ClaimLost:
 		r.Log.Report(deferred)
 		return r.dropCandidate(a)
-	case failed.Ending == outcome.InTheWay:
+	case failed.Ending == outcome.Overlaps:
 		overlap, _ := errors.AsType[*branch.OverlapError](failed.Fault) // the ending says so
 		r.Log.Report(deferred)
 		a.candidate.Overlap = overlap.Paths

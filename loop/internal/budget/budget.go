@@ -1,5 +1,7 @@
 // Package budget reserves calls of agents against the caps in [budget] and the agents' own
 // usage limits, and enters what the calls use. Any goroutine may use it.
+//
+// The caps for a day and for a task are decided in project/budget.go, since status shows them too.
 package budget
 
 import (
@@ -29,12 +31,12 @@ type Budget struct {
 	agents   Agents
 	describe func(config.Agent) site.Description
 
-	mu       sync.Mutex
-	spent    ledger.Usage    // by this run
-	today    ledger.Usage    // as the account last had it
-	reserved int             // calls that are about to be made, or are running
-	unpaid   int             // of those, the ones that the account does not have yet
-	limited  map[string]bool // agents that this run has found limited since one last worked
+	mu        sync.Mutex
+	spent     ledger.Usage    // by this run
+	today     ledger.Usage    // as the account last had it
+	reserved  int             // calls that are about to be made, or are running
+	unstarted int             // of those, the ones that the account does not have yet
+	limited   map[string]bool // agents that this run has found limited since one last worked
 }
 
 // New returns the budget of a run that has spent nothing.
@@ -47,8 +49,8 @@ type Offer struct {
 	Agent      config.Agent
 	Limit      *ledger.Limit // that has to be waited out first
 	IsRunSpent bool
-	// IsCrowded is set if the calls that are running may well use up a cap in dollars.
-	IsCrowded bool
+	// IsNearCap is set if the calls that are running may well use up a cap in dollars.
+	IsNearCap bool
 }
 
 // Offer reserves nothing.
@@ -61,15 +63,15 @@ func (b *Budget) Offer(c config.Config, role config.Role) (Offer, error) {
 func (b *Budget) offer(c config.Config, role config.Role) (Offer, error) {
 	account, err := b.accounts.Account()
 	offer := Offer{IsRunSpent: project.Reached(b.spent.Charged(), c.Budget.RunUSD)}
-	offer.Agent, offer.Limit = b.agents.Available(&project.View{Config: c, Account: account}, role, time.Now(), b.limited, b.unpaid)
-	offer.IsCrowded = b.reserved > 0 && c.Budget.RunUSD+c.Budget.DayUSD > 0 && b.describe(offer.Agent).Prices && b.isCrowded(c.Budget, account)
+	offer.Agent, offer.Limit = b.agents.Available(&project.View{Config: c, Account: account}, role, time.Now(), b.limited, b.unstarted)
+	offer.IsNearCap = b.reserved > 0 && c.Budget.RunUSD+c.Budget.DayUSD > 0 && b.describe(offer.Agent).Prices && b.isNearCap(c.Budget, account)
 	return offer, err
 }
 
-// isCrowded counts the running calls at the average, since an agent gives its price only
+// isNearCap counts the running calls at the average, since an agent gives its price only
 // at its end. Until there is an average, they run one at a time.
-func (b *Budget) isCrowded(caps config.Budget, account ledger.Account) bool {
-	ended := account.Total.Calls - (b.reserved - b.unpaid)
+func (b *Budget) isNearCap(caps config.Budget, account ledger.Account) bool {
+	ended := account.Total.Calls - (b.reserved - b.unstarted)
 	expected := float64(b.reserved) * account.Total.Charged() / float64(max(ended, 1))
 	return ended <= 0 || project.Reached(b.spent.Charged()+expected, caps.RunUSD) || project.Reached(account.Today(time.Now()).Charged()+expected, caps.DayUSD)
 }
@@ -83,7 +85,7 @@ func (b *Budget) Reserve(c config.Config, role config.Role) (*Reservation, Offer
 	if err != nil || offer.IsRunSpent || offer.Limit != nil {
 		return nil, offer, err
 	}
-	b.reserved, b.unpaid = b.reserved+1, b.unpaid+1
+	b.reserved, b.unstarted = b.reserved+1, b.unstarted+1
 	return &Reservation{Role: role, Agent: offer.Agent, budget: b, caps: c.Budget}, offer, nil
 }
 

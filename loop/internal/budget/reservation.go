@@ -19,12 +19,12 @@ type Reservation struct {
 	// MaxUSD is what the call may cost, or 0 for any amount. Start sets it.
 	MaxUSD float64
 
-	budget             *Budget
-	caps               config.Budget
-	task               *planning.TaskStatus
-	account            ledger.Account // as it was when the call started
-	isPaid, isReleased bool
-	err                error // the first in entering what was used
+	budget                *Budget
+	caps                  config.Budget
+	task                  *planning.TaskStatus
+	account               ledger.Account // as it was when the call started
+	isStarted, isReleased bool
+	err                   error // the first in entering what was used
 }
 
 // Start enters the call, for a task or for none, so that a run that is killed has still paid.
@@ -32,7 +32,7 @@ func (r *Reservation) Start(task *planning.TaskStatus) error {
 	b := r.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	r.task, r.isPaid, b.unpaid = task, true, b.unpaid-1
+	r.task, r.isStarted, b.unstarted = task, true, b.unstarted-1
 	r.account = r.spend(ledger.Usage{Calls: 1})
 	left := []float64{r.caps.RunUSD - b.spent.Charged(), r.caps.DayUSD - b.today.Charged()}
 	if r.Role == config.Executor { // finished work is not lost for want of its review
@@ -114,8 +114,8 @@ func (r *Reservation) Release() {
 	if !r.isReleased {
 		b.reserved--
 	}
-	if !r.isReleased && !r.isPaid {
-		b.unpaid--
+	if !r.isReleased && !r.isStarted {
+		b.unstarted--
 	}
 	r.isReleased = true
 }

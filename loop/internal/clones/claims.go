@@ -51,64 +51,64 @@ func (c *Clones) ClaimTask(plan Plan, tip string, task *planning.TaskStatus) (ma
 	}
 	if isListed, err := plan.Lists(tip, task); err != nil {
 		return false, err
-	} else if isListed || c.offered[task.ID] {
+	} else if isListed || c.committedFor[task.ID] {
 		return c.Claim(key)
 	}
-	c.offered[task.ID] = true // once, since git may be ignoring the plan
+	c.committedFor[task.ID] = true // once, since git may be ignoring the plan
 	return false, plan.CommitNow()
 }
 
-// Duty is work that is not a task.
-type Duty struct {
+// OtherWork is work that is not a task, but needs a claim too.
+type OtherWork struct {
 	Key  remote.Key
 	Work string
 }
 
-// DueDuties lists those that a clone could do now.
-func DueDuties(v *project.View) (due []Duty) {
+// DueOtherWork lists what a clone could do now.
+func DueOtherWork(v *project.View) (due []OtherWork) {
 	if v.IsGatesTurn() {
-		due = append(due, Duty{remote.Gate, "the gate of phase " + v.Plan.ActiveID()})
+		due = append(due, OtherWork{remote.Gate, "the gate of phase " + v.Plan.ActiveID()})
 	}
 	if v.Batch(nil).IsDue() {
-		due = append(due, Duty{remote.Review, "the review of landed work"})
+		due = append(due, OtherWork{remote.Review, "the review of landed work"})
 	}
 	if v.IsPlannersTurn() {
-		due = append(due, Duty{remote.Planning, "the planning of phase " + v.Plan.ActiveID()})
+		due = append(due, OtherWork{remote.Planning, "the planning of phase " + v.Plan.ActiveID()})
 	}
 	return due
 }
 
 // SettleClaims gives up the claims that have served their purpose. A run that is about to
-// rest keeps only those for which it has work waiting.
-func (c *Clones) SettleClaims(v *project.View, running []string, isResting bool) error {
+// end or to sleep keeps only those for which it has work waiting.
+func (c *Clones) SettleClaims(v *project.View, running []string, isGoingIdle bool) error {
 	if !c.IsShared() {
 		return nil
 	}
 	fates := map[remote.Key]remote.Fate{} // any other is released
 	for _, task := range v.Plan.Tasks {
-		fates[remote.Task(task.ID)] = fateOf(v, task, isResting)
+		fates[remote.Task(task.ID)] = fateOf(v, task, isGoingIdle)
 	}
 	for _, id := range running {
 		fates[remote.Task(id)] = remote.Leave
 	}
-	duties, isPublished := DueDuties(v), v.Tip == c.published().Tip
+	due, isPublished := DueOtherWork(v), v.Tip == c.published().Tip
 	return c.Remote.Settle(func(key remote.Key) remote.Fate {
-		isDue := slices.ContainsFunc(duties, func(d Duty) bool { return d.Key == key })
+		isDue := slices.ContainsFunc(due, func(d OtherWork) bool { return d.Key == key })
 		// Until a block or a closing is published, only the claim keeps others from the work.
-		if isDue && !isResting || !isPublished && fates[key] == remote.Release {
+		if isDue && !isGoingIdle || !isPublished && fates[key] == remote.Release {
 			return remote.Leave
 		}
 		return fates[key]
 	})
 }
 
-func fateOf(v *project.View, task *planning.TaskStatus, isResting bool) remote.Fate {
+func fateOf(v *project.View, task *planning.TaskStatus, isGoingIdle bool) remote.Fate {
 	switch {
 	case v.IsHeld(task):
 		return remote.Keep
 	case task.State != planning.Ready:
 		return remote.Release
-	case !isResting:
+	case !isGoingIdle:
 		return remote.Leave
 	case v.Ledger.Task(task).Candidate != nil:
 		return remote.Keep

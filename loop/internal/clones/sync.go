@@ -35,10 +35,10 @@ type Clones struct {
 	LockPlan func() (unlock func(), err error)
 	Report   func(event.Event)
 
-	fetchedAt time.Time       // zero if the next step has to fetch
-	isFresh   bool            // this step has fetched
-	isDown    bool            // so that the run's end does not wait for it again
-	offered   map[string]bool // tasks for which the plan has been committed
+	fetchedAt    time.Time       // zero if the next step has to fetch
+	isFresh      bool            // this step has fetched
+	isDown       bool            // so that the run's end does not wait for it again
+	committedFor map[string]bool // tasks for which the plan has been committed
 }
 
 // IsShared reports whether there is a remote.
@@ -52,7 +52,7 @@ func (c *Clones) Connect() error {
 	if !c.IsShared() {
 		return nil
 	}
-	c.offered = map[string]bool{}
+	c.committedFor = map[string]bool{}
 	err := c.Branch.Writable()
 	if err == nil {
 		err = c.fetch()
@@ -150,10 +150,10 @@ func (c *Clones) Land(commit string, claims ...remote.Key) error {
 	return err
 }
 
-// LookAhead brings the tip up to date before a candidate is checked on it, which after a long
+// TryCatchUp brings the tip up to date before a candidate is checked on it, which after a long
 // agent run saves a round of checks. Whatever fails here fails again at the landing, with
 // verified work to keep.
-func (c *Clones) LookAhead() {
+func (c *Clones) TryCatchUp() {
 	if c.IsShared() && c.fetch() == nil {
 		_, _ = c.catchUp(c.Remote.Branch)
 	}

@@ -44,8 +44,8 @@ func (d Debugger) DebugSymptom(ctx context.Context, v role.View, symptom string)
 func (d Debugger) ask(ctx context.Context, v role.View, request role.Request, input prompt.Input) (found ledger.Diagnosis, err error) {
 	const longest = 1500
 	request.Role, request.Template, input.State = config.Debugger, prompt.Debugger, v.State.String()
-	request.Brief = func() (branch.Files, prompt.Input) { return v.Files, input }
-	request.Take = func(reply role.Reply) (string, error) {
+	request.Prompt = func() (branch.Files, prompt.Input) { return v.Files, input }
+	request.UseReply = func(reply role.Reply) (string, error) {
 		if reply.Diagnosis == (ledger.Diagnosis{}) {
 			return "", &outcome.Failure{Reason: "it wrote no diagnosis to " + prompt.ResultFile}
 		}

@@ -1,4 +1,4 @@
-// Package disk gives back the space that failed attempts and unused worktrees
+// Package disk gives back the space that transcripts, failed attempts and unused worktrees
 // take. Its callers hold the run lock, and have no task under way.
 package disk
 
@@ -10,6 +10,20 @@ import (
 	"kelix/loop/ledger"
 	"kelix/loop/project"
 )
+
+// Pruner is for one project.
+type Pruner struct {
+	Repo interface {
+		PruneAttempts(before time.Time, bytes int64) error
+	}
+	Store interface {
+		Prune(before time.Time, bytes int64)
+	}
+	Machine interface{ Leftovers() []project.Leftover }
+}
+
+// Objects is a repository's.
+type Objects interface{ Has(hash string) bool }
 
 // What follows is beyond the project's ports, so its parts may lack it.
 type (
@@ -27,40 +41,43 @@ type (
 )
 
 // MarkUnlanded lets a candidate's commit be deleted if it never lands.
-func MarkUnlanded(repo interface{ Has(hash string) bool }, commit string) {
+func MarkUnlanded(repo Objects, commit string) {
 	if objects, ok := repo.(objectStore); ok {
 		objects.MarkUnlanded(commit)
 	}
 }
 
 // MarkLanded takes that back.
-func MarkLanded(repo project.Repository, commit string) {
+func MarkLanded(repo Objects, commit string) {
 	if objects, ok := repo.(objectStore); ok {
 		objects.MarkLanded(commit)
 	}
 }
 
-// Limits returns from when on, and up to what size, the config has things kept.
-func Limits(c config.Config) (before time.Time, bytes int64) {
+// limits returns from when on, and up to what size, the config has things kept.
+func limits(c config.Config) (before time.Time, bytes int64) {
 	return time.Now().AddDate(0, 0, -min(c.Log.KeepDays, math.MaxUint16)), int64(min(c.Log.MaxMB, math.MaxInt32)) << 20
 }
 
+// PruneTranscripts removes those beyond the limits.
+func (p Pruner) PruneTranscripts(c config.Config) { p.Store.Prune(limits(c)) }
+
 // PruneAttempts drops the failed attempts beyond the limits. It frees their space
 // once there is enough of it to be worth a search of the repository.
-func PruneAttempts(p *project.Project, c config.Config) error {
+func (p Pruner) PruneAttempts(c config.Config) error {
 	const leastShare, leastBytes = 10, 1 << 20
-	_, bytes := Limits(c)
-	_, err := prune(p, c, project.Reclaim{Allowed: bytes, Least: max(bytes/leastShare, leastBytes)})
+	_, bytes := limits(c)
+	_, err := p.prune(c, project.Reclaim{Allowed: bytes, Least: max(bytes/leastShare, leastBytes)})
 	return err
 }
 
 // PruneAttemptsNow frees the space however little it is.
-func PruneAttemptsNow(p *project.Project, c config.Config) (freed int64, err error) {
-	return prune(p, c, project.Reclaim{})
+func (p Pruner) PruneAttemptsNow(c config.Config) (freed int64, err error) {
+	return p.prune(c, project.Reclaim{})
 }
 
-func prune(p *project.Project, c config.Config, order project.Reclaim) (freed int64, err error) {
-	before, bytes := Limits(c)
+func (p Pruner) prune(c config.Config, order project.Reclaim) (freed int64, err error) {
+	before, bytes := limits(c)
 	err = p.Repo.PruneAttempts(before, bytes)
 	objects, canReclaim := p.Repo.(objectStore)
 	store, canList := p.Store.(ledgerStore)
@@ -103,7 +120,7 @@ func neededBy(task ledger.Task) (hashes []string) {
 
 // SpareWorktrees lists the project's worktrees that no run has used for days, and
 // those of the workers beyond a number.
-func SpareWorktrees(p *project.Project, workers int) []project.Leftover {
+func (p Pruner) SpareWorktrees(workers int) []project.Leftover {
 	if store, ok := p.Machine.(worktreeStore); ok {
 		return store.SpareWorktrees(workers)
 	}

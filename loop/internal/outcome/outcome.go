@@ -17,7 +17,7 @@ type Ending int
 // The endings.
 const (
 	Failed       Ending = iota // the agent, or a guard, a hook, a check or the reviewer, said no
-	Hopeless                   // so did the agent, in a way that another attempt would not mend
+	Hopeless                   // it failed in a way that another attempt would not mend
 	Limited                    // the agent met a usage limit
 	LoggedOut                  // it will not work until the owner acts
 	OverBudget                 // it was stopped at a cap
@@ -25,7 +25,7 @@ const (
 	MachineFault               // the disk or the processes ran out, perhaps by the work's own doing
 	Asked                      // the agent has a question for the owner
 	Held                       // the candidate waits for the owner's approval
-	InTheWay                   // it would overwrite the owner's uncommitted files
+	Overlaps                   // it would overwrite the owner's uncommitted files
 	Conflict                   // it no longer applies to the branch
 	ClaimLost                  // another clone has taken the task over
 	Interrupted                // by a signal, or by a fault that is not the work's
@@ -54,7 +54,7 @@ var costs = map[Ending]cost{
 	LoggedOut:    {freeTimes: always},
 	Asked:        {freeTimes: always},
 	Held:         {freeTimes: always},
-	InTheWay:     {freeTimes: always},
+	Overlaps:     {freeTimes: always},
 	Conflict:     {freeTimes: always},
 	ClaimLost:    {freeTimes: always},
 	Interrupted:  {freeTimes: always},
@@ -90,7 +90,7 @@ func Of(err error) *Failure {
 	}
 	ending := Interrupted
 	if _, ok := errors.AsType[*branch.OverlapError](err); ok {
-		ending = InTheWay
+		ending = Overlaps
 	} else if errors.Is(err, remote.ErrLost) {
 		ending = ClaimLost
 	}

@@ -28,7 +28,7 @@ type Discussion struct {
 // Discuss has the planner list the open decisions of the request's phase or
 // goal. It changes nothing.
 func (p Planner) Discuss(ctx context.Context, v *project.View, request Request) (d Discussion, err error) {
-	files, input := backgroundOf(v, v.Files, request.Goal)
+	files, input := promptInput(v, v.Files, request.Goal)
 	title, contextFile := "discuss the goal", ""
 	if request.Goal == "" {
 		phase, err := v.Phase(request.Phase)
@@ -40,8 +40,8 @@ func (p Planner) Discuss(ctx context.Context, v *project.View, request Request) 
 	}
 	err = p.Asker.Ask(ctx, role.ViewOf(v), role.Request{
 		Role: config.Planner, Template: prompt.Discussion, Phase: d.Phase, Title: title,
-		Brief: func() (branch.Files, prompt.Input) { return files, input },
-		Take: func(reply role.Reply) (summary string, err error) {
+		Prompt: func() (branch.Files, prompt.Input) { return files, input },
+		UseReply: func(reply role.Reply) (summary string, err error) {
 			if reply.Decisions != nil {
 				d.Decisions, err = p.openDecisions(reply.Decisions, v.Files[contextFile].Text)
 				return fmt.Sprintf("open decisions: %d", len(d.Decisions)), err

@@ -110,7 +110,7 @@ func (j *planJob) run(ctx context.Context, v *project.View) error {
 	j.draft = j.shown
 	request := role.Request{
 		Role: config.Planner, Template: prompt.Planner, Title: cmp.Or(j.Asker.Title(j.request.Goal), "plan phase "+planning.List(j.aim.Phases)),
-		Brief: func() (branch.Files, prompt.Input) { return j.brief(v) }, Take: j.take, Spent: j.spentTries, OnFailure: j.onFailure,
+		Prompt: func() (branch.Files, prompt.Input) { return j.input(v) }, UseReply: j.useReply, Spent: j.spentTries, OnFailure: j.onFailure,
 	}
 	if len(j.aim.Phases) == 1 {
 		request.Phase = j.aim.Phases[0]
@@ -118,8 +118,8 @@ func (j *planJob) run(ctx context.Context, v *project.View) error {
 	return j.Asker.Ask(ctx, role.ViewOf(v), request)
 }
 
-func (j *planJob) brief(v *project.View) (branch.Files, prompt.Input) {
-	files, input := backgroundOf(v, j.draft, j.request.Goal)
+func (j *planJob) input(v *project.View) (branch.Files, prompt.Input) {
+	files, input := promptInput(v, j.draft, j.request.Goal)
 	input.Context = planning.WithDecisions("", j.request.Decisions)
 	input.Next = prompt.IDs{Milestone: v.Plan.NextMilestoneID(), Phase: v.Plan.NextPhaseID(), Requirement: v.Plan.NextRequirementID(), Task: v.Plan.NextID()}
 	for _, id := range j.aim.Phases {
@@ -132,8 +132,8 @@ func (j *planJob) brief(v *project.View) (branch.Files, prompt.Input) {
 	return files, input
 }
 
-// take adds to the plan, as it is by now, what the planner has added to its copy.
-func (j *planJob) take(reply role.Reply) (summary string, err error) {
+// useReply adds to the plan, as it is by now, what the planner has added to its copy.
+func (j *planJob) useReply(reply role.Reply) (summary string, err error) {
 	if reply.Status == "blocked" {
 		return "", &outcome.Failure{Reason: "it needs to know: " + cmp.Or(reply.Question, reply.Summary, "it did not say what"), Ending: outcome.Hopeless}
 	}

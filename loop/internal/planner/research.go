@@ -24,8 +24,8 @@ func (p Planner) Research(ctx context.Context, v *project.View, topic string) (n
 	input := prompt.Input{Checks: v.Config.Verify.Commands, State: v.State("").String(), Goal: topic, Today: time.Now().Format(time.DateOnly)}
 	err = p.Asker.Ask(ctx, role.ViewOf(v), role.Request{
 		Role: config.Researcher, Template: prompt.Researcher, Title: cmp.Or(p.Asker.Title(topic), "map the code"),
-		Brief: func() (branch.Files, prompt.Input) { return files, input },
-		Take: func(reply role.Reply) (string, error) {
+		Prompt: func() (branch.Files, prompt.Input) { return files, input },
+		UseReply: func(reply role.Reply) (string, error) {
 			left, err := reply.Plan()
 			if err != nil {
 				return "", err

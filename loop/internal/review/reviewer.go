@@ -53,8 +53,8 @@ func (r Reviewer) Review(ctx context.Context, v role.View, request Request) (ver
 		return verdict, err
 	}
 	request.Role, request.Template = config.Reviewer, prompt.Reviewer
-	request.Brief = func() (branch.Files, prompt.Input) { return files, input }
-	request.Take = func(reply role.Reply) (summary string, err error) {
+	request.Prompt = func() (branch.Files, prompt.Input) { return files, input }
+	request.UseReply = func(reply role.Reply) (summary string, err error) {
 		if verdict, err = request.verdictOf(reply.Written); err != nil || !verdict.Accepted {
 			return "rework: " + verdict.Text(), err
 		}

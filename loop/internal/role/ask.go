@@ -34,10 +34,10 @@ type Request struct {
 	Tries, Spent int
 	// OnFailure, if set, is told how many tries are spent by now.
 	OnFailure func(spent int) error
-	// Brief returns, for each try, the plan's folder and what the prompt says.
-	Brief func() (branch.Files, prompt.Input)
-	// Take uses a reply, and says what came of it. An *outcome.Failure asks for another try.
-	Take func(Reply) (summary string, err error)
+	// Prompt returns, for each try, the plan's folder and what the prompt says.
+	Prompt func() (branch.Files, prompt.Input)
+	// UseReply uses a reply, and says what came of it. An *outcome.Failure asks for another try.
+	UseReply func(Reply) (summary string, err error)
 }
 
 // Reply is the answer of an agent that has ended well.
@@ -116,7 +116,7 @@ func (a Asker) Ask(ctx context.Context, v View, request Request) error {
 
 func (a Asker) try(ctx context.Context, v View, request Request, call Call, last *prompt.Failure) (summary string, err error) {
 	defer call.Release()
-	files, input := request.Brief()
+	files, input := request.Prompt()
 	input.Failure, request.At.Base = last, cmp.Or(request.At.Base, v.Tip)
 	if call.Prompt, err = v.Render(request.Template, input); err != nil {
 		return "", err
@@ -139,7 +139,7 @@ func (a Asker) try(ctx context.Context, v View, request Request, call Call, last
 	case answer.Ending != site.Done:
 		return "", answer.Failure
 	}
-	summary, err = request.Take(Reply{answer.Result, answer.Failure.Output, a.Worktree})
+	summary, err = request.UseReply(Reply{answer.Result, answer.Failure.Output, a.Worktree})
 	if refused, ok := errors.AsType[*outcome.Failure](err); ok {
 		refused.Transcript = answer.Failure.Transcript
 	}

@@ -35,7 +35,7 @@ func (s state) queue(v *project.View, only *planning.PhaseStatus) []*planning.Ta
 	var claimed, free []*planning.TaskStatus
 	for _, task := range v.Plan.Queue(only) {
 		switch {
-		case s.setAside[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
+		case s.cannotLand[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
 		case !s.claims.IsShared() || s.claims.Holds(remote.Task(task.ID)):
 			claimed = append(claimed, task)
 		case !s.isOthers(remote.Task(task.ID)):
@@ -57,8 +57,8 @@ func jobOf(task *planning.TaskStatus, record ledger.Task) job {
 
 func (s state) hasRoomFor(next job) bool {
 	// The tip itself may be red. One task finds that out for all, and trips the breaker.
-	const suspicious = 3
+	const mostFailedInARow = 3
 	return !slices.ContainsFunc(s.jobs, func(other job) bool {
-		return s.redInARow >= suspicious || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
+		return s.failedInARow >= mostFailedInARow || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
 	})
 }

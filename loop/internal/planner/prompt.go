@@ -12,9 +12,9 @@ import (
 	"kelix/planning"
 )
 
-// backgroundOf returns the folder and the start of the prompt for an agent that
+// promptInput returns the folder and the start of the prompt for an agent that
 // thinks about the plan. Research that has expired is in neither.
-func backgroundOf(v *project.View, files branch.Files, goal string) (branch.Files, prompt.Input) {
+func promptInput(v *project.View, files branch.Files, goal string) (branch.Files, prompt.Input) {
 	// A longer goal would not fit into the one argument that some agents take.
 	const longestGoal, goalFile = 48 << 10, "goal.md"
 	files = maps.Clone(files)
