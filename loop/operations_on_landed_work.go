@@ -4,27 +4,52 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/fault"
-	"kelix/loop/internal/milestone"
 	"kelix/loop/internal/undo"
+	"kelix/loop/overview"
 	"kelix/loop/project"
+	"kelix/planning"
 )
 
 // The owner's operations on work that is on the branch.
 
-type (
-	// Audit is the evidence for a milestone, with its checks run anew.
-	Audit = milestone.Audit
-	// AuditedCheck is one check of the project, or of a requirement.
-	AuditedCheck = milestone.AuditedCheck
-	// Completed is a milestone that has gone to the archive.
-	Completed = milestone.Completed
-	// Undone is a task whose work has been taken off the branch.
-	Undone = undo.Undone
-)
+// Audit is the evidence for a milestone, with its checks run anew.
+type Audit struct {
+	planning.Milestone
+	Commit string // that was checked
+	Gates  []overview.Gate
+	Checks []AuditedCheck
+}
+
+// AuditedCheck is one check of the project, or of a requirement.
+type AuditedCheck struct {
+	Requirement string
+	Command     string
+	Failure     string // "" if it passed
+	Transcript  string
+}
+
+// Passed reports whether every gate is closed and every check passes.
+func (a Audit) Passed() bool {
+	return !slices.ContainsFunc(a.Gates, func(g overview.Gate) bool { return g.State != planning.Closed }) &&
+		!slices.ContainsFunc(a.Checks, func(c AuditedCheck) bool { return c.Failure != "" })
+}
+
+// Completed is a milestone that has gone to the archive.
+type Completed struct {
+	ID, Tag, Commit, Folder string
+	Phases, Tasks           int
+}
+
+// Undone is a task whose work has been taken off the branch.
+type Undone struct {
+	Task, Commit string
+	Dependents   []*planning.TaskStatus
+}
 
 // Verify lets the owner vouch for tasks and requirements: with no references,
 // for all that is claimed or changed. If the checks pass on the tip, it commits
@@ -44,24 +69,32 @@ func Verify(ctx context.Context, p *project.Project, references []string, report
 
 // AuditOf runs a milestone's checks on the tip. It changes nothing.
 func AuditOf(ctx context.Context, p *project.Project, reference string, report func(event.Event)) (Audit, error) {
-	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Audit, error) { return w.milestones().Audit(ctx, v, reference) })
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Audit, error) {
+		found, err := w.milestones().Audit(ctx, v, reference)
+		audit := Audit{Milestone: found.Milestone, Commit: found.Commit, Gates: found.Gates}
+		for _, check := range found.Checks {
+			audit.Checks = append(audit.Checks, AuditedCheck(check))
+		}
+		return audit, err
+	})
 }
 
 // CompleteMilestone tags the tip, by default with the milestone's ID, and moves
 // the finished part of the plan to the archive. The audit must pass.
 func CompleteMilestone(ctx context.Context, p *project.Project, reference, tag string, report func(event.Event)) (Completed, error) {
-	return withRunLock(ctx, p, report, func(w *worker, _ *project.View) (done Completed, err error) {
+	return withRunLock(ctx, p, report, func(w *worker, _ *project.View) (Completed, error) {
 		if err := w.session.catchUpWithClones(); err != nil {
-			return done, err
+			return Completed{}, err
 		}
 		v, err := p.Read()
-		if err == nil {
-			done, err = w.milestones().Complete(ctx, v, reference, tag)
+		if err != nil {
+			return Completed{}, err
 		}
+		done, err := w.milestones().Complete(ctx, v, reference, tag)
 		if err == nil {
 			err = w.session.syncRemote()
 		}
-		return done, err
+		return Completed(done), err
 	})
 }
 
@@ -83,7 +116,8 @@ func Undo(ctx context.Context, p *project.Project, reference string, report func
 			if v, err = w.planWriter().Sync(); err != nil {
 				return undone, err
 			}
-			if undone, err = undoer.Undo(ctx, v, reference); !errors.Is(err, branch.ErrMoved) {
+			tried, err := undoer.Undo(ctx, v, reference)
+			if undone = Undone(tried); !errors.Is(err, branch.ErrMoved) {
 				_, commitErr := s.commitPlan()
 				return undone, cmp.Or(err, commitErr)
 			}

@@ -13,24 +13,44 @@ import (
 	"kelix/planning"
 )
 
-type (
-	// Request says what is to be planned: a Goal, a Phase, or else the gaps.
-	Request = planner.Request
-	// Planned is what a planner has added to the plan.
-	Planned = planner.Planned
-	// Discussion is what an agent finds to be open in a phase or a goal.
-	Discussion = planner.Discussion
-)
+// Request says what is to be planned: a goal, a phase, or else the gaps.
+type Request struct {
+	Goal  string
+	Phase string
+	// Decisions are the owner's on the goal. They go to each new phase's CONTEXT.md.
+	Decisions []planning.Decision
+}
+
+// Planned is what a planner has added to the plan.
+type Planned struct {
+	planning.Added
+	Plan    *planning.Plan
+	Summary string
+}
+
+// Discussion is what an agent finds to be open in a phase or a goal.
+type Discussion struct {
+	Phase     string              `json:"phase"`
+	Decisions []planning.Decision `json:"decisions"`
+	// Prose is what an agent that listed no decisions wrote instead.
+	Prose string `json:"prose"`
+}
 
 // Plan has the planner add to the plan. With nothing to plan, it calls no agent.
 func Plan(ctx context.Context, p *project.Project, request Request, report func(event.Event)) (Planned, error) {
-	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Planned, error) { return w.planner(v).Plan(ctx, v, request) })
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Planned, error) {
+		planned, err := w.planner(v).Plan(ctx, v, planner.Request(request))
+		return Planned(planned), err
+	})
 }
 
 // Discuss has the planner list the open decisions of the request's phase or
 // goal. It changes nothing.
 func Discuss(ctx context.Context, p *project.Project, request Request, report func(event.Event)) (Discussion, error) {
-	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Discussion, error) { return w.planner(v).Discuss(ctx, v, request) })
+	return withRunLock(ctx, p, report, func(w *worker, v *project.View) (Discussion, error) {
+		discussion, err := w.planner(v).Discuss(ctx, v, planner.Request(request))
+		return Discussion(discussion), err
+	})
 }
 
 // Research has the researcher write or renew the notes that the planner gets:

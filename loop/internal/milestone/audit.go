@@ -2,7 +2,6 @@ package milestone
 
 import (
 	"context"
-	"slices"
 
 	"kelix/loop/event"
 	"kelix/loop/internal/check"
@@ -25,12 +24,6 @@ type AuditedCheck struct {
 	Command     string
 	Failure     string // "" if it passed
 	Transcript  string
-}
-
-// Passed reports whether every gate is closed and every check passes.
-func (a Audit) Passed() bool {
-	return !slices.ContainsFunc(a.Gates, func(g overview.Gate) bool { return g.State != planning.Closed }) &&
-		!slices.ContainsFunc(a.Checks, func(c AuditedCheck) bool { return c.Failure != "" })
 }
 
 // Audit runs a milestone's checks on the tip. It changes nothing.
