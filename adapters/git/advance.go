@@ -35,7 +35,7 @@ func (r *Repo) Advance(name, from, to string) error {
 	}
 	// Git's own merge will not do: it reads the index before it locks it, and so can drop
 	// what the owner has just staged, and it changes the files before it locks the branch.
-	move, update := branchMove{name, from, to}, []string{"read-tree", "-m", "-u", "--no-recurse-submodules", from, to}
+	move, update := branchMove{name, from, to}, []string{"-m", "-u", "--no-recurse-submodules", from, to}
 	if checkout.seemsFreeOfOverlap(changes) {
 		err := checkout.transact(move, update, func(t *transaction) error { return t.updateFiles(move, changes) })
 		if _, isRefused := errors.AsType[*branch.OverlapError](err); !isRefused {

@@ -18,9 +18,9 @@ import (
 	"kelix/loop/fault"
 )
 
-// transactionScript holds the index's lock and the branch's. On a first line of input
-// it runs its arguments on a draft of the index, puts that in place and moves the
-// branch; at the end of its input it unlocks. Being a process of its own, it does all
+// transactionScript holds the index's lock and the branch's. On a first line of input it
+// runs its arguments, which turn a draft into the index, and moves the branch. At the end
+// of its input it unlocks, unless removeLock has. Being a process of its own, it does all
 // of that or none, and leaves no lock behind, however kelix is killed.
 const transactionScript = `exec 2>&1
 trap '' HUP INT TERM
@@ -29,11 +29,14 @@ shift 3
 set -C
 true > "$index.lock" || exit 73
 trap 'rm -f "$draft" "$index.lock"' EXIT
+echo locked
 {
 	printf '%s\n' start "$change" prepare
-	read -r _ && GIT_INDEX_FILE=$draft "$@" < /dev/null >&2 && mv -f "$draft" "$index" && echo commit
+	read -r _ && GIT_INDEX_FILE=$draft "$@" < /dev/null >&2 && echo commit
 } | { git -c core.hooksPath=/dev/null update-ref -m kelix --stdin; echo ended; }
-read -r _`
+read -r mark && [ -n "$mark" ] || exit
+read -r _
+read -r found < "$index.lock" && [ "$found" = "$mark" ] || trap - EXIT`
 
 const cannotLock = 73
 
@@ -47,8 +50,12 @@ type transaction struct {
 	exit   proc.Output
 	err    error
 
-	old     []byte // the index, as it was when it was locked
-	oldTime time.Time
+	metOwner bool   // a git command of the owner's was running when the index was locked
+	old      []byte // the index, as it was then
+	oldTime  time.Time
+	oldStamp string
+
+	committed bool
 }
 
 // branchMove is a branch's way from one commit to another, which may be the same.
@@ -58,14 +65,14 @@ var errOwnerAtWork = errors.New("a git command of the owner's has started")
 
 // transact runs do with the locks held, at a moment when the checkout is on the
 // branch, that is at its old commit, and the owner's git is not at work. A commit
-// of the transaction runs the git command, if there is one.
-func (r *Repo) transact(move branchMove, command []string, do func(*transaction) error) error {
+// of the transaction runs git read-tree with the given arguments, if there are any.
+func (r *Repo) transact(move branchMove, readTree []string, do func(*transaction) error) error {
 	for began := time.Now(); ; {
 		err := retryWhileLocked(func() error {
 			if err := r.awaitOwner(writesIndex, began); err != nil {
 				return err
 			}
-			t, err := r.begin(move, command)
+			t, err := r.begin(move, readTree)
 			if err != nil {
 				return err
 			}
@@ -88,7 +95,7 @@ func (r *Repo) indexFile() string { return filepath.Join(r.GitDir, "index") }
 func (r *Repo) draftFile() string { return r.indexFile() + ".kelix" }
 
 // begin returns with both locks held.
-func (r *Repo) begin(move branchMove, command []string) (*transaction, error) {
+func (r *Repo) begin(move branchMove, readTree []string) (*transaction, error) {
 	scriptIn, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -101,9 +108,9 @@ func (r *Repo) begin(move branchMove, command []string) (*transaction, error) {
 	if move.to == move.from {
 		change = fmt.Sprintf("verify %s %s", heads+move.name, move.from)
 	}
-	tool := r.tool(call{args: command, writes: true, env: []string{"LC_ALL=C"}})
-	if command == nil {
-		tool.Args = []string{"true"}
+	tool := r.tool(call{args: slices.Concat([]string{"read-tree", "--index-output=" + r.indexFile()}, readTree), writes: true, env: []string{"LC_ALL=C"}})
+	if readTree == nil {
+		tool.Args = []string{"mv", "-f", r.draftFile(), r.indexFile()}
 	}
 	tool.Args = slices.Concat([]string{"/bin/sh", "-c", transactionScript, "kelix", r.indexFile(), r.draftFile(), change}, tool.Args)
 	tool.From, tool.To = scriptIn, scriptOut
@@ -115,8 +122,11 @@ func (r *Repo) begin(move branchMove, command []string) (*transaction, error) {
 		t.ended <- struct{}{}
 		output.Close()
 	}()
-	if t.readUntil("prepare: ok") {
-		return t, nil
+	if t.readUntil("locked") {
+		t.metOwner = len(r.ownerCommands(writesIndex)) > 0 // while git starts, and locks the branch
+		if t.readUntil("prepare: ok") {
+			return t, nil
+		}
 	}
 	t.unlock()
 	switch {
@@ -153,7 +163,7 @@ func (t *transaction) failure(command string) error {
 // open looks again, now that nothing can change, and makes the draft.
 func (t *transaction) open(move branchMove) error {
 	r := t.repo
-	if len(r.ownerCommands(writesIndex)) > 0 {
+	if t.metOwner {
 		return errOwnerAtWork
 	}
 	if current, err := r.CheckedOut(); err != nil || current != move.name || r.operationOn(move.name) != "" {
@@ -161,6 +171,7 @@ func (t *transaction) open(move branchMove) error {
 	}
 	os.Remove(r.draftFile() + ".lock") // only the holder of the index's lock has a draft
 	var err error
+	t.oldStamp = indexStamp(r.GitDir)
 	t.old, t.oldTime, err = copyIndex(r.indexFile(), r.draftFile())
 	return err
 }
@@ -199,15 +210,37 @@ func (t *transaction) commit() bool {
 		// A command that started under the lock may have read the old index. It must meet
 		// the lock, or it would write that back.
 		r.awaitRunning(writesIndex)
+		t.committed = true
 		return true
 	}
-	if !exists(r.draftFile()) && t.old != nil && writeIndex(r.draftFile(), t.old, t.oldTime) == nil {
+	if indexStamp(r.GitDir) != t.oldStamp && t.old != nil && writeIndex(r.draftFile(), t.old, t.oldTime) == nil {
 		_ = os.Rename(r.draftFile(), r.indexFile()) // the failure is the error to report
 	}
 	return false
 }
 
+// removeLock saves the script a process. It marks the lock and names the mark first,
+// so that the script can tell whether kelix was killed before it had removed the lock.
+func (t *transaction) removeLock() {
+	lock, mark := t.repo.indexFile()+".lock", fmt.Sprintln("kelix", os.Getpid())
+	file, err := os.OpenFile(lock, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return
+	}
+	_, err = file.WriteString(mark)
+	if cmp.Or(err, file.Close()) != nil {
+		return
+	}
+	if _, err := t.input.WriteString(mark); err == nil {
+		os.Remove(t.repo.draftFile())
+		os.Remove(lock)
+	}
+}
+
 func (t *transaction) unlock() {
+	if t.committed {
+		t.removeLock()
+	}
 	t.input.Close()
 	for t.lines.Scan() { // the script must not block on what it has yet to say
 	}

@@ -30,6 +30,7 @@ func TestRepositories(t *testing.T) {
 		{"eol", `printf '* text eol=crlf\n*.sh eol=lf\n' > .gitattributes; git config core.safecrlf true; ` + crlf + `git -c core.safecrlf=false add -A; git commit -qm eol`, `true`, `test $(wc -c < T1.txt) = 4`},
 		{"filtered plan", filter + `echo '.kelix/* filter=rot' > .gitattributes; git add --renormalize .; git add -A; git commit -qm filter`, `true`, `git show nightly:.kelix/backlog.md | grep 'jevgr svyr'; git switch -qd; kelix gate P1 --base main; git switch -q main`},
 		{"sparse index", sparse + `git sparse-checkout set --sparse-index in .kelix`, `test -e out/b`, `test ! -e out; git cat-file -e HEAD:out/b`},
+		{"split index", `git config core.splitIndex true; git config core.untrackedCache true; git update-index --split-index`, history, `git diff --cached --quiet; git ls-files --error-unmatch T1.txt check.sh`},
 		{"plan begun in a sparse checkout", sparse + `git rm -q --cached .kelix/*; git commit -qm none; mv .kelix "$OUT/plan"; git sparse-checkout set in; kelix init; cp "$OUT"/plan/* .kelix`, `test -e out/b`, `test ! -e out`},
 		{"submodule", `git clone -q . "$OUT/lib"; git submodule -q add "$OUT/lib" lib; git commit -qm lib`, `test -e lib/check.sh`, `true`},
 		{"shallow", cloneable + `git clone -q --depth 1 "file://$PWD" "$OUT/other"`, history, `true`},
