@@ -5,9 +5,10 @@ RELEASE_FEED ?=
 MAINTAINER ?= The kelix authors
 
 # Every target compiles as a release does, so that they share one build cache:
-# with other settings every package is compiled again.
+# with other settings every package is compiled again. A release has no
+# information for a debugger, which would take a tenth of the time to compile.
 export CGO_ENABLED := 0
-export GOFLAGS := $(strip $(shell go env GOFLAGS) -trimpath)
+export GOFLAGS := $(strip $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false)
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -19,7 +20,7 @@ TYPESCRIPT := bin/typescript/installed-$(TYPESCRIPT_VERSION)
 
 # The tag leaves out a Markdown library that only the man page's test needs.
 build:
-	go build -tags urfave_cli_no_docs -ldflags '-X main.version=$(VERSION) -X main.releaseFeed=$(RELEASE_FEED)' -o bin/kelix ./cmd/kelix
+	go build -tags urfave_cli_no_docs -ldflags '-w -X main.version=$(VERSION) -X main.releaseFeed=$(RELEASE_FEED)' -o bin/kelix ./cmd/kelix
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'

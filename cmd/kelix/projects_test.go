@@ -15,7 +15,7 @@ func TestDemo(t *testing.T) {
 	s := newScratch(t, "go")
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	must(t, err)
-	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOFLAGS=-trimpath")
+	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOFLAGS="+os.Getenv("GOFLAGS"))
 	s.dir, err = filepath.Abs("../../examples")
 	must(t, err)
 	requireText(t, s.run(0, "sh", "demo.sh"), "T2: refused", "T2: attempt 2 of 3", "Phase P1 (Cart) is closed", "Phase P2 (Checkout) is closed")
