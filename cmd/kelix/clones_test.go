@@ -82,7 +82,10 @@ func (f cloneSet) race(workers string, names ...string) {
 
 	var group sync.WaitGroup
 	for _, name := range names {
-		group.Go(func() { f.sh(name, `CLONE=$1 kelix loop --workers $2`, name, workers) })
+		// A clone that loses ten races in a row leaves its work to the next run.
+		group.Go(func() {
+			f.sh(name, `export CLONE=$1; kelix loop --workers $2 2> ../$1.err || { cat ../$1.err; grep -q 'moves faster' ../$1.err; kelix loop; }`, name, workers)
+		})
 	}
 	group.Wait()
 
