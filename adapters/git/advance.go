@@ -37,7 +37,7 @@ func (r *Repo) Advance(name, from, to string) error {
 	// what the owner has just staged, and it changes the files before it locks the branch.
 	move, update := branchMove{name, from, to}, []string{"-m", "-u", "--no-recurse-submodules", from, to}
 	if checkout.seemsFreeOfOverlap(changes) {
-		err := checkout.transact(move, update, func(t *transaction) error { return t.updateFiles(move, changes) })
+		err := checkout.transact(move, update, func(t *transaction) error { return t.updateFiles(changes) })
 		if _, isRefused := errors.AsType[*branch.OverlapError](err); !isRefused {
 			return err
 		}
@@ -46,40 +46,39 @@ func (r *Repo) Advance(name, from, to string) error {
 		if err := t.draft().checkOverlap(name, changes); err != nil {
 			return err
 		}
-		return t.updateFiles(move, changes)
+		return t.updateFiles(changes)
 	})
 }
 
 // Move sets a branch, if it is still at from. A checkout that is on it has the
 // change staged, and its files are left alone.
 func (r *Repo) Move(name, from, to string) error {
-	changes, err := r.changedFiles(from, to)
-	if err != nil {
-		return err
-	}
 	if current, err := r.CheckedOut(); err != nil {
 		return err
 	} else if current != name || from == "" {
 		return r.move(name, from, to, "kelix")
 	}
-	move := branchMove{name, from, to}
-	return r.transact(move, nil, func(t *transaction) error {
+	changes, err := r.changedFiles(from, to)
+	if err != nil {
+		return err
+	}
+	return r.transact(branchMove{name, from, to}, nil, func(t *transaction) error {
 		if err := t.draft().stage(newVersions(changes)); err != nil {
 			return err
 		}
-		if !t.land(move) {
+		if !t.land() {
 			return t.failure("update-ref")
 		}
 		return nil
 	})
 }
 
-func (t *transaction) updateFiles(move branchMove, changes []fileChange) error {
+func (t *transaction) updateFiles(changes []fileChange) error {
 	before := map[string]fs.FileInfo{}
 	for _, change := range changes {
 		before[change.path], _ = os.Lstat(filepath.Join(t.repo.Top, change.path)) // nil for one that is not there
 	}
-	if t.land(move) {
+	if t.land() {
 		return nil
 	}
 	if refused := explainRefusal(t.stderr); refused != nil {

@@ -57,9 +57,9 @@ func indexStamp(gitDir string) string {
 }
 
 // land commits the transaction, and records the move.
-func (t *transaction) land(move branchMove) bool {
+func (t *transaction) land() bool {
 	const most = 100
-	dir := t.repo.GitDir
+	dir, move := t.repo.GitDir, t.move
 	record := readLandings(dir)
 	wasIntact := len(record.Moves) == 0 || record.Tip == move.from && record.Index == indexStamp(dir)
 	record.Moves = append(record.Moves[max(0, len(record.Moves)+1-most):], landing{move.name, move.from, move.to, time.Now().UTC().Truncate(time.Second)})
@@ -123,7 +123,7 @@ func (r *Repo) landedFilesOf(moves []landing, name string) (landed []landedFiles
 		fields = fields[min(1+2*len(changes), len(fields)):]
 		var code, plan []fileChange
 		for _, change := range changes {
-			if r.inAnyPlan(change.path) {
+			if inAnyPlan(change.path) {
 				plan = append(plan, change)
 			} else {
 				code = append(code, change)

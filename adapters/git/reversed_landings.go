@@ -201,7 +201,7 @@ func (r *Repo) committedReverse(landed []landedFiles, tip string) (map[string][]
 		if e.name = ""; e.isTree() {
 			e = entry{}
 		}
-		return e, err == nil && !r.inAnyPlan(path)
+		return e, err == nil && !inAnyPlan(path)
 	})
 	lost := map[string][]planning.Commit{}
 	for _, l := range found {
@@ -240,7 +240,7 @@ func (r *Repo) reversingCommit(l landedFiles, landed []landedFiles, tip string) 
 	}
 	// A commit that does nothing but take out a part of a landing was made for that.
 	out, err := r.run(call{args: []string{"diff-tree", "-r", "-z", "--no-renames", before, by}})
-	if !slices.ContainsFunc(parseRaw(splitNUL(out)), func(c fileChange) bool { return !l.touches(c) && !r.inAnyPlan(c.path) }) {
+	if !slices.ContainsFunc(parseRaw(splitNUL(out)), func(c fileChange) bool { return !l.touches(c) && !inAnyPlan(c.path) }) {
 		return "", err
 	}
 	return by, err
@@ -264,6 +264,6 @@ func (r *Repo) LostCommits(name, tip string) (map[string][]planning.Commit, erro
 	return checkout.committedReverse(landed, tip)
 }
 
-func (l Location) inAnyPlan(file string) bool {
+func inAnyPlan(file string) bool {
 	return strings.Contains("/"+file, "/"+planning.Folder+"/")
 }

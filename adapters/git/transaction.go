@@ -43,6 +43,7 @@ const cannotLock = 73
 // transaction changes a checkout's index, its files and its branch as one.
 type transaction struct {
 	repo   *Repo
+	move   branchMove
 	input  *os.File
 	lines  *bufio.Scanner
 	stderr string // all but the script's own words
@@ -77,7 +78,7 @@ func (r *Repo) transact(move branchMove, readTree []string, do func(*transaction
 				return err
 			}
 			defer t.unlock()
-			if err := t.open(move); err != nil {
+			if err := t.open(); err != nil {
 				return err
 			}
 			return do(t)
@@ -114,7 +115,7 @@ func (r *Repo) begin(move branchMove, readTree []string) (*transaction, error) {
 	}
 	tool.Args = slices.Concat([]string{"/bin/sh", "-c", transactionScript, "kelix", r.indexFile(), r.draftFile(), change}, tool.Args)
 	tool.From, tool.To = scriptIn, scriptOut
-	t := &transaction{repo: r, input: input, lines: bufio.NewScanner(output), ended: make(chan struct{})}
+	t := &transaction{repo: r, move: move, input: input, lines: bufio.NewScanner(output), ended: make(chan struct{})}
 	go func() {
 		t.exit, t.err = proc.Capture(tool)
 		scriptIn.Close()
@@ -161,8 +162,8 @@ func (t *transaction) failure(command string) error {
 }
 
 // open looks again, now that nothing can change, and makes the draft.
-func (t *transaction) open(move branchMove) error {
-	r := t.repo
+func (t *transaction) open() error {
+	r, move := t.repo, t.move
 	if t.metOwner {
 		return errOwnerAtWork
 	}

@@ -24,7 +24,7 @@ func TestATransactionRemovesOnlyItsOwnLock(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := tx.open(move); err != nil || !tx.commit() {
+			if err := tx.open(); err != nil || !tx.commit() {
 				t.Errorf("the transaction gave %v", cmp.Or(err, tx.failure("update-ref")))
 			}
 			sh(t, r, c.done)

@@ -18,11 +18,11 @@ import (
 
 // Discussion is what an agent finds to be open in a phase or a goal.
 type Discussion struct {
-	Phase     string              `json:"phase"`
-	Decisions []planning.Decision `json:"decisions"`
+	Phase     string
+	Decisions []planning.Decision
 	// Prose is what an agent that listed no decisions wrote instead: as an
 	// addition to CONTEXT.md, or else as its answer.
-	Prose string `json:"prose"`
+	Prose string
 }
 
 // Discuss has the planner list the open decisions of the request's phase or
