@@ -12,11 +12,11 @@ import (
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
 	"kelix/loop/internal/clones"
+	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/train"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/remote"
-	"kelix/loop/site"
 )
 
 // session lasts from taking the run's lock to giving it back. It belongs to the goroutine
@@ -89,7 +89,7 @@ func withRunLock[T any](ctx context.Context, p *project.Project, report func(eve
 		if v, err = p.Read(); err == nil {
 			result, err = operation(s.workers[0], v)
 		}
-		_, again = errors.AsType[*site.LostError](err)
+		again = outcome.IsSiteLost(err)
 		err = s.recoverLostSite(s.workers[0], err)
 	}
 	if _, ok := errors.AsType[endOfRun](err); ok {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kelix/adapters/git"
+	"kelix/adapters/internal/tempfile"
 	"kelix/internal/shortage"
 	"kelix/loop/branch"
 	"kelix/loop/fault"
@@ -124,9 +125,5 @@ func tempFile(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(dir, "spool-")
-	if err == nil {
-		os.Remove(file.Name())
-	}
-	return file, err
+	return tempfile.Unlinked(dir)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"kelix/adapters/internal/tempfile"
 	"kelix/adapters/proc"
 	"kelix/loop/project"
 )
@@ -63,7 +64,7 @@ func (r *Repo) unreachable(candidates objectStamps, needed string) (kinds map[st
 	if err != nil {
 		return nil, err
 	}
-	file, err := unlinkedTempFile()
+	file, err := tempfile.Unlinked("")
 	if err != nil {
 		return nil, err
 	}
@@ -186,12 +187,12 @@ func (r *Repo) renewCommitGraph() error {
 
 // eachLine visits an output that may be larger than memory.
 func (r *Repo) eachLine(input *os.File, visit func(line string), args ...string) error {
-	out, err := unlinkedTempFile()
+	out, err := tempfile.Unlinked("")
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	if err := cmp.Or(r.stream(proc.Tool{From: input, To: out, Env: []string{"GIT_NO_REPLACE_OBJECTS=1"}}, args...), rewind(out)); err != nil {
+	if err := cmp.Or(r.stream(proc.Tool{From: input, To: out, Env: noReplaceEnv}, args...), rewind(out)); err != nil {
 		return err
 	}
 	lines := bufio.NewScanner(out)
@@ -199,15 +200,6 @@ func (r *Repo) eachLine(input *os.File, visit func(line string), args ...string)
 		visit(lines.Text())
 	}
 	return lines.Err()
-}
-
-// unlinkedTempFile leaves nothing behind, however the process ends.
-func unlinkedTempFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "kelix-")
-	if err == nil {
-		os.Remove(file.Name())
-	}
-	return file, err
 }
 
 func rewind(file *os.File) error {

@@ -24,9 +24,7 @@ func withLongLimitWarning(c *cli.Context, local store.Store, run operation[loop.
 	return func(ctx context.Context, p *project.Project, report func(event.Event)) (loop.Summary, error) {
 		return run(ctx, p, func(e event.Event) {
 			report(e)
-			if of, ok := e.(event.OfWorker); ok {
-				e = of.Event
-			}
+			_, e = event.Split(e)
 			limit, ok := e.(event.Trouble)
 			if !ok || limit.Kind != event.UsageLimit || time.Until(limit.Until) <= longWait {
 				return

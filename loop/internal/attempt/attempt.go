@@ -91,6 +91,8 @@ type Attempt struct {
 	Branch string
 	Task   *planning.TaskStatus
 	Record ledger.Task
+	// CandidateRef keeps the candidate from git gc.
+	CandidateRef string
 	// Reservation is the executor's. An attempt that goes on with a kept candidate has none.
 	Reservation *budget.Reservation
 

@@ -133,13 +133,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 
 const changedNothing = "the agent changed nothing"
 
-func isSiteLost(err error) bool {
-	_, isLost := errors.AsType[*site.LostError](err)
-	return isLost
-}
-
 func asAgentLost(a *Attempt, err error) error {
-	if !isSiteLost(err) {
+	if !outcome.IsSiteLost(err) {
 		return err
 	}
 	return &outcome.Failure{Ending: outcome.AgentLost, Reason: fmt.Sprintf("the agent's node was lost, as %d times before on this task", a.Record.Lost), Fault: err}
@@ -148,7 +143,7 @@ func asAgentLost(a *Attempt, err error) error {
 // asUnstored is for work that git cannot take in. Whatever the cause, the agent has been
 // paid, so even a fault of the set-up is free only a few times.
 func asUnstored(a *Attempt, failed *outcome.Failure, err error) error {
-	if isSiteLost(err) || shortage.Of(err) != nil { // the latter is in kelix itself, which no agent brings about
+	if outcome.IsSiteLost(err) || shortage.Of(err) != nil { // the latter is in kelix itself, which no agent brings about
 		return asAgentLost(a, err)
 	}
 	if unfit, ok := errors.AsType[*site.UnfitError](err); ok {

@@ -3,14 +3,10 @@ package attempt
 import (
 	"fmt"
 
-	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/internal/outcome"
 	"kelix/planning"
 )
-
-// candidateRef names the ref that keeps the candidate from git gc.
-func (a *Attempt) candidateRef() string { return branch.RefName("candidates", a.Branch, a.Task.ID) }
 
 // keep saves the candidate for a later run, which then calls no agent.
 func (r Recorder) keep(a *Attempt) (err error) {
@@ -26,7 +22,7 @@ func (r Recorder) keep(a *Attempt) (err error) {
 			return err
 		}
 	}
-	return r.Repo.SetRef(a.candidateRef(), commit)
+	return r.Repo.SetRef(a.CandidateRef, commit)
 }
 
 // hold keeps a candidate that waits for the owner.
@@ -34,7 +30,7 @@ func (r Recorder) hold(a *Attempt, held *outcome.Failure) error {
 	if err := r.keep(a); err != nil {
 		return err
 	}
-	change, err := r.Repo.Ref(a.candidateRef())
+	change, err := r.Repo.Ref(a.CandidateRef)
 	r.Log.Report(event.Held{Task: a.Task.ID, Reason: held.Reason, Change: change})
 	return err
 }
@@ -44,7 +40,7 @@ func (r Recorder) dropCandidate(a *Attempt) error {
 	if err := noteRecord(r.Ledger, a); err != nil {
 		return err
 	}
-	return r.Repo.SetRef(a.candidateRef(), "")
+	return r.Repo.SetRef(a.CandidateRef, "")
 }
 
 // draft commits the candidate's changes for the record. It returns "" if there

@@ -121,7 +121,7 @@ func leaveTrain(ctx context.Context, a *Attempt, result error) error {
 	if a.slot = nil; slot == nil || slot.Leave(result == nil) {
 		return result
 	}
-	if a.rebase(a.unstacked); isSiteLost(result) {
+	if a.rebase(a.unstacked); outcome.IsSiteLost(result) {
 		return result
 	}
 	return cmp.Or(context.Cause(ctx), train.ErrRestack)

@@ -63,7 +63,7 @@ func (r Recorder) finish(a *Attempt, err error) Result {
 	if failed.Ending.Count(&a.Record) {
 		return Result{Failure: failed, FailedProjectCheck: slices.Contains(a.View.Config.Verify.Commands, failed.Command), Err: r.charge(a, failed)}
 	}
-	wasNoWork := a.Record.Candidate == nil && (failed.Ending == outcome.Limited || isSiteLost(failed.Fault))
+	wasNoWork := a.Record.Candidate == nil && (failed.Ending == outcome.Limited || outcome.IsSiteLost(failed.Fault))
 	return Result{Failure: failed, WasNoWork: wasNoWork, Err: r.recordFreeEnding(a, failed)}
 }
 

@@ -9,6 +9,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/ledger"
 	"kelix/loop/remote"
+	"kelix/loop/site"
 )
 
 // Ending is one way in which an attempt, or another role's try, falls short.
@@ -95,4 +96,10 @@ func Of(err error) *Failure {
 		ending = ClaimLost
 	}
 	return &Failure{Ending: ending, Reason: err.Error(), Fault: err}
+}
+
+// IsSiteLost reports whether an error is the loss of a worker's site.
+func IsSiteLost(err error) bool {
+	_, isLost := errors.AsType[*site.LostError](err)
+	return isLost
 }

@@ -50,7 +50,7 @@ type Reply struct {
 // Plan returns the plan's folder as the agent has left it.
 func (r Reply) Plan() (branch.Files, error) {
 	files, err := r.worktree.Plan()
-	if _, isLost := errors.AsType[*site.LostError](err); err != nil && !isLost && shortage.Of(err) == nil { // whatever else the cause, the agent has been paid
+	if err != nil && !outcome.IsSiteLost(err) && shortage.Of(err) == nil { // whatever else the cause, the agent has been paid
 		return nil, &outcome.Failure{Reason: "what the agent left cannot be read: " + err.Error()}
 	}
 	return files, err
@@ -149,7 +149,7 @@ func (a Asker) try(ctx context.Context, v View, request Request, call Call, last
 // countLoss lets only so many agents in a row go down with their node for free.
 func (a Asker) countLoss(err error) error {
 	const mostLost = 5
-	if _, isLost := errors.AsType[*site.LostError](err); !isLost {
+	if !outcome.IsSiteLost(err) {
 		return err
 	}
 	lost := 0
