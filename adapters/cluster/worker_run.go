@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"kelix/adapters/agent"
+	"kelix/internal/testrunner"
 	"kelix/loop/site"
 )
+
+func init() { testrunner.RunWrapper() }
 
 func (w *worker) runAgent(job site.Job) (site.Result, error) {
 	runner := agent.Agent{Shell: w.slot.shell}
@@ -45,7 +48,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		stopped = w.mustStop(site.Progress{}, cancel)
 		return stopped
 	}
-	exit, err := w.slot.shell.Run(ctx, command)
+	exit, err := testrunner.Run(ctx, w.slot.shell, w.slot.state, command)
 	stdout.flush()
 	stderr.flush()
 	if !stopped {

@@ -9,8 +9,11 @@ import (
 	"kelix/adapters/agent"
 	"kelix/adapters/git"
 	"kelix/adapters/worktree"
+	"kelix/internal/testrunner"
 	"kelix/loop/site"
 )
+
+func init() { testrunner.RunWrapper() }
 
 // Site is one worker's worktrees.
 type Site struct {
@@ -45,7 +48,11 @@ func (s *Site) RunAgent(ctx context.Context, job site.Job) (site.Result, error) 
 
 // Run runs one of the owner's commands.
 func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error) {
-	exit, err := s.shell.Run(ctx, command)
+	state, err := worktree.StateFolder()
+	if err != nil {
+		return site.Exit{}, err
+	}
+	exit, err := testrunner.Run(ctx, s.shell, state, command)
 	return exit, cmp.Or(s.lost(command.Dir), err)
 }
 

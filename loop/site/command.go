@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"kelix/internal/testresult"
 	"kelix/loop/event"
 )
 
@@ -33,6 +34,8 @@ type Command struct {
 	Silence time.Duration // with no output and no use of the CPU; 0 for no limit
 	// Poll is called a few times a second, and ends the process by returning true.
 	Poll func() bool
+	// Tests asks a site for the result of each test that the command runs.
+	Tests *testresult.Request
 }
 
 // PathHint is the fix for a program that cannot be found.

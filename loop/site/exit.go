@@ -3,6 +3,8 @@ package site
 import (
 	"fmt"
 	"time"
+
+	"kelix/internal/testresult"
 )
 
 // Exit is how a process ended.
@@ -12,6 +14,7 @@ type Exit struct {
 	Expired time.Duration // the limit that it was ended for, if any
 	Silent  bool          // that limit was the one on silence
 	Took    time.Duration
+	Tests   *testresult.Report // nil unless the command asked for it
 }
 
 // OK reports whether the process succeeded.

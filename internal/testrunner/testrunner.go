@@ -1,0 +1,74 @@
+// Package testrunner learns the name and the outcome of each test that a command runs, with no
+// change to the project. It reaches a runner behind make or a script through the environment:
+// by variables that the runner reads, or by a wrapper that comes before it on PATH.
+package testrunner
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"kelix/internal/testresult"
+	"kelix/loop/shell"
+	"kelix/loop/site"
+)
+
+// runner is one program that runs tests. Each has a file of its own.
+type runner interface {
+	// name is what people call it.
+	name() string
+	// isUsedBy reports whether calls that start in the project look as if they run it.
+	isUsedBy(project fs.FS, calls []shell.Call) bool
+	// attach arranges that it writes its results into the session's folder, if the command starts it.
+	attach(s *session)
+	// read returns an empty report if the command did not.
+	read(s *session) testresult.Report
+}
+
+// runners is filled by each runner's file.
+var runners []runner
+
+func register(r runner) { runners = append(runners, r) }
+
+// Shell runs commands.
+type Shell interface {
+	Run(ctx context.Context, command site.Command) (site.Exit, error)
+}
+
+// Run runs a command in a worktree, and adds to its exit the results that it asks for.
+// The state folder is kelix's own on this machine.
+func Run(ctx context.Context, in Shell, stateFolder string, command site.Command) (site.Exit, error) {
+	if command.Tests == nil {
+		return in.Run(ctx, command)
+	}
+	s := newSession(command.Dir, *command.Tests)
+	for _, r := range runners {
+		r.attach(s)
+	}
+	if err := s.open(stateFolder); err != nil {
+		return site.Exit{}, err
+	}
+	defer os.RemoveAll(s.Results)
+	command.Env = slices.Concat(command.Env, s.environment())
+	exit, err := in.Run(ctx, command)
+	exit.Tests = &testresult.Report{}
+	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0) {
+		for _, r := range runners {
+			exit.Tests.Add(r.read(s))
+		}
+	}
+	return exit, err
+}
+
+// resultsFolder is in the worktree's own .git, where no check looks and no
+// snapshot reaches. It is the same in each run, since build caches take the environment into account.
+func resultsFolder(dir string) string {
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if info, err := os.Stat(filepath.Join(top, ".git")); err == nil && info.IsDir() {
+			return filepath.Join(top, ".git", "kelix-tests")
+		}
+	}
+	return filepath.Join(dir, ".git", "kelix-tests")
+}
