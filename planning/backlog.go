@@ -42,6 +42,7 @@ type Task struct {
 	Allow     []string
 	Review    Level // "" without the field
 	TDD       *bool // likewise nil
+	NoProof   bool  // by "proof: none"
 	Notes     string
 	Verify    []string
 	Diagnosis string
@@ -131,6 +132,7 @@ func parseTask(doc markdown.Document, item *markdown.Item) Task {
 	task.Verify, problems = verifyCommands(BacklogFile, *item, notes)
 	task.problems = append(task.problems, problems...)
 	task.readRunnerNotes(notes)
+	task.NoProof = task.NoProof || hasNoProofNote(notes)
 	return task
 }
 

@@ -105,6 +105,8 @@ func (d *Draft) checkPhase(before *Plan, phase *PhaseStatus, isAim bool) {
 			d.addError(RoadmapFile, requirement.Line, fmt.Sprintf(archived, "the ID "+requirement.ID), reusedHint+before.NextRequirementID())
 		case isNew && old != nil && old.State == Closed:
 			d.addError(RoadmapFile, requirement.Line, fmt.Sprintf("%s would open the closed phase %s again", requirement.ID, phase.ID), "put it in a new phase")
+		case requirement.NoProof && (isNew || !before.requirements.exact[requirement.ID].NoProof):
+			d.addError(RoadmapFile, requirement.Line, "only the owner may excuse "+requirement.ID+" from proof", "leave out the note proof: none")
 		case (isNew || isAim) && len(requirement.Tasks) == 0:
 			d.addError(RoadmapFile, requirement.Line, requirement.ID+" has no task", fmt.Sprintf(`add one with "| phase: %s | req: %s"`, phase.ID, requirement.ID))
 		}

@@ -24,7 +24,8 @@ type RequirementStatus struct {
 	Tasks   []*TaskStatus
 	Commits []string
 
-	phase *PhaseStatus
+	phase    *PhaseStatus
+	receipts *Receipts
 }
 
 // assess sets the requirement's state, and returns the place in history of

@@ -43,7 +43,7 @@ func (p *Plan) addPhases(roadmap Roadmap) {
 			p.phases.add(phase.ID, status)
 		}
 		for _, requirement := range phase.Requirements {
-			covered := &RequirementStatus{Requirement: requirement, phase: status}
+			covered := &RequirementStatus{Requirement: requirement, phase: status, receipts: p.receipts}
 			status.Coverage = append(status.Coverage, covered)
 			p.requirements.add(requirement.ID, covered)
 		}

@@ -36,6 +36,9 @@ type TaskStatus struct {
 	phase *PhaseStatus
 	deps  []*TaskStatus
 	order int // of its receipt in history
+
+	receipt  *receiptEntry // if it is verified
+	receipts *Receipts
 }
 
 // Plan is the backlog and the roadmap, judged against the receipts.
@@ -124,6 +127,7 @@ func taskStatusOf(task Task, receipts *Receipts) TaskStatus {
 	case e != nil && e.state == inEffect:
 		status.State, status.Commit, status.order = Verified, e.commit.hash, e.commit.order
 		status.Attested, status.Reviewed = e.detail == attestedDetail, receipts.reviewOf(e)
+		status.receipt, status.receipts = e, receipts
 	case e != nil && e.state == wasReverted && (task.Ticked || e.bulkRevert):
 		status.State = Reverted
 	case task.Ticked:

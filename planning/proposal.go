@@ -20,7 +20,7 @@ func (p *Plan) autoApproveProposals() {
 			task.State, task.Unapproved = Proposed, true
 		}
 		if task.State == Proposed && task.ByRunner && !isIdea[task.Origin] {
-			task.State, task.Allow, task.Attempts = Ready, nil, min(task.Attempts, defaultAttempts)
+			task.State, task.Allow, task.NoProof, task.Attempts = Ready, nil, false, min(task.Attempts, defaultAttempts)
 		}
 	}
 }

@@ -20,6 +20,7 @@ const (
 	kindPhase       receiptKind = "Phase"
 	kindReview      receiptKind = "Review"
 	kindReopen      receiptKind = "Reopen"
+	kindProof       receiptKind = "Proof"
 )
 
 // receipt is one trailer of a commit message.
@@ -27,7 +28,7 @@ type receipt struct {
 	kind        receiptKind
 	id          string
 	fingerprint string
-	detail      string // one of the words below, a review, or the commit whose receipt a reopening cancels
+	detail      string // one of the words below, a review, a part of a proof, or the commit whose receipt a reopening cancels
 }
 
 const (
@@ -61,7 +62,11 @@ func parseReceipt(line string) (receipt, bool) {
 	if !strings.HasPrefix(line, "Kelix-") {
 		return receipt{}, false
 	}
-	m := trailerLine().FindStringSubmatch(line)
+	pattern := trailerLine
+	if strings.HasPrefix(line, "Kelix-"+string(kindProof)) {
+		pattern = proofLine
+	}
+	m := pattern().FindStringSubmatch(line)
 	if m == nil {
 		return receipt{}, false
 	}

@@ -44,6 +44,8 @@ type Requirement struct {
 	Text   string
 	Line   int
 	Verify []string
+	// NoProof is set by the note "proof: none".
+	NoProof bool
 }
 
 const space = `[\s\p{Zs}]`
@@ -53,7 +55,8 @@ var (
 	// The groups are the opening mark, the ID, the separator and the text.
 	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pM\\pN]*(?:[-_.][\\pL\\pM\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
 		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
-	looksLikeID = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
+	misplacedProofNote = lazy.Regexp(`(?im)\bproof\s*[:=]\s*(?:none|no|off|false)\s*$`)
+	looksLikeID        = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
 )
 
 // ParseRoadmap reads a roadmap. It returns a problem only if no part of the
@@ -158,7 +161,14 @@ func (r *roadmapReader) readItem(item markdown.Item) {
 	}
 	r.requirementLines[requirement.ID] = requirement.Line
 	var problems []Problem
-	requirement.Verify, problems = verifyCommands(RoadmapFile, item, parseNotes(r.doc, item.Body))
+	notes := parseNotes(r.doc, item.Body)
+	requirement.Verify, problems = verifyCommands(RoadmapFile, item, notes)
+	if requirement.NoProof = hasNoProofNote(notes); !requirement.NoProof && misplacedProofNote().MatchString(strings.Join([]string{requirement.Text, r.doc.Dedent(item.Body)}, "\n")) {
+		r.problems = append(r.problems, Problem{
+			File: Path(RoadmapFile), Line: requirement.Line, Warning: true,
+			Cause: "what " + requirement.ID + " says of proof is read as prose", Hint: `to ask for no proof, write "proof: none" on an indented line of its own`,
+		})
+	}
 	for _, problem := range problems {
 		r.addError(problem.Line, problem.Cause, problem.Hint)
 	}
@@ -181,8 +191,8 @@ func parseRequirement(item markdown.Item) (requirement Requirement, labelled, ok
 	}
 	text := []string{m[4]}
 	for _, line := range item.Wrap {
-		key, _ := cutNote(line.Text)
-		if key == "verify" || key != "" && line.Indent <= item.Line.Indent {
+		key, rest := cutNote(line.Text)
+		if key == "verify" || isNoProofNote(key, rest) || key != "" && line.Indent <= item.Line.Indent {
 			break
 		}
 		text = append(text, line.Text)

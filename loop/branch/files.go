@@ -69,7 +69,7 @@ func IsEssential(name string) bool {
 		return true
 	}
 	_, isArchived := planning.ArchivePart(name)
-	return isArchived || name == memory.File || strings.HasPrefix(name, "prompts/") && path.Ext(name) == ".md" || strings.HasPrefix(name, "phases/") && path.Base(name) == "CONTEXT.md"
+	return isArchived || planning.IsAcceptanceFile(name) || name == memory.File || strings.HasPrefix(name, "prompts/") && path.Ext(name) == ".md" || strings.HasPrefix(name, "phases/") && path.Base(name) == "CONTEXT.md"
 }
 
 // LargestFile is the size in bytes above which a plan file is refused.

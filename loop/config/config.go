@@ -26,6 +26,7 @@ type Config struct {
 	Agent    Agent // as [agent] has it; For gives what a role runs
 	Loop     Loop
 	Verify   Verify
+	Proof    Proof
 	Review   Review
 	Git      Git
 	Budget   Budget
@@ -99,6 +100,30 @@ type Verify struct {
 	TDD      bool
 }
 
+// Proof is the [proof] table.
+type Proof struct {
+	Level      ProofLevel
+	Acceptance bool
+	Results    []string
+	Mutation   time.Duration // the most that it may add to one task
+}
+
+// ProofLevel says what is made of a change's proof.
+type ProofLevel string
+
+// The levels of proof.
+const (
+	ProofOff     ProofLevel = "off"
+	ProofReport  ProofLevel = "report"
+	ProofRequire ProofLevel = "require"
+)
+
+// IsOn reports whether changes are measured.
+func (p Proof) IsOn() bool { return p.Level == ProofReport || p.IsRequired() }
+
+// IsRequired reports whether what is measured is also enforced.
+func (p Proof) IsRequired() bool { return p.Level == ProofRequire }
+
 // Review is the [review] table.
 type Review struct {
 	Level     planning.Level
@@ -120,6 +145,7 @@ type Git struct {
 func defaults() Config {
 	return Config{
 		Agent:    Agent{Adapter: "cmd", Timeout: 30 * time.Minute, Silence: 5 * time.Minute, tables: map[string]string{}},
+		Proof:    Proof{Level: ProofOff, Mutation: 5 * time.Minute},
 		Review:   Review{Level: planning.L0},
 		Autonomy: Autonomy{Level: "normal", Plan: true},
 		Notify:   Notify{},

@@ -22,9 +22,10 @@ const (
 	Debugger   Role = "debugger"
 	Planner    Role = "planner"
 	Researcher Role = "researcher"
+	Tester     Role = "tester"
 )
 
-var roles = []Role{Executor, Reviewer, Debugger, Planner, Researcher}
+var roles = []Role{Executor, Reviewer, Debugger, Planner, Researcher, Tester}
 
 // Exists reports whether that is one of the roles.
 func (r Role) Exists() bool { return slices.Contains(roles, r) }

@@ -45,7 +45,7 @@ func (v *Verify) settings() []setting {
 		globs("protect", &v.Protect).withDoc("globs that an agent may not change"),
 		globs("tests", &v.Tests).withDoc("globs of test files; without any, `tests/`, `test/`, `*_test.*`, `test_*.*`, `*.spec.*` and the like"),
 		optional(&v.Jobs, count("jobs", &v.Jobs)).withDoc("how many candidates are checked at once; by default, one for each worker"),
-		flag("tdd", &v.TDD).withDoc("[prove test-first](review.md#test-first) for every task"),
+		flag("tdd", &v.TDD).withDoc("[prove test-first](proof.md#test-first) for every task"),
 	}
 }
 
@@ -78,6 +78,12 @@ func (c *Config) settings() []setting {
 			count("max_iterations", &c.Loop.MaxIterations).withDoc("executor runs for each `kelix loop`"),
 			count("circuit_breaker_threshold", &c.Loop.BreakerThreshold).withDoc("tasks in a row that may end blocked")),
 		inTable("verify", c.Verify.settings()...),
+		inTable("proof",
+			choice("level", (*string)(&c.Proof.Level), string(ProofOff), string(ProofReport), string(ProofRequire)).
+				withDoc("`\"report\"` measures and shows the [proof](proof.md) of each change; `\"require\"` also enforces it"),
+			flag("acceptance", &c.Proof.Acceptance).withDoc("have a separate agent write each requirement's [tests first](proof.md#acceptance-tests)"),
+			globs("results", &c.Proof.Results).withDoc("globs of JUnit XML files that the checks write, for [runners](runners.md) that kelix does not know"),
+			seconds("seconds", &c.Proof.Mutation, 0).withDoc("the most that [mutation](proof.md#mutants) may add to one task")),
 		inTable("review",
 			choice("level", (*string)(&c.Review.Level), planning.Levels...).withDoc("the [level](review.md#levels) of tasks that name none"),
 			globs("sensitive", &c.Review.Sensitive).withDoc("globs whose changes get at least L2")),

@@ -1,0 +1,133 @@
+package planning
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kelix/markdown/lazy"
+)
+
+// A proof is stored as several trailers, each a word and a text. The first word is the grade.
+const (
+	testWord    = "test"
+	changedWord = "changed"
+	renamedWord = "renamed"
+	newNameWord = "to"
+	mutantsWord = "mutants"
+	missedWord  = "missed"
+	moreWord    = "+" // continues the text before it
+	// askedWord stands alone: a task was added to prove this requirement.
+	askedWord = "asked"
+)
+
+var (
+	proofLine  = lazy.Regexp(`^Kelix-(Proof):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)\s+(.+)$`)
+	mutantText = lazy.Regexp(`^(.*?):(\d+): (.*)$`)
+)
+
+// StoredText returns a test's name or a reason as a receipt holds it: on one
+// line, and with nothing that would read as a revert.
+func StoredText(text string) string {
+	const longest = 400
+	return strings.ReplaceAll(OneLine(text, longest), "This reverts", "this reverts")
+}
+
+// ProofTrailers returns the receipts of a task's proof.
+func (t *TaskStatus) ProofTrailers(proof Proof) []string {
+	return proof.trailers(receipt{kind: kindProof, id: t.ID, fingerprint: Fingerprint(t.Title)})
+}
+
+// ProofTrailers returns the receipts of a proof by the requirement's own checks or acceptance tests.
+func (r *RequirementStatus) ProofTrailers(proof Proof) []string {
+	return proof.trailers(receipt{kind: kindProof, id: r.ID, fingerprint: Fingerprint(r.Text)})
+}
+
+// ProofTaskTrailer returns the receipt for adding the task that is to prove the requirement.
+func (r *RequirementStatus) ProofTaskTrailer() string {
+	return receipt{kindProof, r.ID, Fingerprint(r.Text), askedWord}.String()
+}
+
+func (p Proof) trailers(of receipt) (lines []string) {
+	const most = 100 // of each kind
+	// Hooks that lint a message often refuse a line over 100 characters.
+	const longestLine, leastRoom = 100, 20
+	add := func(word string, texts ...string) {
+		for _, text := range texts[:min(len(texts), most)] {
+			of.detail = word
+			for rest := []rune(StoredText(text)); ; of.detail = moreWord {
+				end := min(len(rest), max(leastRoom, longestLine-len(of.String())-1))
+				for end < len(rest) && end > 1 && (rest[end-1] == ' ' || rest[end] == ' ') { // git trims spaces
+					end--
+				}
+				of.detail += " " + string(rest[:end])
+				if lines, rest = append(lines, of.String()), rest[end:]; len(rest) == 0 {
+					break
+				}
+			}
+		}
+	}
+	add(string(p.Grade), p.Reason)
+	add(testWord, p.Tests...)
+	add(changedWord, p.ChangedTests...)
+	for _, old := range slices.Sorted(maps.Keys(p.RenamedTests)) {
+		add(renamedWord, old)
+		add(newNameWord, p.RenamedTests[old])
+	}
+	if p.Mutants.Tried > 0 {
+		add(mutantsWord, fmt.Sprintf("%d of %d caught", p.Mutants.Caught, p.Mutants.Tried))
+	}
+	for _, mutant := range p.Mutants.Missed {
+		add(missedWord, mutant.String())
+	}
+	return lines
+}
+
+// storedProof is a proof at its place in history.
+type storedProof struct {
+	Proof
+	commit *commitRecord
+}
+
+// proofs returns those that hold for a task or a requirement, oldest first.
+func (r *Receipts) proofs(id, fingerprint string) (proofs []*storedProof) {
+	entries, renamed := r.allInEffect(kindProof, id, fingerprint), ""
+	for len(entries) > 0 {
+		commit := entries[0].commit
+		word, text, _ := strings.Cut(entries[0].detail, " ")
+		for entries = entries[1:]; len(entries) > 0 && strings.HasPrefix(entries[0].detail, moreWord+" "); entries = entries[1:] {
+			text += strings.TrimPrefix(entries[0].detail, moreWord+" ")
+		}
+		if grade := Grade(word); grade == Proved || grade == Checked {
+			proofs = append(proofs, &storedProof{Proof{Grade: grade, Reason: text}, commit})
+		} else if n := len(proofs); n > 0 && proofs[n-1].commit == commit {
+			proofs[n-1].read(word, text, renamed)
+			renamed = text
+		}
+	}
+	return proofs
+}
+
+// read passes over a word that a later version may have added.
+func (p *Proof) read(word, text, textBefore string) {
+	switch word {
+	case testWord:
+		p.Tests = append(p.Tests, text)
+	case changedWord:
+		p.ChangedTests = append(p.ChangedTests, text)
+	case newNameWord:
+		if p.RenamedTests == nil {
+			p.RenamedTests = map[string]string{}
+		}
+		p.RenamedTests[textBefore] = text
+	case mutantsWord:
+		_, _ = fmt.Sscanf(text, "%d of %d", &p.Mutants.Caught, &p.Mutants.Tried) // what is no number counts as none
+	case missedWord:
+		if m := mutantText().FindStringSubmatch(text); m != nil {
+			line, _ := strconv.Atoi(m[2]) // the pattern allows only digits
+			p.Mutants.Missed = append(p.Mutants.Missed, Mutant{m[1], line, m[3]})
+		}
+	}
+}
