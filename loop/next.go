@@ -63,6 +63,8 @@ const (
 	followUp        action = "follow up landings"
 	closePhase      action = "close the phase"
 	reviewUnphased  action = "review landed work"
+	writeTests      action = "write the phase's acceptance tests"
+	checkClosed     action = "check the closed requirements"
 	planPhase       action = "plan the phase"
 )
 
@@ -125,6 +127,8 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return step{action: debugTask, task: task}
 	case s.capReached(v) != Cut:
 		return s.end(s.capReached(v))
+	case v.AwaitsTester(task):
+		return s.whenIdle(step{action: writeTests})
 	case s.offer.Limit != nil:
 		return s.whenIdle(step{action: waitForLimit})
 	case s.offer.IsNearCap:
@@ -144,6 +148,8 @@ func (s state) stepWithoutTask(v *project.View, only *planning.PhaseStatus) step
 		return step{action: endRun, ending: Elsewhere, elsewhere: elsewhere}
 	case s.quick != "":
 		return endOfQuick(v.Plan.Task(s.quick))
+	case v.ClosedUnchecked:
+		return step{action: checkClosed}
 	case isReviewDue:
 		return step{action: reviewUnphased}
 	case v.IsPlannersTurn() && s.capReached(v) != Cut:

@@ -36,6 +36,7 @@ func (s state) queue(v *project.View, only *planning.PhaseStatus) []*planning.Ta
 	for _, task := range v.Plan.Queue(only) {
 		switch {
 		case s.cannotLand[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
+		case s.isOthers(remote.Planning) && v.AwaitsTester(task):
 		case !s.claims.IsShared() || s.claims.Holds(remote.Task(task.ID)):
 			claimed = append(claimed, task)
 		case !s.isOthers(remote.Task(task.ID)):

@@ -122,7 +122,7 @@ func (s *scheduler) claim(w *worker, v *project.View, due step) (mayStart bool, 
 		return s.clones.Claim(remote.Gate)
 	case reviewUnphased:
 		return s.clones.Claim(remote.Review)
-	case planPhase:
+	case planPhase, writeTests:
 		return s.clones.Claim(remote.Planning)
 	default:
 		return true, nil
@@ -153,6 +153,11 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 		return w.planWriter().FollowUp(s.running())
 	case closePhase:
 		return w.gate(v).ClosePhase(ctx, v)
+	case checkClosed:
+		_, err := w.gate(v).CheckClosed(ctx, v)
+		return err
+	case writeTests:
+		return w.tester(v).WriteTests(ctx, v)
 	case reviewUnphased:
 		return w.gate(v).ReviewUnphased(ctx, v)
 	case planPhase:

@@ -16,9 +16,11 @@ import (
 	"kelix/loop/internal/proof"
 	"kelix/loop/internal/review"
 	"kelix/loop/internal/role"
+	"kelix/loop/internal/tester"
 	"kelix/loop/ledger"
 	"kelix/loop/overview"
 	"kelix/loop/project"
+	"kelix/loop/remote"
 	"kelix/loop/site"
 	"kelix/loop/steer"
 	"kelix/planning"
@@ -31,6 +33,7 @@ const (
 	agentWorktree  = "agent"
 	checkWorktree  = "check"
 	reviewWorktree = "review" // where nothing that an executor left can sway the verdict
+	mutantWorktree = "mutants"
 )
 
 func (w *worker) shell(at site.Site) check.Shell {
@@ -40,6 +43,12 @@ func (w *worker) shell(at site.Site) check.Shell {
 
 func (w *worker) checker() check.Checker {
 	return check.Checker{Shell: w.shell(w.site), Worktree: w.site.Worktree(checkWorktree), Repo: w.repo, Ledger: w.session.ledger, Jobs: w.session.checkJobs}
+}
+
+func (w *worker) prover() proof.Prover {
+	mutants := w.checker()
+	mutants.Worktree = w.site.Worktree(mutantWorktree)
+	return proof.Prover{Repo: w.repo, Checker: w.checker(), MutantChecker: mutants}
 }
 
 func (w *worker) caller() role.Caller {
@@ -77,7 +86,7 @@ func (w *worker) attemptSteps(v *project.View) attempt.Steps {
 		Executor:  attempt.Executor{Repo: w.repo, Caller: w.caller(), Worktree: w.site.Worktree(agentWorktree), Checker: checker, Ledger: s.ledger},
 		Guard:     guard,
 		Committer: attempt.Committer{Repo: w.repo, Worktree: w.local.Worktree(agentWorktree), Shell: w.shell(w.local), Checker: checker, Guard: guard},
-		Verifier:  attempt.Verifier{Prover: proof.Prover{Repo: w.repo, Checker: checker, Report: w.log.Report}, Checker: checker, Reviewer: w.reviewer(v), Recorder: recorder},
+		Verifier:  attempt.Verifier{Prover: w.prover(), Checker: checker, Reviewer: w.reviewer(v), Recorder: recorder},
 		Lander:    attempt.Lander{Repo: w.repo, Train: s.train, Branch: landingRequests{w}, Guard: guard, Report: w.log.Report},
 		Recorder:  recorder,
 	}
@@ -87,7 +96,14 @@ func (w *worker) attemptSteps(v *project.View) attempt.Steps {
 
 func (w *worker) gate(v *project.View) gate.Gate {
 	s := w.session
-	return gate.Gate{Plan: s.project, Checker: w.checker(), Reviewer: w.reviewer(v), SyncRemote: s.syncRemote, Report: w.log.Report}
+	return gate.Gate{
+		Plan: s.project, Checker: w.checker(), Reviewer: w.reviewer(v), Prover: w.prover(), SyncRemote: s.syncRemote, Report: w.log.Report,
+		Commit: w.repo.Commit, Land: func(base, commit string) error { return s.land(base, commit, remote.Gate) },
+	}
+}
+
+func (w *worker) tester(v *project.View) tester.Tester {
+	return tester.Tester{Plan: w.session.project, Asker: w.asker(v, agentWorktree), Prover: w.prover()}
 }
 
 func (w *worker) planner(v *project.View) planner.Planner {

@@ -12,8 +12,8 @@ import (
 
 // AcceptanceTest is a file that the tester wrote for a requirement.
 type AcceptanceTest struct {
-	Requirement string
-	Path        string // where it belongs, from the project's root
+	Requirement string `json:"requirement"`
+	Path        string `json:"path"` // where it belongs, from the project's root
 }
 
 const (
@@ -63,6 +63,9 @@ func AcceptanceText(phase Phase, tests []AcceptanceTest, remark string) string {
 
 // ParseAcceptance reads a phase's list.
 func (p *PhaseStatus) ParseAcceptance(source string) (tests []AcceptanceTest, problems []Problem) {
+	if source == "" || p.State == Closed {
+		return nil, nil
+	}
 	doc, problem := parseFile(AcceptanceFile(p.Phase), source)
 	if problem != nil {
 		return nil, []Problem{*problem}

@@ -107,3 +107,6 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	}
 	return commits
 }
+
+// PhaseID returns the ID of the requirement's phase.
+func (r *RequirementStatus) PhaseID() string { return r.phase.ID }

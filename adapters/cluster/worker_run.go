@@ -51,6 +51,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 	exit, err := testrunner.Run(ctx, w.slot.shell, w.slot.state, command)
 	stdout.flush()
 	stderr.flush()
+	exit.Tests.Rewrite(w.secrets.Scrub)
 	if !stopped {
 		w.awaitOwnSignal(ctx, exit)
 	}

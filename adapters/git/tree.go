@@ -116,6 +116,26 @@ func (r *Repo) Overlay(treeish, other string, paths []string) (string, error) {
 	return r.editTree(treeish, updates)
 }
 
+// WithFiles returns a tree in which some files have other texts.
+func (r *Repo) WithFiles(treeish string, texts map[string]string) (string, error) {
+	updates := edits{}
+	for file, text := range texts {
+		e, err := r.find(treeish, file)
+		if err != nil {
+			return "", err
+		}
+		if !e.isFile() {
+			e.mode = filemode.Regular
+		}
+		hash, err := r.runStoring(call{args: []string{"hash-object", "-w", "--no-filters", "--stdin"}, stdin: text})
+		if err != nil {
+			return "", err
+		}
+		updates[r.fromTop(file)] = entry{hash: strings.TrimSpace(hash), mode: e.mode}
+	}
+	return r.editTree(treeish, updates)
+}
+
 // Untracked reports whether the checkout has a file that is neither committed
 // nor ignored.
 func (r *Repo) Untracked(file string) (bool, error) {

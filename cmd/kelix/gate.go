@@ -29,7 +29,7 @@ func runGate(c *cli.Context, p *project.Project) error {
 	}
 	warnIfShallow(gate.Shallow)
 	stdout.Gate(gate, targetText(c))
-	if gate.State != planning.Closed {
+	if gate.State != planning.Closed || len(gate.Missing) > 0 {
 		return exitNeedsOwner
 	}
 	return nil

@@ -63,6 +63,20 @@ func (r *Report) Add(other Report) {
 	r.Selects, r.SelectsNone = r.Selects || other.Selects, r.SelectsNone || other.SelectsNone
 }
 
+// Rewrite passes every text that a test may have written through a function. The report may be nil.
+func (r *Report) Rewrite(rewrite func(string) string) {
+	if r == nil {
+		return
+	}
+	for i := range r.Tests {
+		test := &r.Tests[i]
+		test.Name, test.Title, test.Case, test.Output = rewrite(test.Name), rewrite(test.Title), rewrite(test.Case), rewrite(test.Output)
+	}
+	for i := range r.Unloaded {
+		r.Unloaded[i].Output = rewrite(r.Unloaded[i].Output)
+	}
+}
+
 // Request asks for the results of a command's tests. Unless it is a Trial, the
 // command does and prints what it would have done without.
 type Request struct {

@@ -18,6 +18,8 @@ type Ledger struct {
 	Breaker       *Failure `json:"breaker,omitempty"`
 	Gate          *Failure `json:"gate,omitempty"`
 	Planning      Planning `json:"planning,omitzero"`
+	Closed        Closed   `json:"closed,omitzero"`
+	Tester        *Tester  `json:"tester,omitempty"`
 	// Ideas are still to be written into the backlog.
 	Ideas []planning.Idea `json:"ideas,omitempty"`
 	// Landings are still to be followed up.
@@ -34,6 +36,28 @@ type Ledger struct {
 	Refused bool `json:"refused,omitempty"`
 	// Fault is what ended the last run early, if anything did.
 	Fault planning.Blocker `json:"fault,omitzero"`
+}
+
+// Closed is how the closed phases' requirements fared on the code that Key identifies.
+type Closed struct {
+	Key    string   `json:"key,omitempty"`
+	Broken []Broken `json:"broken,omitempty"`
+}
+
+// Broken is a closed requirement whose own check fails.
+type Broken struct {
+	Requirement string `json:"requirement"`
+	Phase       string `json:"phase"`
+	Reason      string `json:"reason"`
+	Transcript  string `json:"transcript,omitempty"`
+}
+
+// Tester is the work on a phase's acceptance tests, until they are stored in the plan.
+type Tester struct {
+	Phase    string                    `json:"phase"`
+	Unusable int                       `json:"unusable,omitempty"`
+	Tests    []planning.AcceptanceTest `json:"tests,omitempty"`
+	Files    map[string]string         `json:"files"` // nil until the agent has given them
 }
 
 // Landing is what a verified task leaves to be written into the plan.
@@ -70,9 +94,12 @@ func (l *Ledger) SetRounds(phase string, rounds Rounds) {
 // Resume forgets all that makes the runner wait, other than blocks and holds.
 func (l *Ledger) Resume() {
 	l.Breaker, l.Gate, l.BlockedInARow, l.Planning, l.Reviews, l.Flaky = nil, nil, nil, Planning{}, nil, nil
+	if len(l.Closed.Broken) > 0 {
+		l.Closed = Closed{}
+	}
 	for _, task := range l.Tasks {
 		if task.Candidate != nil && !task.Candidate.Review.Accepted && !task.Candidate.Review.Approved {
-			task.Candidate.Review.Unusable, task.Candidate.Review.Held = 0, false
+			task.Candidate.Review.Unusable, task.Candidate.Review.Held, task.Candidate.Review.Refused = 0, false, ""
 		}
 	}
 }
@@ -97,5 +124,6 @@ type Failure struct {
 	Circumstances string `json:"circumstances"`
 	Reason        string `json:"reason"`
 	Transcript    string `json:"transcript,omitempty"`
-	RedTip        bool   `json:"red_tip,omitempty"` // the tip itself fails the checks
+	RedTip        bool   `json:"red_tip,omitempty"`  // the tip itself fails the checks
+	Unproved      bool   `json:"unproved,omitempty"` // a gate's checks pass, but it lacks proof
 }

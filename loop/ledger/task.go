@@ -76,9 +76,14 @@ type Candidate struct {
 	// Overlap lists the owner's uncommitted files that keep it from landing.
 	Overlap []string `json:"overlap,omitempty"`
 	Lessons []string `json:"lessons,omitempty"`
-	// Proved is set once its tests have failed without the rest of it.
+	// Proved is set once it has been found to be done test-first.
 	Proved bool `json:"proved,omitempty"`
-	// Stamp is the review that Commit's message records.
+	// Proof is its grade, as found at the level ProofLevel.
+	Proof      *planning.Proof `json:"proof,omitempty"`
+	ProofLevel string          `json:"proof_level,omitempty"`
+	// NoTest is why, by its executor's word, no test can show it.
+	NoTest string `json:"no_test,omitempty"`
+	// Stamp is the review and the proof that Commit's message records.
 	Stamp  string `json:"stamp,omitempty"`
 	Review Review `json:"review,omitzero"`
 }
@@ -91,6 +96,12 @@ type Review struct {
 	Accepted bool   `json:"accepted,omitempty"`
 	Held     bool   `json:"held,omitempty"` // the runner has put it aside for the owner
 	Approved bool   `json:"approved,omitempty"`
+	// ChangedTests shows the reviewer the old tests that no longer pass.
+	ChangedTests string `json:"changed_tests,omitempty"`
+	// ChangesProof says which of them prove other requirements. The owner then decides,
+	// and Refused has the findings of a reviewer who would not.
+	ChangesProof string `json:"changes_proof,omitempty"`
+	Refused      string `json:"refused,omitempty"`
 }
 
 // Task returns the record of a task as it now stands in the plan.

@@ -2,6 +2,7 @@ package overview
 
 import (
 	"cmp"
+	"slices"
 
 	"kelix/loop/fault"
 	"kelix/loop/project"
@@ -50,10 +51,23 @@ func GateIn(p *project.Project, v *project.View, phase *planning.PhaseStatus) Ga
 }
 
 func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Blocker {
-	if phase.State == planning.Closed {
-		return nil
+	// A requirement that no longer holds is missing from its own phase, and from every later one.
+	var broken []planning.Blocker
+	for _, b := range v.Broken {
+		if slices.Index(v.Plan.Phases, v.Plan.Phase(b.Phase)) <= slices.Index(v.Plan.Phases, phase) {
+			broken = append(broken, project.BrokenBlocker(b))
+		}
 	}
-	missing := phase.Blockers()
+	if phase.State == planning.Closed {
+		return broken
+	}
+	if phase == v.Plan.Active && phase.Complete && v.Gate != nil {
+		return v.GateBlockers()
+	}
+	missing := append(broken, phase.Blockers()...)
+	for _, requirement := range v.Unproved(phase) {
+		missing = append(missing, requirement.ProofBlocker())
+	}
 	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
 		described := make([]string, len(unfinished))
 		for i, task := range unfinished {
@@ -64,8 +78,6 @@ func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Block
 	switch {
 	case phase != v.Plan.Active:
 		return append(missing, planning.Blocker{Cause: "the earlier phase " + v.Plan.ActiveID() + " is still open"})
-	case phase.Complete && v.Gate != nil:
-		return append(missing, v.GateBlocker())
 	case phase.Complete && v.Batch(phase).AwaitsOwner():
 		return append(missing, v.Batch(phase).Blocker())
 	case phase.Complete && v.Batch(phase).IsDue():

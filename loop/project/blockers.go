@@ -38,8 +38,23 @@ func (v *View) Blockers() []planning.Blocker {
 		blockers = append(blockers, b.Blocker())
 	}
 	blockers = slices.Concat(blockers, v.planningBlockers(), v.explainLost(v.Plan.Blockers()))
-	if v.Gate != nil && v.Plan.Active != nil && v.Plan.Active.Complete {
+	return append(blockers, v.GateBlockers()...)
+}
+
+// GateBlockers tells the owner what has been found to keep the active phase, or any later one, from closing.
+func (v *View) GateBlockers() (blockers []planning.Blocker) {
+	hasFailed := v.Gate != nil && v.Plan.Active != nil && v.Plan.Active.Complete
+	if hasFailed && v.Gate.Unproved {
+		for _, requirement := range v.Unproved(v.Plan.Active) {
+			blockers = append(blockers, requirement.ProofBlocker())
+		}
+	} else if hasFailed {
 		blockers = append(blockers, v.GateBlocker())
+	}
+	for _, broken := range v.Broken {
+		if blocker := BrokenBlocker(broken); !hasFailed || blocker.Cause != v.Gate.Reason {
+			blockers = append(blockers, blocker)
+		}
 	}
 	return blockers
 }

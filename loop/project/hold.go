@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
@@ -28,15 +29,19 @@ const RejectedReason = "the owner has rejected the change"
 
 // AwaitsOwner reports whether nothing but an approval can take a candidate further.
 func AwaitsOwner(level planning.Level, review ledger.Review) bool {
-	return !review.Approved && (level == planning.L3 && review.Accepted || level >= planning.L2 && review.Unusable >= ConsultTries)
+	isOwners := level == planning.L3 || review.ChangesProof != ""
+	return !review.Approved && (isOwners && review.Accepted || review.Refused != "" || level >= planning.L2 && review.Unusable >= ConsultTries)
 }
 
 // HoldReason says why a change waits for the owner.
 func HoldReason(review ledger.Review) string {
+	reason := fmt.Sprintf("it has passed its checks, but %d reviewer runs gave no verdict", ConsultTries)
 	if review.Accepted {
-		return "it has passed its checks and its review"
+		reason = "it has passed its checks and its review"
+	} else if review.Refused != "" {
+		reason = "the reviewer asks for rework: " + review.Refused
 	}
-	return fmt.Sprintf("it has passed its checks, but %d reviewer runs gave no verdict", ConsultTries)
+	return strings.TrimPrefix(review.ChangesProof+"; "+reason, "; ")
 }
 
 // Held returns the candidate that waits for the owner's approval, or nil.

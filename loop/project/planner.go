@@ -19,7 +19,7 @@ func (v *View) NeedsPlanning() bool {
 		return false
 	}
 	awaitsFix := slices.ContainsFunc(active.Proposed(), func(task *planning.TaskStatus) bool { return task.ByRunner })
-	return active.HasGap() || active.Complete && v.Gate != nil && !awaitsFix
+	return active.HasGap() || active.Complete && v.Gate != nil && !v.Gate.Unproved && !awaitsFix
 }
 
 // IsPlannersTurn is asked when nothing else can run. What looks like a gap in a

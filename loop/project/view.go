@@ -29,6 +29,9 @@ type View struct {
 	Account ledger.Account
 	// Breaker and Gate are the ledger's, if nothing has changed since.
 	Breaker, Gate *ledger.Failure
+	// Broken lists the closed requirements whose checks fail on the tip, unless those have yet to run there.
+	Broken          []ledger.Broken
+	ClosedUnchecked bool
 
 	lost []lostWork
 }
@@ -58,6 +61,9 @@ func (p *Project) Read() (*View, error) {
 	if err := p.withoutLostWork(&v); err != nil {
 		return nil, err
 	}
+	if err := p.readClosed(&v); err != nil {
+		return nil, err
+	}
 	if v.Ledger.Breaker == nil && v.Ledger.Gate == nil {
 		return &v, nil
 	}
@@ -69,6 +75,9 @@ func (p *Project) Read() (*View, error) {
 		return failure
 	}
 	v.Breaker, v.Gate = still(v.Ledger.Breaker), still(v.Ledger.Gate)
+	if v.Gate != nil && v.Gate.Unproved && len(v.Unproved(v.Plan.Active)) == 0 {
+		v.Gate = nil // the owner has vouched for it since
+	}
 	return &v, err
 }
 
@@ -95,6 +104,8 @@ func (p *Project) Assess(v *View, files branch.Files) (*planning.Plan, error) {
 			return nil, cmp.Or[error](refuseOversize(v.Files, files), fault.From(fault.Owner, *problem))
 		}
 		plan.Problems = append(plan.Problems, planning.Garbled(planning.Path(name), files[name].Text)...)
+		_, problems := phase.ParseAcceptance(files[planning.AcceptanceFile(phase.Phase)].Text)
+		plan.Problems = append(plan.Problems, problems...)
 	}
 	return plan, nil
 }

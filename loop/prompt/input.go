@@ -18,10 +18,11 @@ const (
 	Planner    Name = "planner"
 	Discussion Name = "discuss"
 	Researcher Name = "researcher"
+	Tester     Name = "tester"
 )
 
 // Names lists the templates.
-var Names = []Name{Executor, Reviewer, Debugger, Planner, Discussion, Researcher}
+var Names = []Name{Executor, Reviewer, Debugger, Planner, Discussion, Researcher, Tester}
 
 // File names the owner's template, from the plan's folder.
 func (n Name) File() string { return "prompts/" + string(n) + ".md" }
@@ -38,6 +39,8 @@ type Input struct {
 	Requirements []planning.Requirement
 	Failure      *Failure
 	TestFirst    bool
+	MustProve    bool
+	Acceptance   []AcceptanceTest
 	Lessons      []string
 	Debugged     *ledger.Diagnosis
 
@@ -56,20 +59,28 @@ type Input struct {
 // sampleInput reaches every part of a template.
 var sampleInput = Input{
 	Requirements: []planning.Requirement{{}}, Failure: &Failure{}, Debugged: &ledger.Diagnosis{}, Review: &Review{Tasks: []planning.Task{{}}},
-	Strikes: []ledger.Strike{{}}, Phases: []Phase{{}}, Gate: &Failure{}, Research: []Document{{}},
+	Strikes: []ledger.Strike{{}}, Phases: []Phase{{}}, Gate: &Failure{}, Research: []Document{{}}, Acceptance: []AcceptanceTest{{}},
 }
 
 // Review is the work that a reviewer judges.
 type Review struct {
-	Tasks    []planning.Task
-	Landed   bool
-	Summary  string   // the executor's
-	Raised   []string // why its level rose
-	Earlier  string   // what was asked of the attempt before
-	Diff     string
-	Checked  string   // what the checks printed
-	Names    []string // whose definitions change
-	Mentions []string // other files that hold them
+	Tasks        []planning.Task
+	Landed       bool
+	Summary      string   // the executor's
+	Raised       []string // why its level rose
+	Earlier      string   // what was asked of the attempt before
+	ChangedTests string   // the old tests that no longer pass
+	Proof        *planning.Proof
+	Diff         string
+	Checked      string   // what the checks printed
+	Names        []string // whose definitions change
+	Mentions     []string // other files that hold them
+}
+
+// AcceptanceTest is a tester's file, at its own path.
+type AcceptanceTest struct {
+	Document
+	StoredAt string
 }
 
 // Failure is how the last attempt ended.

@@ -2,6 +2,7 @@ package site
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,11 +21,32 @@ type Written struct {
 	ContractChanged Affirmed `json:"contract_changed"`
 	Proposals       []string `json:"proposals"`
 	Lessons         []string `json:"lessons"`
+	NoTest          string   `json:"no_test"`
 
 	Verdict  planning.Verdict `json:"verdict"`
 	Findings []Remark         `json:"findings"`
 	ledger.Diagnosis
 	Decisions []planning.Decision `json:"decisions"`
+	Tests     []TestFiles         `json:"tests"`
+}
+
+// TestFiles is what a tester has written for one requirement.
+type TestFiles struct {
+	Requirement string   `json:"req"`
+	Files       []string `json:"files"`
+}
+
+// Paths returns the files' paths in their shortest form.
+func (t TestFiles) Paths() (paths []string) {
+	for _, file := range t.Files {
+		paths = append(paths, path.Clean(strings.TrimSpace(file)))
+	}
+	return paths
+}
+
+// isNo reports whether an agent's word says that there is nothing to tell.
+func isNo(word string) bool {
+	return slices.Contains([]string{"false", "null", "no", "none", "0", "", "[]", "{}"}, strings.ToLower(strings.Trim(word, `" `)))
 }
 
 // Affirmed is true for anything but a no, since an agent may say what changed
@@ -33,7 +55,7 @@ type Affirmed bool
 
 // UnmarshalJSON reads any value.
 func (a *Affirmed) UnmarshalJSON(data []byte) error {
-	*a = Affirmed(!slices.Contains([]string{"false", "null", "no", "none", "0", "", "[]", "{}"}, strings.ToLower(strings.Trim(string(data), `" `))))
+	*a = Affirmed(!isNo(string(data)))
 	return nil
 }
 
@@ -58,7 +80,7 @@ func (f Remark) IsCritical() bool { return f.Severity == "critical" }
 
 // Tidy makes the result free of secrets, and its keywords lower case.
 func (r *Result) Tidy(secrets secret.Set) {
-	texts := []*string{&r.Reason, &r.Text, &r.Summary, &r.Question, &r.Diagnosis.Diagnosis, &r.Guidance}
+	texts := []*string{&r.Reason, &r.Text, &r.Summary, &r.Question, &r.Diagnosis.Diagnosis, &r.Guidance, &r.NoTest}
 	words := []*string{&r.Status, &r.Confidence, (*string)(&r.Verdict)}
 	for _, list := range [][]string{r.Proposals, r.Lessons} {
 		for i := range list {
@@ -73,6 +95,9 @@ func (r *Result) Tidy(secrets secret.Set) {
 	}
 	for _, word := range words {
 		*word = strings.ToLower(*word)
+	}
+	if isNo(r.NoTest) || slices.Contains([]string{"n/a", "-", "true", "yes"}, strings.ToLower(r.NoTest)) {
+		r.NoTest = "" // it has to be a reason
 	}
 }
 

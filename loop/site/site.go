@@ -8,7 +8,7 @@ import (
 
 // Site is where one worker's agents and checks run. One goroutine uses it at a time.
 type Site interface {
-	Worktree(name string) Worktree // "agent", "check" or "review"
+	Worktree(name string) Worktree // "agent", "check", "review" or "mutants"
 	RunAgent(ctx context.Context, job Job) (Result, error)
 	Run(ctx context.Context, command Command) (Exit, error)
 	Close()

@@ -1,5 +1,5 @@
 // Package attempt is one try at one task: a fresh agent's work, taken through the
-// guards, the checks and any review to the branch.
+// guards, the checks, its proof and any review to the branch.
 package attempt
 
 import (
@@ -10,7 +10,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
-	"kelix/loop/internal/proof"
+	"kelix/loop/internal/check"
 	"kelix/loop/internal/role"
 	"kelix/loop/internal/train"
 	"kelix/loop/ledger"
@@ -53,10 +53,10 @@ func (s Steps) deliverOnce(ctx context.Context, a *Attempt) error {
 	if err := s.Committer.commit(ctx, a); err != nil {
 		return err
 	}
-	if err := s.Verifier.prove(ctx, a); err != nil {
+	if err := s.Verifier.check(ctx, a); err != nil {
 		return err
 	}
-	if err := s.Verifier.check(ctx, a); err != nil {
+	if err := s.Verifier.prove(ctx, a); err != nil {
 		return err
 	}
 	if err := s.Verifier.review(ctx, a); err != nil {
@@ -91,13 +91,15 @@ type Attempt struct {
 	Branch string
 	Task   *planning.TaskStatus
 	Record ledger.Task
+	Stakes Stakes
 	// CandidateRef keeps the candidate from git gc.
 	CandidateRef string
 	// Reservation is the executor's. An attempt that goes on with a kept candidate has none.
 	Reservation *budget.Reservation
 
 	candidate ledger.Candidate
-	slot      *train.Slot // while it has a place in the merge train
+	checked   []*check.Command // the runs of its last checks
+	slot      *train.Slot      // while it has a place in the merge train
 	// unstacked is the candidate as it joined the train. Stacking can swallow a change
 	// that one ahead makes too, so each stacking starts from this.
 	unstacked  ledger.Changes
@@ -131,13 +133,9 @@ func (a *Attempt) level() planning.Level {
 	return (&project.View{Config: a.View.Config}).Level(a.Task, a.Record)
 }
 
-func (a *Attempt) awaitsProof() bool {
-	return !a.candidate.Proved && proof.IsTestFirst(a.View.Config, a.Task)
-}
-
 func (a *Attempt) awaitsReview() bool {
 	state := a.candidate.Review
-	return a.level() >= planning.L2 && !state.Accepted && !state.Approved && state.Unusable < project.ConsultTries
+	return a.level() >= planning.L2 && !state.Accepted && !state.Approved && state.Refused == "" && state.Unusable < project.ConsultTries
 }
 
 func (a *Attempt) awaitsOwner() bool { return project.AwaitsOwner(a.level(), a.candidate.Review) }

@@ -31,7 +31,7 @@ type Committer struct {
 }
 
 func (c Committer) commit(ctx context.Context, a *Attempt) error {
-	if stamp := expectedReview(a).String(); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
+	if stamp := strings.Join(append([]string{expectedReview(a).String()}, proofTrailers(a)...), "\n"); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
 		c.Shell.Log.Report(event.StepStarted{Step: event.Commit})
 		a.candidate.Commit, a.candidate.Stamp = "", stamp
 		message := c.message(a)
@@ -58,7 +58,14 @@ func (c Committer) message(a *Attempt) string {
 }
 
 func receipts(a *Attempt) []string {
-	return slices.Concat(a.candidate.Trailers, planning.ReviewTrailers(expectedReview(a), a.Task))
+	return slices.Concat(a.candidate.Trailers, planning.ReviewTrailers(expectedReview(a), a.Task), proofTrailers(a))
+}
+
+func proofTrailers(a *Attempt) []string {
+	if a.candidate.Proof == nil {
+		return nil
+	}
+	return a.Task.ProofTrailers(*a.candidate.Proof)
 }
 
 // expectedReview returns what the receipt says if the candidate lands from here.
@@ -101,7 +108,7 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt) (string, error) {
 		return "", fault.New(fault.Setup, "the commit message was refused: "+refused.Reason, messageHint).With(refused.Output)
 	case slices.ContainsFunc(receipts(a), func(trailer string) bool { return !strings.Contains(hooked.Message, trailer) }):
 		return "", fault.New(fault.Setup, "a commit hook removed the receipts from the message", "make it keep the lines that start with Kelix-")
-	case hooked.Tree != a.candidate.Tree && !review.Accepted && !review.Approved && review.Unusable == 0: // what lands is what was reviewed
+	case hooked.Tree != a.candidate.Tree && a.candidate.Proof == nil && !review.Accepted && !review.Approved && review.Unusable == 0: // what lands is what was judged
 		a.candidate.Tree = hooked.Tree
 		return hooked.Message, c.Guard.inspect(a)
 	}

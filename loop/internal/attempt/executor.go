@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"kelix/internal/shortage"
 	"kelix/loop/fault"
@@ -23,6 +25,7 @@ type Executor struct {
 		Tree(commit string) (string, error)
 		Replay(changes ledger.Changes, onto string) (tree string, err error)
 		Diff(treeishes ...string) (string, error)
+		Overlay(treeish, other string, paths []string) (tree string, err error)
 	}
 	Caller   role.Caller
 	Worktree site.Worktree
@@ -59,12 +62,15 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	}
 	e.Checker.Worktree.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := e.Worktree.Snapshot()
+	if files := a.Stakes.Acceptance.Files(); err == nil && len(files) > 0 { // an executor's edits to them do not count
+		tree, err = e.Repo.Overlay(tree, a.View.Tip, slices.Collect(maps.Keys(files)))
+	}
 	if err != nil {
 		return asUnstored(a, answer.Failure, err)
 	}
 	a.candidate = ledger.Candidate{
 		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: cmp.Or(answer.Summary, answer.Text), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
-		Lessons: answer.Lessons[:min(len(answer.Lessons), mostLessons)],
+		Lessons: answer.Lessons[:min(len(answer.Lessons), mostLessons)], NoTest: answer.NoTest,
 	}
 	applyAgentDoubts(a, answer.Result)
 	if err := refuseAnswer(a, answer, start); err != nil {

@@ -16,8 +16,8 @@ func (r Recorder) keep(a *Attempt) (err error) {
 	}
 	// A commit whose receipts run ahead of its review is not one to leave about.
 	commit, review := a.candidate.Commit, a.candidate.Review
-	isReviewed := a.level() < planning.L2 || review.Approved || review.Accepted && a.level() == planning.L2
-	if commit == "" || a.candidate.Passed == "" || !isReviewed {
+	isReviewed := a.level() < planning.L2 || review.Approved || review.Accepted && !a.awaitsOwner()
+	if commit == "" || a.candidate.Passed == "" || !isReviewed || a.awaitsProof() {
 		if commit, err = r.draft(a, "not yet landed", a.candidate.Summary); err != nil {
 			return err
 		}

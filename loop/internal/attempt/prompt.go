@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"kelix/loop/branch"
@@ -39,12 +40,27 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 	input := prompt.Input{
 		Checks: v.Checks(a.Task), Protected: planning.List(v.Config.Verify.Protect), Allowed: strings.Join(a.Task.Allow, ", "),
 		State: state, Context: v.Context, Task: a.Task.Task, Requirements: role.RequirementsOf(a.Task),
-		TestFirst: proof.IsTestFirst(v.Config, a.Task), Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
+		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
+		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
 	}
 	if a.Record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed}
 	}
 	return v.Render(prompt.Executor, input)
+}
+
+// acceptanceFor returns the tests of the requirements that the task cites.
+func acceptanceFor(a *Attempt) (tests []prompt.AcceptanceTest) {
+	for _, requirement := range a.Task.Requirements {
+		files := a.Stakes.Acceptance[requirement.ID]
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			stored := planning.Path(planning.AcceptanceTest{Path: path}.StoredAt(planning.Phase{ID: requirement.PhaseID()}))
+			if test := (prompt.AcceptanceTest{Document: prompt.Quoted(path, files[path]), StoredAt: stored}); !slices.Contains(tests, test) {
+				tests = append(tests, test)
+			}
+		}
+	}
+	return tests
 }
 
 // lessonsFor returns those that bear most on a task, within a budget that does

@@ -25,30 +25,25 @@ type Verifier struct {
 	Recorder Recorder
 }
 
-func (v Verifier) prove(ctx context.Context, a *Attempt) error {
-	if !a.awaitsProof() {
-		return nil
-	}
-	err := v.Prover.Prove(ctx, a.View.Config, a.Task, a.candidate.Changes)
-	a.candidate.Proved = err == nil
-	return err
-}
-
 // check does not run again after a move of the tip that touches only the plan.
 func (v Verifier) check(ctx context.Context, a *Attempt) error {
-	settings, commands := a.View.Config, a.View.Checks(a.Task)
+	settings, commands := a.checkSettings(), a.View.Checks(a.Task)
 	key, err := v.Checker.Key(settings, a.candidate.Tree, commands)
-	if err != nil || key == a.candidate.Passed {
+	if err != nil || key == a.candidate.Passed && !a.awaitsProof() {
 		return err
 	}
-	result, err := v.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
-	switch {
+	run := v.Checker.Run
+	if a.View.Config.Proof.IsOn() {
+		run = v.Checker.RunTwice // a flaky old test is not the work's fault
+	}
+	result, err := run(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
+	switch a.checked = result.Ran; {
 	case err != nil:
 		return err
 	case result.Failed != nil:
 		return v.Checker.Blame(ctx, settings, result.Failed, a.candidate.Base)
 	}
-	if a.candidate.Passed = key; a.level() >= planning.L2 {
+	if a.candidate.Passed = key; a.level() >= planning.L2 || a.awaitsProof() { // which may raise its level
 		a.candidate.Review.Checked = result.Printed
 	}
 	return nil
@@ -87,12 +82,16 @@ func (v Verifier) askReviewer(ctx context.Context, a *Attempt) error {
 			},
 		},
 		Tasks: []*planning.TaskStatus{a.Task}, Work: []ledger.Changes{a.candidate.Changes},
-		Input: prompt.Review{Checked: state.Checked, Raised: a.Record.Raised, Summary: a.candidate.Summary, Earlier: earlier},
+		Input: prompt.Review{Checked: state.Checked, Raised: a.Record.Raised, Summary: a.candidate.Summary, Earlier: earlier, ChangedTests: state.ChangedTests, Proof: a.candidate.Proof},
 	})
 	if err != nil {
 		return err
 	}
-	if state.Accepted = verdict.Accepted; state.Accepted {
+	if state.Accepted = verdict.Accepted; !state.Accepted && state.ChangesProof != "" {
+		const longestFindings = 600
+		state.Refused = planning.OneLine(verdict.Text(), longestFindings)
+	}
+	if state.Accepted || state.Refused != "" {
 		return v.Recorder.keep(a)
 	}
 	a.Record.Upheaval, a.isClaimed = cmp.Or(verdict.RecheckReason(), a.Record.Upheaval), false

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"kelix/internal/testresult"
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/ledger"
@@ -29,40 +30,69 @@ type Checker struct {
 	Jobs chan struct{}
 }
 
-// Run runs the set-up, if it is due, and then the commands.
+// Run runs the set-up, if it is due, and then the commands. With proof on, it learns and remembers each test's result.
 func (c Checker) Run(ctx context.Context, settings config.Config, subject, commit string, commands []string) (result Result, err error) {
 	const longestOutput = 2000
-	tree, err := c.Repo.Tree(commit)
-	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+	release, err := c.takeJob(ctx)
+	if err != nil {
 		return result, err
 	}
-	select {
-	case c.Jobs <- struct{}{}:
-		defer func() { <-c.Jobs }()
-	case <-ctx.Done():
-		return result, context.Cause(ctx)
-	}
-	result.Failed, err = c.Shell.Prepare(ctx, c.Worktree, settings, subject, ledger.Changes{Base: commit, Tree: tree})
+	defer release()
+	var tree string
+	tree, result.Failed, err = c.prepare(ctx, settings, subject, commit)
+	request := &testresult.Request{SelectionOnly: !settings.Proof.IsOn(), JUnit: settings.Proof.Results}
 	for i := 0; i < len(commands) && err == nil && result.Failed == nil; i++ {
 		if i > 0 { // an earlier check may have formatted or generated tracked files
 			if err := c.Worktree.Restore(); err != nil {
 				return result, err
 			}
 		}
-		ran, err := c.Shell.run(ctx, c.Worktree.Dir(), settings, subject, event.Check, commands[i])
+		ran, err := c.Shell.run(ctx, c.Worktree.Dir(), settings, subject, event.Check, commands[i], request)
 		if err != nil {
 			return result, err
 		}
-		result.Tests = append(result.Tests, Test{Name: ran.Text, Passed: ran.Exit.OK(), Output: ran.Output})
+		result.Ran = append(result.Ran, ran)
 		result.Printed += c.Shell.Log.Secrets.Scrub(fmt.Sprintf("$ %s\n%s\n", ran.Text, prompt.Excerpt(ran.Output, longestOutput)))
-		if !ran.Exit.OK() {
-			result.Failed = ran
+		if !ran.Passed() {
+			result.Failed = ran // a check may stop at its first failure, so the results are not whole
+		} else if settings.Proof.IsOn() {
+			err = c.Remember(settings, tree, ran)
 		}
-		if err := c.watchFlaky(settings, tree, ran); err != nil {
+		if err := cmp.Or(err, c.watchFlaky(settings, tree, ran)); err != nil {
 			return result, err
 		}
 	}
 	return result, err
+}
+
+// RunTwice is Run, with a second chance if a check fails. Its result then has the runs of both.
+func (c Checker) RunTwice(ctx context.Context, settings config.Config, subject, commit string, commands []string) (Result, error) {
+	first, err := c.Run(ctx, settings, subject, commit, commands)
+	if failed := first.Failed; err != nil || failed == nil || !failed.mayBeChance() {
+		return first, err
+	}
+	second, err := c.Run(ctx, settings, subject, commit, commands[len(first.Ran)-1:])
+	second.Ran, second.Printed = append(first.Ran, second.Ran...), first.Printed+second.Printed
+	return second, err
+}
+
+func (c Checker) takeJob(ctx context.Context) (release func(), err error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	select {
+	case c.Jobs <- struct{}{}:
+		return func() { <-c.Jobs }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (c Checker) prepare(ctx context.Context, settings config.Config, subject, commit string) (tree string, failed *Command, err error) {
+	if tree, err = c.Repo.Tree(commit); err == nil {
+		failed, err = c.Shell.Prepare(ctx, c.Worktree, settings, subject, ledger.Changes{Base: commit, Tree: tree})
+	}
+	return tree, failed, err
 }
 
 // Key identifies all that a result depends on: the code, the commands, and how the worktree is prepared.

@@ -19,7 +19,7 @@ type Ledger interface {
 // the code that it now passes.
 func (c Checker) watchFlaky(settings config.Config, tree string, ran *Command) error {
 	const remembered = 40
-	isRed := !ran.Exit.OK()
+	isRed := !ran.Passed()
 	known, err := c.Ledger.Read()
 	if err != nil || ran.Exit.CannotRun() || !isRed && len(known.Red) == 0 {
 		return err

@@ -4,6 +4,7 @@ package check
 import (
 	"slices"
 
+	"kelix/internal/testresult"
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
@@ -14,17 +15,9 @@ import (
 
 // Result is what came of checking one tree. The commands run up to the first that fails.
 type Result struct {
-	Tests   []Test
+	Ran     []*Command
 	Printed string   // the commands with the gist of their output, for a reviewer
 	Failed  *Command // nil if all passed
-}
-
-// Test is the result of one test. Where a check's tests cannot be told apart, the whole
-// command stands for one.
-type Test struct {
-	Name   string
-	Passed bool
-	Output string
 }
 
 // Command is one run of a check or of a set-up command.
@@ -35,6 +28,17 @@ type Command struct {
 	Reason     string // why it failed
 	Output     string
 	Transcript string
+}
+
+// Passed reports whether it exited with 0, and ran a test if it asks for some by name.
+func (c *Command) Passed() bool { return c.Exit.OK() && !c.Report().SelectsNone }
+
+// Report returns the results of its tests, as far as their runners told them.
+func (c *Command) Report() testresult.Report {
+	if c.Exit.Tests == nil {
+		return testresult.Report{}
+	}
+	return *c.Exit.Tests
 }
 
 // Failure returns the command's failure as the work's.
@@ -53,6 +57,11 @@ func (c *Command) Fault() error {
 
 // IsSetup reports whether the command is one of the set-up's. It is false for nil.
 func (c *Command) IsSetup() bool { return c != nil && c.Step == event.Setup }
+
+// mayBeChance reports whether a failed check could pass if it ran again.
+func (c *Command) mayBeChance() bool {
+	return !c.IsSetup() && !c.Exit.OK() && !c.Exit.CannotRun() && c.Exit.Expired == 0 && len(c.Report().Unloaded) == 0
+}
 
 // isOfSetup reports whether a failure, if it were the tip's, would be a fault
 // of the set-up. A task's or requirement's own check may name a script that is

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"kelix/internal/testresult"
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/internal/runlog"
@@ -35,7 +36,7 @@ func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Con
 	state := site.WorktreeState{Branch: s.Branch, Head: at.Base, Tree: at.Tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
 	err = worktree.Prepare(state, func() error {
 		for _, text := range c.Verify.Setup {
-			if ran, err := s.run(ctx, worktree.Dir(), c, subject, event.Setup, text); err != nil {
+			if ran, err := s.run(ctx, worktree.Dir(), c, subject, event.Setup, text, nil); err != nil {
 				return err
 			} else if !ran.Exit.OK() {
 				failed = ran
@@ -50,19 +51,23 @@ func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Con
 	return nil, err
 }
 
-func (s Shell) run(ctx context.Context, dir string, c config.Config, subject string, step event.Step, text string) (ran *Command, err error) {
+func (s Shell) run(ctx context.Context, dir string, c config.Config, subject string, step event.Step, text string, tests *testresult.Request) (ran *Command, err error) {
 	ran = &Command{Step: step, Text: text}
 	transcript := s.Log.StartStep(subject, step, text)
 	ran.Exit, err = s.Site.Run(ctx, site.Command{
-		Step: step, Args: []string{"/bin/sh", "-c", text}, Dir: dir, Output: transcript, Timeout: c.Verify.Timeout,
+		Step: step, Args: []string{"/bin/sh", "-c", text}, Dir: dir, Output: transcript, Timeout: c.Verify.Timeout, Tests: tests,
 		Env: []string{site.WorkerVariable + "=" + strconv.Itoa(s.Worker)},
 	})
 	if ran.Output, ran.Transcript = transcript.Finish(); err != nil {
 		return nil, err
 	}
+	ran.Exit.Tests.Rewrite(s.Log.Secrets.Scrub)
 	shown := s.Log.Line(text, longestCommand)
-	s.Log.Report(event.CommandEnded{Subject: subject, Step: step, Command: shown, Passed: ran.Exit.OK(), Transcript: ran.Transcript})
+	s.Log.Report(event.CommandEnded{Subject: subject, Step: step, Command: shown, Passed: ran.Passed(), Transcript: ran.Transcript})
 	if ran.Exit.OK() {
+		if !ran.Passed() {
+			ran.Reason = fmt.Sprintf("the %s `%s` selects tests by name, but found none or skipped them all", step, shown)
+		}
 		return ran, nil
 	}
 	ran.Reason = fmt.Sprintf("the %s `%s` %s", step, shown, ran.Exit)

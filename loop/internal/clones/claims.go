@@ -72,7 +72,7 @@ func DueOtherWork(v *project.View) (due []OtherWork) {
 	if v.Batch(nil).IsDue() {
 		due = append(due, OtherWork{remote.Review, "the review of landed work"})
 	}
-	if v.IsPlannersTurn() {
+	if v.IsPlannersTurn() || v.IsTestersTurn() {
 		due = append(due, OtherWork{remote.Planning, "the planning of phase " + v.Plan.ActiveID()})
 	}
 	return due

@@ -58,7 +58,7 @@ func attestationOf(v *project.View, references []string) (attestation, error) {
 				return c, fault.New(fault.Setup, requirement.ID+" has no task, and a receipt alone does not cover it",
 					fmt.Sprintf(`add a task with "| req: %s", then verify that task`, requirement.ID))
 			}
-			if requirement.State != planning.RequirementVerified && !slices.Contains(c.requirements, requirement) {
+			if isDue := requirement.State != planning.RequirementVerified || v.Config.Proof.IsOn() && requirement.LacksProof(); isDue && !slices.Contains(c.requirements, requirement) {
 				c.requirements = append(c.requirements, requirement)
 			}
 			continue

@@ -31,8 +31,10 @@ func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work led
 	if build := risk.BuildFiles(commands, paths); len(build) > 0 {
 		reasons = append(reasons, "it changes what a check goes through: "+planning.List(build))
 	}
-	// An owner who allows a test file's removal has judged that already.
-	changes = slices.DeleteFunc(slices.Clone(changes), func(change guard.Change) bool { return change.Deleted && guard.Matches(task.Allow, change.Path) })
+	// An owner who allows a test file's removal has judged that already, and under proof, any change to its tests.
+	changes = slices.DeleteFunc(slices.Clone(changes), func(change guard.Change) bool {
+		return (change.Deleted || c.Proof.IsRequired()) && guard.Matches(task.Allow, change.Path)
+	})
 	if slices.ContainsFunc(changes, func(change guard.Change) bool { return !change.Added }) {
 		for _, finding := range risk.WeakenedTests(changedFiles(repo, c, work, changes)) {
 			reasons = append(reasons, "it "+finding)

@@ -56,6 +56,15 @@ func (r Reply) Plan() (branch.Files, error) {
 	return files, err
 }
 
+// Snapshot returns the tree of all that the agent has left.
+func (r Reply) Snapshot() (string, error) {
+	tree, err := r.worktree.Snapshot()
+	if err != nil && !outcome.IsSiteLost(err) && shortage.Of(err) == nil { // as in Plan
+		return "", &outcome.Failure{Reason: "git cannot take in what the agent left: " + err.Error()}
+	}
+	return tree, err
+}
+
 // Asker has requests answered in one worktree.
 type Asker struct {
 	Caller   Caller

@@ -1,0 +1,64 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"kelix/internal/testresult"
+	"kelix/loop/config"
+	"kelix/loop/event"
+)
+
+// Trial is a run of checks for the sake of their results. It may well be meant to fail.
+type Trial struct {
+	Subject string
+	About   string // as in "the old code with the new tests"
+	Commit  string
+	Runs    []Run
+	// Limit is for all of the runs together; 0 leaves each the limit of a check.
+	Limit time.Duration
+}
+
+// Run is one command of a trial, which may need only some of its tests.
+type Run struct {
+	Command   string
+	Only      []testresult.Test
+	OnlyFiles []string
+}
+
+// Try returns a result for each run, and how long they took with the changing of files.
+// If the set-up fails, every run has that as its result.
+func (c Checker) Try(ctx context.Context, settings config.Config, trial Trial) (results []*Command, took time.Duration, err error) {
+	release, err := c.takeJob(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer release()
+	started, report := time.Now(), c.Shell.Log.Report
+	report(event.StepStarted{Step: event.Proof, Command: trial.About})
+	c.Shell.Log.Report = func(e event.Event) { // a failure here is no news
+		if step, ok := e.(event.StepStarted); ok && step.Step == event.Setup {
+			report(e)
+		}
+	}
+	_, failed, err := c.prepare(ctx, settings, trial.Subject, trial.Commit)
+	for i, run := range trial.Runs {
+		if i > 0 && err == nil && failed == nil {
+			err = c.Worktree.Restore()
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		ran, limited := failed, settings
+		if trial.Limit > 0 {
+			limited.Verify.Timeout = max(time.Millisecond, min(settings.Verify.Timeout, trial.Limit-time.Since(started)))
+		}
+		if ran == nil {
+			request := &testresult.Request{JUnit: settings.Proof.Results, Trial: true, Only: run.Only, OnlyFiles: run.OnlyFiles}
+			ran, err = c.Shell.run(ctx, c.Worktree.Dir(), limited, trial.Subject, event.Check, run.Command, request)
+		}
+		results = append(results, ran)
+	}
+	return results, time.Since(started), cmp.Or(err, context.Cause(ctx))
+}

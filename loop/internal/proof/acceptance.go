@@ -1,0 +1,67 @@
+package proof
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"kelix/internal/testresult"
+	"kelix/loop/config"
+	"kelix/loop/internal/check"
+	"kelix/planning"
+)
+
+// FailingFiles returns those of some new test files that fail on a commit, with any fixtures among them.
+func (p Prover) FailingFiles(ctx context.Context, settings config.Config, subject, commit string, files map[string]string) ([]string, error) {
+	paths := slices.Sorted(maps.Keys(files))
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	tree, err := WithFiles(p.Repo, commit, files)
+	if err != nil {
+		return nil, err
+	}
+	t := trials{Prover: p, ctx: ctx, settings: settings, subject: subject, parent: commit}
+	ran, err := t.run("the acceptance tests, before their work", tree, wholeRuns(settings.Verify.Commands, paths))
+	if err != nil {
+		return nil, err
+	}
+	holdsTests, fails := map[string]bool{}, map[string]bool{}
+	for _, test := range ran.tests {
+		holdsTests[test.File], fails[test.File] = true, fails[test.File] || test.Outcome.IsFailure()
+	}
+	left := where(paths, func(path string) bool { return !holdsTests[path] || fails[path] })
+	isExplained := slices.ContainsFunc(paths, func(path string) bool { return fails[path] })
+	for _, run := range ran.ran {
+		// Its failure may be that of files whose tests are not known by name, or that do not load.
+		isExplained = isExplained || !run.Exit.OK() && (len(run.Report().Unloaded) > 0 || fails[""] || !slices.ContainsFunc(ran.tests, ran.fails))
+	}
+	if !isExplained {
+		return nil, nil
+	}
+	return left, nil
+}
+
+// NotRun says which acceptance tests did not run in checks that passed, or is "". They must pass as they were written.
+func NotRun(ran []*check.Command, files map[string]string) string {
+	found := resultsOf(commandsOf(ran), ran)
+	own := where(found.tests, func(t test) bool { _, has := files[t.File]; return has })
+	if skipped := where(own, func(t test) bool { return t.Outcome == testresult.Skipped }); len(skipped) > 0 {
+		return "the checks skip " + planning.List(shownNames(skipped))
+	}
+	knowsFiles := len(found.tests) > 0 && !slices.ContainsFunc(found.tests, func(t test) bool { return t.File == "" })
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		written := titlesIn(path, files[path])
+		inFile := where(own, func(t test) bool { return t.File == path })
+		titles := map[string]bool{}
+		for _, t := range inFile {
+			titles[t.shownName()] = true
+		}
+		if knowsFiles && len(titles) < len(written) {
+			return "the checks do not run " + planning.List(where(written, func(title string) bool {
+				return !slices.ContainsFunc(inFile, func(t test) bool { return t.Title == title })
+			})) + " of " + path
+		}
+	}
+	return ""
+}

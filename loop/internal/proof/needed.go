@@ -1,0 +1,217 @@
+package proof
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"kelix/internal/testresult"
+	"kelix/loop/internal/check"
+	"kelix/markdown/lazy"
+	"kelix/planning"
+)
+
+// suite is some commands, and the two trees between which their tests may tell.
+type suite struct {
+	commands      []string
+	before, after string
+	// ran has the results on after, if they are known already.
+	ran []*check.Command
+	// files are the only ones whose tests count, if there are any.
+	files map[string]string
+	// isOwners is set for tests that no executor chose.
+	isOwners bool
+}
+
+// stage says how near a suite came to a proof.
+type stage int
+
+const (
+	noTests        stage = iota
+	passWithout          // its tests pass on the old code too
+	flaky                // those that fail there do so by chance
+	needed               // some need the change, if only to load
+	noMutantJudged       // and there was no time for a mutant
+	proved
+)
+
+// answer is what one suite shows.
+type answer struct {
+	stage stage
+	// tests are those that the stage is about, with their outcomes on the old code.
+	tests   []test
+	mutants planning.Mutants
+	crashes int // the mutants that were caught, but by no assertion
+}
+
+// isDecisive reports whether a test's failure on the old code is about behaviour.
+func isDecisive(t test) bool { return t.Outcome != testresult.Missing }
+
+// suites returns those that may show the change, the cheapest first.
+func (e *examination) suites() (suites []suite, err error) {
+	before, err := e.files.oldCodeWithNewTests(e.Repo)
+	if err != nil {
+		return nil, err
+	}
+	var checks, verify []*check.Command
+	for _, ran := range e.Ran {
+		if slices.Contains(e.Verify, ran.Text) {
+			verify = append(verify, ran)
+		} else {
+			checks = append(checks, ran)
+		}
+	}
+	if len(checks) > 0 && (e.OwnTestsOnly || !e.files.isDocsOnly()) && !e.files.isCommentsOnly() {
+		suites = append(suites, suite{commands: e.settings.Verify.Commands, before: before, after: e.Work.Tree, ran: checks})
+	}
+	if len(verify) > 0 {
+		suites = append(suites, suite{commands: e.Verify, before: before, after: e.Work.Tree, ran: verify, isOwners: true})
+	}
+	for _, requirement := range e.Requirements {
+		if len(requirement.Acceptance) > 0 {
+			s := suite{commands: e.settings.Verify.Commands, files: requirement.Acceptance, isOwners: true}
+			if s.before, err = WithFiles(e.Repo, before, s.files); err == nil {
+				s.after, err = WithFiles(e.Repo, e.Work.Tree, s.files)
+			}
+			if suites = append(suites, s); err != nil {
+				return nil, err
+			}
+		}
+		if len(requirement.Verify) > 0 {
+			suites = append(suites, suite{commands: requirement.Verify, before: before, after: e.Work.Tree, isOwners: true})
+		}
+	}
+	return suites, nil
+}
+
+// findNeeding asks the first question: which of a suite's tests pass with the change, and fail without it?
+func (e *examination) findNeeding(s suite) (found answer, err error) {
+	now := resultsOf(commandsOf(s.ran), s.ran)
+	if s.ran == nil {
+		if now, err = e.run("the requirement's tests", s.after, wholeRuns(s.commands, slices.Sorted(maps.Keys(s.files)))); err != nil {
+			return found, err
+		}
+	}
+	rounds, err := e.rounds(s, now)
+	if err != nil {
+		return found, err
+	}
+	for i, tests := range rounds {
+		if i == 0 && len(tests) > 0 {
+			found = answer{stage: passWithout, tests: tests}
+		}
+		failed, err := e.failuresOnOldCode(s, tests)
+		if err != nil {
+			return found, err
+		}
+		if len(failed) > 0 {
+			return e.confirm(s, failed)
+		}
+	}
+	return found, nil
+}
+
+// rounds returns the tests to try on the old code. A later round is needed only if those before it all pass.
+func (e *examination) rounds(s suite, now results) ([][]test, error) {
+	passed := now.passed()
+	if s.files != nil {
+		passed = where(passed, func(t test) bool { _, has := s.files[t.File]; return has })
+	}
+	var commands []test
+	for _, command := range s.commands {
+		// A command that ran twice has failed once.
+		if ran := now.ran[command]; ran != nil && ran.Passed() && len(where(s.ran, func(r *check.Command) bool { return r.Text == command })) < 2 {
+			commands = append(commands, wholeCommand(command))
+		}
+	}
+	if s.isOwners && !e.OwnTestsOnly {
+		return [][]test{passed, commands}, nil
+	}
+	tip, err := e.onCommit(e.Work.Base, s.commands)
+	written := where(passed, func(t test) bool { return e.isWritten(t, tip) })
+	// A changed table, helper or fixture may be what makes an old test fail.
+	editsTests := slices.ContainsFunc(e.files.tests, func(f file) bool { return !e.files.edits.Extended[f.Path] })
+	isAffected := func(t test) bool { return editsTests && tip.passes(t) && !e.isWritten(t, tip) }
+	switch {
+	case e.OwnTestsOnly:
+		return [][]test{written, where(passed, func(t test) bool { return e.own.Base == e.files.Base && isAffected(t) }), commands}, err
+	case len(e.files.tests) == 0: // the tip's results tell which could fail
+		return [][]test{written, where(passed, tip.fails), where(commands, tip.fails)}, err
+	}
+	return [][]test{written, where(passed, tip.fails), where(passed, isAffected), commands}, err
+}
+
+// isWritten reports whether the change adds a test, or edits its text.
+func (e *examination) isWritten(t test, tip results) bool {
+	_, wasThere := tip.byName[t.Name]
+	isInChangedFile := t.File == "" && e.own.writesTests() || e.own.changesTestFile(t.File)
+	return isInChangedFile && (!wasThere || e.own.edits.Written[t.Title])
+}
+
+func (e *examination) failuresOnOldCode(s suite, tests []test) ([]test, error) {
+	old, err := e.run("the old code with the new tests", s.before, runsFor(tests))
+	if err != nil {
+		return nil, err
+	}
+	var failed []test
+	for _, t := range old.failures(tests) {
+		if t.isWholeCommand() {
+			if isOwn, err := e.isCommandsOwnFailure(s, t, old); err != nil {
+				return nil, err
+			} else if !isOwn {
+				continue
+			}
+		}
+		if t.Outcome == testresult.Failed && e.asksForNewName(s, t) {
+			t.Outcome = testresult.Missing
+		}
+		failed = append(failed, t)
+	}
+	return failed, nil
+}
+
+// isCommandsOwnFailure reports whether a command's failure on the old code counts. It does not if a named
+// test explains it, since those have had their turn, nor if it is owed to no test that should count.
+func (e *examination) isCommandsOwnFailure(s suite, t test, old results) (bool, error) {
+	if slices.ContainsFunc(old.ran[t.command].Report().Tests, func(named testresult.Test) bool { return named.Outcome.IsFailure() }) {
+		return false, nil
+	}
+	if !e.OwnTestsOnly && s.files == nil {
+		return true, nil
+	}
+	without, err := e.onCommit(e.files.Base, []string{t.command})
+	return err == nil && (without.passes(t) || withoutFigures(without.of(t).Output) != withoutFigures(t.Output)), err
+}
+
+// withoutFigures drops what differs between any two runs, such as their times.
+func withoutFigures(output string) string {
+	return strings.Join(where(strings.Fields(output), func(word string) bool { return word != "(cached)" && !strings.ContainsFunc(word, unicode.IsDigit) }), " ")
+}
+
+var asksForName = lazy.Regexp(`\b(?:hasattr|typeof|callable)\b`)
+
+// asksForNewName reports whether a failed assertion may be no more than a check that a name exists.
+func (e *examination) asksForNewName(s suite, t test) bool {
+	text := e.files.newTestLines(t.File)
+	for path, acceptance := range s.files {
+		if t.File == "" || t.File == path {
+			text += acceptance
+		}
+	}
+	if t.isWholeCommand() {
+		text += "\n" + t.command
+	}
+	return e.files.mentionsNewName(text) || t.isWholeCommand() && asksForName().MatchString(t.command)
+}
+
+// confirm has the tests that seem to need the change fail a second time.
+func (e *examination) confirm(s suite, failed []test) (answer, error) {
+	decisive := where(failed, isDecisive)
+	again, err := e.run("the old code, once more", s.before, runsFor(decisive))
+	steady := where(failed, func(t test) bool { return !isDecisive(t) || again.fails(t) })
+	if len(steady) == 0 {
+		return answer{stage: flaky, tests: failed}, err
+	}
+	return answer{stage: needed, tests: steady}, err
+}
