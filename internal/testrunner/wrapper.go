@@ -1,22 +1,30 @@
 package testrunner
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"kelix/internal/testresult"
 )
 
 // wrapperFolder is in the support folder. It has a link to kelix under the name of each wrapped program.
 const wrapperFolder = "kelix-wrappers"
+
+// lastCallVariable tells which program a wrapper started, and for which call. A version manager's
+// shim may hand that call to the first other program on PATH, which is the wrapper again.
+const lastCallVariable = "KELIX_WRAPPED_CALL"
 
 // wrappers gives, for a program's name, what kelix does when it is started under that
 // name. A wrapper returns the exit status, unless it ends in call.passOn.
@@ -40,18 +48,24 @@ func RunWrapper() {
 	folders := filepath.SplitList(os.Getenv("PATH"))
 	isOurs := func(dir string) bool { return filepath.Base(dir) == wrapperFolder }
 	c := call{session: &session{Root: os.Getenv(rootVariable), Results: os.Getenv(resultsVariable)}, args: os.Args[1:]}
+	var programs []string
 	for _, dir := range folders {
+		file, _ := filepath.Abs(filepath.Join(dir, name)) // without a current folder it is not found
 		if isOurs(dir) {
 			c.Support = cmp.Or(c.Support, filepath.Dir(dir))
-		} else if path, err := exec.LookPath(filepath.Join(cmp.Or(dir, "."), name)); err == nil && c.program == "" {
-			c.program = path
+		} else if _, err := exec.LookPath(file); err == nil && !slices.Contains(programs, file) {
+			programs = append(programs, file)
 		}
 	}
-	switch {
-	case c.program == "":
+	lastProgram, isHandedBack := strings.CutPrefix(os.Getenv(lastCallVariable), callID(name, c.args))
+	if isHandedBack {
+		programs = programs[slices.Index(programs, lastProgram)+1:]
+	}
+	if len(programs) == 0 {
 		fmt.Fprintln(os.Stderr, name+": not found")
 		os.Exit(127)
-	case c.Results == "" || c.Support == "":
+	}
+	if c.program = programs[0]; c.Results == "" || c.Support == "" || isHandedBack {
 		os.Exit(c.passOn())
 	}
 	c.Request = testresult.Request{SelectionOnly: os.Getenv(selectionOnlyVariable) == "true"}
@@ -61,9 +75,33 @@ func RunWrapper() {
 	os.Exit(wrapper(c))
 }
 
+func callID(name string, args []string) string {
+	dir, _ := syscall.Getwd() // the rest tells calls apart well enough
+	return fmt.Sprintf("%.8x ", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dir, name, args)))
+}
+
+// environmentFor returns the environment for a call of the real program.
+func (c call) environmentFor(args []string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, lastCallVariable+"=") })
+	return append(env, lastCallVariable+"="+callID(filepath.Base(c.program), args)+c.program)
+}
+
+func withoutSession(env []string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "KELIX_TEST_") })
+}
+
 // passOn becomes the real program, which may itself start a runner. It returns only if that fails.
-func (c call) passOn() int {
-	return cannotRun(syscall.Exec(c.program, append([]string{c.program}, c.args...), os.Environ()))
+func (c call) passOn() int { return c.become(c.environmentFor(c.args)) }
+
+// stepAside is passOn for a call that runs tests, whose own runners must not report.
+func (c call) stepAside() int { return c.become(withoutSession(c.environmentFor(c.args))) }
+
+func (c call) become(env []string) int {
+	err := syscall.Exec(c.program, append([]string{c.program}, c.args...), env)
+	if errors.Is(err, syscall.ENOEXEC) { // a shell runs a script that has no #! line
+		err = syscall.Exec("/bin/sh", append([]string{"sh", c.program}, c.args...), env)
+	}
+	return cannotRun(err)
 }
 
 // command returns the real program as a child, with kelix's own streams, and with
@@ -71,8 +109,63 @@ func (c call) passOn() int {
 func (c call) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(c.program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "KELIX_TEST_") })
+	cmd.Env = withoutSession(c.environmentFor(args))
 	return cmd
+}
+
+// query returns what the real program prints for a question of kelix's own.
+func (c call) query(args ...string) ([]byte, error) {
+	cmd := c.command(args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, nil, nil
+	return cmd.Output()
+}
+
+// runChild returns the child's exit status. The child gets the signals that were meant for it.
+func (c call) runChild(cmd *exec.Cmd) int {
+	signals := make(chan os.Signal, 1)
+	defer close(signals)
+	defer signal.Stop(signals)
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	cmd.WaitDelay = time.Second // a process that a test left behind may keep the output open
+	if err := cmd.Start(); err != nil {
+		return c.stepAside()
+	}
+	go func() {
+		for s := range signals {
+			_ = cmd.Process.Signal(s) // it may have ended
+		}
+	}()
+	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+		return statusOf(err)
+	}
+	return 0
+}
+
+// lineWriter hands each line that is written to it, with its line break, to a function.
+type lineWriter struct {
+	take func(line string)
+	rest []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		if w.rest = append(w.rest, line...); bytes.HasSuffix(line, []byte("\n")) {
+			w.flush()
+		}
+	}
+	return len(data), nil
+}
+
+// flush hands over a last line that has no line break.
+func (w *lineWriter) flush() {
+	if len(w.rest) > 0 {
+		w.take(string(w.rest))
+		w.rest = w.rest[:0]
+	}
 }
 
 // createResult makes a new file in the folder of results. The pattern's * stands for what makes its name unique.
