@@ -13,7 +13,7 @@ import (
 
 // createLog makes a file for what one call of a runner prints, so that a call that is
 // killed leaves its results so far. The first line is JSON that describes the call.
-func createLog[Header goCall](c call, pattern string, header Header) (*os.File, error) {
+func createLog[Header goCall | cargoCall](c call, pattern string, header Header) (*os.File, error) {
 	file, err := c.createResult(pattern)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ type logReader interface {
 }
 
 // readLogs joins the reports of all calls. A test that had one outcome several times is in it once.
-func readLogs[Header goCall](s *session, pattern string, newReader func(Header) logReader) (report testresult.Report) {
+func readLogs[Header goCall | cargoCall](s *session, pattern string, newReader func(Header) logReader) (report testresult.Report) {
 	for _, name := range s.resultFiles(pattern) {
 		file, err := os.Open(name)
 		if err != nil {
