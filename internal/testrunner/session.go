@@ -32,6 +32,7 @@ const (
 // session is one run of a command, as the runners see it.
 type session struct {
 	Root    string // the command's folder
+	Args    []string
 	Results string
 	Request testresult.Request
 	// Support is the folder with the wrappers and the files of all runners. It is known once the session is open.

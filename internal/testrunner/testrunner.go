@@ -44,6 +44,7 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 		return in.Run(ctx, command)
 	}
 	s := newSession(command.Dir, *command.Tests)
+	s.Args = command.Args
 	for _, r := range runners {
 		r.attach(s)
 	}
