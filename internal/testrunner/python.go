@@ -1,0 +1,134 @@
+package testrunner
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kelix/internal/testresult"
+	"kelix/loop/shell"
+	"kelix/markdown/lazy"
+)
+
+// Python's runners are reached through a sitecustomize module on PYTHONPATH. Where a
+// command loses that variable, they report nothing and run as they would without kelix.
+const (
+	pythonFolder = "python"
+	pythonPath   = "PYTHONPATH"
+)
+
+var (
+	//go:embed python/*.py
+	pythonFiles embed.FS
+
+	// A wrapper puts the folder back for a command such as "PYTHONPATH=src pytest".
+	pythonPrograms  = []string{"python", "python3", "pytest", "coverage"}
+	pythonLaunchers = []string{"uv", "poetry"}
+
+	readsPythonPath = lazy.Regexp(`\$[({]?PYTHONPATH|PYTHONPATH\s*[?+]=|def PYTHONPATH`)
+)
+
+func init() {
+	for _, program := range slices.Concat(pythonPrograms, pythonLaunchers) {
+		wrappers[program] = func(c call) int {
+			// A launcher may take an unset variable from a file.
+			if os.Getenv(pythonPath) != "" || slices.Contains(pythonPrograms, program) {
+				_ = os.Setenv(pythonPath, withPythonFolder(c.Support, os.Getenv(pythonPath))) // without it nothing is reported
+			}
+			return c.passOn()
+		}
+	}
+}
+
+func withPythonFolder(support, list string) string {
+	ours := filepath.Join(support, pythonFolder)
+	others := slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool { return dir == ours })
+	return strings.Join(append([]string{ours}, others...), string(filepath.ListSeparator))
+}
+
+// attachPython serves both of Python's runners.
+func attachPython(s *session) {
+	if s.files[path.Join(pythonFolder, "sitecustomize.py")] != "" {
+		return
+	}
+	entries, _ := pythonFiles.ReadDir(pythonFolder) // it is embedded
+	for _, entry := range entries {
+		name := path.Join(pythonFolder, entry.Name())
+		s.addFile(name, textOf(pythonFiles, name))
+	}
+	s.wrap(slices.Concat(pythonPrograms, pythonLaunchers)...)
+	if os.Getenv(pythonPath) != "" || !needsUnsetPythonPath(os.DirFS(s.Root), s.Args) {
+		s.extend(pythonPath, string(filepath.ListSeparator), func() string { return filepath.Join(s.Support, pythonFolder) })
+	}
+}
+
+// needsUnsetPythonPath reports whether a command may act otherwise once the variable is set. So does a Makefile
+// with "PYTHONPATH ?= src", and "PYTHONPATH=src:$PYTHONPATH", whose empty entry stands for the current folder.
+func needsUnsetPythonPath(project fs.FS, args []string) bool {
+	texts := slices.Clone(args)
+	for _, name := range slices.Concat(shell.Scripts(args...), []string{"GNUmakefile", "Makefile", "makefile"}) {
+		texts = append(texts, textOf(project, name))
+	}
+	return strings.Contains(textOf(project, ".env"), pythonPath) || slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(text, pythonPath) && readsPythonPath().MatchString(text)
+	})
+}
+
+// readPython reads what each process of a runner has written.
+func readPython(s *session, runner string) (report testresult.Report) {
+	for _, file := range s.resultFiles(runner + "-*.jsonl") {
+		data, _ := os.ReadFile(file) // then it has told nothing
+		one := parsePython(runner, data)
+		// Each of xdist's workers loads every file.
+		one.Unloaded = slices.DeleteFunc(one.Unloaded, func(u testresult.Unloaded) bool {
+			return slices.ContainsFunc(report.Unloaded, func(known testresult.Unloaded) bool { return known.Name == u.Name })
+		})
+		report.Add(one)
+	}
+	return report
+}
+
+// pythonRecord is one line of a runner's file. It has one of its fields.
+type pythonRecord struct {
+	Started, Ended *testresult.Test
+	Unloaded       *testresult.Unloaded
+	Selects        bool
+	Ran            bool // a test that the command selects, and that was not skipped
+}
+
+func parsePython(runner string, data []byte) testresult.Report {
+	report := testresult.Report{Runners: []string{runner}}
+	running := map[string]int{}
+	hasRun := false
+	for line := range bytes.Lines(data) {
+		var record pythonRecord
+		if json.Unmarshal(line, &record) != nil {
+			continue // the process was killed as it wrote
+		}
+		switch {
+		case record.Started != nil:
+			test := *record.Started
+			test.Runner, test.Outcome, test.Output = runner, testresult.Crashed, "the process ended during this test"
+			running[test.Name], report.Tests = len(report.Tests), append(report.Tests, test)
+		case record.Ended != nil:
+			record.Ended.Runner = runner
+			if i, ok := running[record.Ended.Name]; ok {
+				report.Tests[i] = *record.Ended
+			} else {
+				report.Tests = append(report.Tests, *record.Ended)
+			}
+			delete(running, record.Ended.Name)
+		case record.Unloaded != nil:
+			report.Unloaded = append(report.Unloaded, *record.Unloaded)
+		}
+		report.Selects, hasRun = report.Selects || record.Selects, hasRun || record.Ran
+	}
+	report.SelectsNone = report.Selects && !hasRun && len(running) == 0
+	return report
+}
