@@ -36,7 +36,7 @@ func (p project) read(name string) string {
 	return string(data)
 }
 
-var detectors = []func(project) Checks{detectGo, detectRust, detectNode, detectPython}
+var detectors = []func(project) Checks{detectGo, detectRust, detectMaven, detectNode, detectPython}
 
 // Detect finds a project's checks from its files. It runs nothing.
 func Detect(root string) Checks {
@@ -74,6 +74,21 @@ func detectRust(p project) Checks {
 		return Checks{}
 	}
 	return Checks{Commands: []string{"cargo test"}}
+}
+
+func detectMaven(p project) Checks {
+	if !p.has("pom.xml") {
+		return Checks{}
+	}
+	// The wrapper does not start without its settings, which some projects leave out of git.
+	wrapper, err := os.Stat(filepath.Join(string(p), "mvnw"))
+	switch {
+	case err != nil || !p.has(".mvn/wrapper/maven-wrapper.properties"):
+		return Checks{Commands: []string{"mvn test"}}
+	case wrapper.Mode()&0o100 == 0: // as when it was committed on Windows
+		return Checks{Commands: []string{"sh mvnw test"}}
+	}
+	return Checks{Commands: []string{"./mvnw test"}}
 }
 
 func detectNode(p project) Checks {
