@@ -74,7 +74,7 @@ soak:
 FUZZTIME ?= 2m
 
 fuzz:
-	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' markdown planning loop adapters | while IFS=': ' read -r file _ target; do \
+	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' markdown planning loop adapters internal | while IFS=': ' read -r file _ target; do \
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; done
 
 REAL := bin/real
@@ -82,9 +82,18 @@ NTFY_VERSION := 2.21.0
 NTFY := $(REAL)/ntfy/installed-$(NTFY_VERSION)
 GIT_VERSIONS := git=2.56.0 git-lfs=3.7.1
 NEW_GIT := $(REAL)/git/installed-$(subst =,-,$(subst $() ,-,$(GIT_VERSIONS)))
+PYTHON_VERSIONS := python=3.14.8 pytest=9.1.1
+PYTHON := $(REAL)/python/installed-$(subst =,-,$(subst $() ,-,$(PYTHON_VERSIONS)))
+RUST_VERSION := 1.96.0
+RUST := $(REAL)/rust/installed-$(RUST_VERSION)
+MAVEN_VERSION := 3.9.16
+MAVEN := $(REAL)/maven/installed-$(MAVEN_VERSION)
 
-test-real: $(OWN_GORELEASER) $(REAL)/installed $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster) $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT))
-	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix
+FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN))
+
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA)
+	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:
@@ -115,6 +124,18 @@ $(REAL)/cluster: | $(REAL)/go.mod
 	for package in $@.new/deb/*.deb; do dpkg-deb -x "$$package" $@.new || exit; done
 	rm -rf $@.new/deb && mv $@.new $@
 
+# Maven's plugins and JUnit, as a repository that needs no network. Apt is told that nothing
+# is installed, so that it names every library.
+MAVEN_PACKAGES := junit4 junit5 libsurefire-java $(patsubst %,libmaven-%-plugin-java,compiler install jar resources)
+
+$(REAL)/maven-repo: | $(REAL)/go.mod
+	rm -rf $@.new && mkdir -p $@.new/deb
+	cd $@.new/deb && apt-get download $$(apt-get install --simulate --no-install-recommends -o Dir::State::status=/dev/null $(MAVEN_PACKAGES) | \
+		awk '$$1 == "Inst" && $$2 ~ /^junit|-java$$/ {print $$2}')
+	for package in $@.new/deb/*.deb; do dpkg-deb -x "$$package" $@.new || exit; done
+	cp -RL $@.new/usr/share/maven-repo $@.new/files
+	mv $@.new/files $@ && rm -rf $@.new
+
 $(NTFY): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge ntfy=$(NTFY_VERSION)
@@ -123,6 +144,22 @@ $(NTFY): | $(REAL)/go.mod
 $(NEW_GIT): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge $(GIT_VERSIONS)
+	touch $@
+
+$(PYTHON): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge $(PYTHON_VERSIONS)
+	touch $@
+
+$(RUST): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge rust=$(RUST_VERSION)
+	touch $@
+
+# It runs on the machine's JDK.
+$(MAVEN): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge --no-deps maven=$(MAVEN_VERSION)
 	touch $@
 
 lint: $(GOLANGCI_LINT)
