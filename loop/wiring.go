@@ -33,6 +33,7 @@ const (
 	agentWorktree  = "agent"
 	checkWorktree  = "check"
 	reviewWorktree = "review" // where nothing that an executor left can sway the verdict
+	proveWorktree  = "prove"
 	mutantWorktree = "mutants"
 )
 

@@ -78,6 +78,11 @@ func (r *Repo) MergeBase(a, b string) (string, error) {
 	return r.lookup("merge-base", a, b)
 }
 
+// Resolve returns the commit that the owner's word for one means, or "".
+func (r *Repo) Resolve(revision string) (string, error) {
+	return r.lookup("rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+}
+
 // Authored returns when each commit of a history was made, from a time on. A
 // rebase does not change that.
 func (r *Repo) Authored(tip string, since time.Time) (map[string]time.Time, error) {

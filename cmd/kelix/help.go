@@ -26,7 +26,7 @@ func commandGroups() []commandGroup {
 			approveCommand(), rejectCommand(), answerCommand(), reopenCommand(), undoCommand(), verifyCommand(), debugCommand(),
 		}},
 		{"Check and deliver", []*cli.Command{
-			gateCommand(), acceptCommand(), prCommand(), milestoneCommand(),
+			gateCommand(), proveCommand(), acceptCommand(), prCommand(), milestoneCommand(),
 		}},
 		{"Control the runs", []*cli.Command{
 			quickCommand(), cronCommand(), stopCommand(), resumeCommand(), workerCommand(),

@@ -91,13 +91,15 @@ func channelsOf(p *project.Project) ([]notify.Channel, error) {
 // one all the same, it is scrubbed.
 func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.Project, error) {
 	p, err := open(c, location)
-	if err != nil {
-		return nil, err
+	if err != nil || !hideNotifySecrets(p) {
+		return p, err
 	}
+	return open(c, location)
+}
+
+// hideNotifySecrets reports whether the project has any.
+func hideNotifySecrets(p *project.Project) bool {
 	channels, _ := channelsOf(p) // the command says what is wrong with the config
-	if len(channels) == 0 {
-		return p, nil
-	}
 	for _, channel := range channels {
 		secrets = secrets.With(channel.Secrets()...)
 		if value, isSet := os.LookupEnv(channel.Variable); isSet && channel.Unusable() == "" {
@@ -105,7 +107,7 @@ func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.P
 			_ = os.Unsetenv(channel.Variable) // fails only for a name that could not be set
 		}
 	}
-	return open(c, location)
+	return len(channels) > 0
 }
 
 func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {

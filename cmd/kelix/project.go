@@ -76,7 +76,9 @@ func pathArgument(c *cli.Context, typed string) string {
 	return inFolder
 }
 
-func locate(c *cli.Context) (git.Location, error) {
+func locate(c *cli.Context) (git.Location, error) { return locateOn(c, c.String("base")) }
+
+func locateOn(c *cli.Context, base string) (git.Location, error) {
 	dir, err := filepath.Abs(folder(c))
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 		return git.Location{}, fault.New(fault.Setup, "there is no folder "+dir, "give -C the path of your project")
@@ -85,7 +87,7 @@ func locate(c *cli.Context) (git.Location, error) {
 	if c.Bool(subfolderFlag) {
 		location, err = git.LocateHere(dir)
 	} else {
-		location, err = git.LocateOn(dir, c.String("base"))
+		location, err = git.LocateOn(dir, base)
 	}
 	if err != nil {
 		return location, err
@@ -100,15 +102,19 @@ func storeAt(location git.Location) store.Store {
 	return store.Store{Dir: location.LocalDir(), Shared: location.SharedDir(), Secrets: secrets}
 }
 
-// open wires a project to the outside.
 func open(c *cli.Context, location git.Location) (*project.Project, error) {
-	supervisor := proc.NewSupervisor(filepath.Join(location.LocalDir(), "processes"))
+	return openWith(location, storeAt(location), project.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile"), Here: c.Bool("here")})
+}
+
+// openWith wires a project to the outside.
+func openWith(location git.Location, records store.Store, target project.Target) (*project.Project, error) {
+	supervisor := proc.NewSupervisor(filepath.Join(records.Dir, "processes"))
 	repo := git.Open(location, supervisor.Uninterruptible())
 	repo.StopWaitingWith(signalContext)
 	return project.Open(project.Parts{
 		Repo:     repo,
 		Checkout: checkout.Checkout{Root: location.Root, Scratch: location.LocalDir(), Exclude: repo.Exclude},
-		Store:    storeAt(location),
+		Store:    records,
 		Agent:    agent.Agent{Shell: supervisor},
 		Shell:    supervisor,
 		Machine:  machine.Machine{Repo: repo, Version: versionText()},
@@ -120,7 +126,7 @@ func open(c *cli.Context, location git.Location) (*project.Project, error) {
 			handle, _ := repo.NewHandle().(*git.Repo) // it is of the same type
 			return local.New(handle, supervisor, worker)
 		},
-	}, project.Target{Base: c.String("base"), Branch: c.String("branch"), Profile: c.String("profile"), Here: c.Bool("here")})
+	}, target)
 }
 
 // locateAndOpen is for the commands that need the location too.

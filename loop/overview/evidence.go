@@ -11,6 +11,7 @@ type Traced struct {
 	Checks      []string                  `json:"checks"` // its own, if they passed at its gate
 	Tasks       []Evidence                `json:"tasks"`
 	Commits     []string                  `json:"-"` // that hold its receipts
+	Proof       planning.Proof            `json:"evidence"`
 }
 
 // Evidence is what stands for one task.
@@ -23,6 +24,7 @@ type Evidence struct {
 	Checks   []string           `json:"checks"`  // that passed on it, if this clone ran them
 	Review   string             `json:"review"`
 	Attested bool               `json:"attested"`
+	Proof    *planning.Proof    `json:"evidence"` // null until it is verified
 }
 
 // RequirementStatus is how far one requirement is from verified.
@@ -31,13 +33,14 @@ type RequirementStatus struct {
 	Text    string                    `json:"text"`
 	State   planning.RequirementState `json:"state"`
 	Commits []string                  `json:"commits"`
+	Proof   planning.Proof            `json:"evidence"`
 }
 
 // TraceOf is where every view gets what it says of a requirement. It leaves
 // out the phase, and each task's checks and commits of work, which only reports
 // show and which take time to find.
 func TraceOf(r *planning.RequirementStatus) Traced {
-	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits)}
+	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits), Proof: r.Proof()}
 	for i, task := range r.Tasks {
 		traced.Tasks[i] = evidenceOf(task)
 	}
@@ -45,7 +48,7 @@ func TraceOf(r *planning.RequirementStatus) Traced {
 }
 
 func (t Traced) status() RequirementStatus {
-	return RequirementStatus{ID: t.Requirement, Text: t.Text, State: t.State, Commits: t.Commits}
+	return RequirementStatus{ID: t.Requirement, Text: t.Text, State: t.State, Commits: t.Commits, Proof: t.Proof}
 }
 
 // Others returns the evidence for the phase's tasks that serve no requirement.
@@ -62,7 +65,7 @@ func (g Gate) Others() (others Traced) {
 }
 
 func evidenceOf(task *planning.TaskStatus) Evidence {
-	e := Evidence{Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Attested: task.Attested}
+	e := Evidence{Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Attested: task.Attested, Proof: task.Proof()}
 	if task.State == planning.Verified {
 		e.Review = task.Reviewed.String()
 	}

@@ -85,6 +85,7 @@ type TaskStatus struct {
 	Change   string             `json:"change"` // that waits for approval
 	Question string             `json:"question"`
 	Revision string             `json:"revision"`
+	Proof    *planning.Proof    `json:"evidence"` // null until it is verified
 }
 
 // PhaseStatus is where one phase stands.
@@ -141,7 +142,7 @@ func taskStatusOf(v *project.View, task *planning.TaskStatus, running bool) Task
 	return TaskStatus{
 		Review: level, Verdict: task.Reviewed.Verdict, Change: project.ChangeID(v.Held(task)), Question: task.OpenQuestion(), Revision: task.Revision(),
 		ID: task.ID, Title: task.Title, State: v.StateOf(task, running), Phase: task.Phase, Reqs: orEmpty(task.Reqs), Deps: orEmpty(task.Deps),
-		Priority: task.Priority, Commit: task.Commit, Attempts: v.Ledger.Task(task).Failed, Attested: task.Attested,
+		Priority: task.Priority, Commit: task.Commit, Attempts: v.Ledger.Task(task).Failed, Attested: task.Attested, Proof: task.Proof(),
 		Tokens: v.Account.Task(task).Tokens, CostUSD: v.Account.Task(task).Cost(),
 	}
 }

@@ -54,6 +54,12 @@ func (p *Project) findConfig(base string) (config.Config, error) {
 	return config.Parse(cmp.Or(file, config.Files[0]), text), err
 }
 
+// ConfigIn reads the config that a commit has, or gives the defaults.
+func (p *Project) ConfigIn(commit string) (config.Config, error) {
+	file, text, err := firstConfig(func(file string) (string, bool, error) { return p.Repo.File(commit, file) })
+	return config.Parse(cmp.Or(file, config.Files[0]), text), err
+}
+
 // firstConfig returns "" if none of the config's places has a file.
 func firstConfig(read func(file string) (string, bool, error)) (file, text string, err error) {
 	for _, file := range config.Files {

@@ -117,21 +117,23 @@ func (c Checker) OnTip(ctx context.Context, v *project.View, subject string, fur
 	return result, err
 }
 
-// Blame returns a candidate's failure, or a fault if that is not its doing: the
-// set-up fails, or the check cannot start, on its base as well.
+// Blame returns a candidate's failure, or a fault if that is not its doing.
 func (c Checker) Blame(ctx context.Context, settings config.Config, failed *Command, base string) error {
+	return cmp.Or[error](c.Fault(ctx, settings, failed, base), failed.Failure())
+}
+
+// Fault returns one if the set-up fails, or the check cannot start, on a change's base as well.
+func (c Checker) Fault(ctx context.Context, settings config.Config, failed *Command, base string) error {
 	if !failed.isOfSetup(settings) {
-		return failed.Failure()
+		return nil
 	}
 	var again []string
 	if !failed.IsSetup() {
 		again = []string{failed.Text}
 	}
-	switch onBase, err := c.Run(ctx, settings, "tip", base, again); {
-	case err != nil:
-		return err
-	case onBase.Failed.isOfSetup(settings):
+	onBase, err := c.Run(ctx, settings, "tip", base, again)
+	if err == nil && onBase.Failed.isOfSetup(settings) {
 		return onBase.Failed.Fault()
 	}
-	return failed.Failure()
+	return err
 }

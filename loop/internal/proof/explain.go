@@ -46,7 +46,7 @@ func explainMutants(names string, crashes int, mutants planning.Mutants) (reason
 	switch {
 	case len(mutants.Missed) > 0:
 		reason += ", and missed the mutant " + mutants.Missed[0].String()
-		lines := []string{advice + " With each of these faults put into your code, the tests still passed:"}
+		lines := []string{advice, "With each of these faults put into your code, the tests still passed:"}
 		for _, mutant := range mutants.Missed {
 			lines = append(lines, "- "+mutant.String())
 		}

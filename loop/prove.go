@@ -1,0 +1,62 @@
+package loop
+
+import (
+	"context"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/internal/check"
+	"kelix/loop/internal/proof"
+	"kelix/loop/ledger"
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+// Proving is a change that anyone may have written, and the settings to judge it by.
+type Proving struct {
+	Base, Head string // commits; Head descends from Base
+	Config     config.Config
+}
+
+// Proven is the evidence for such a change.
+type Proven struct {
+	planning.Proof // with no grade if the checks fail
+	// Advice says what is missing, or has the output of the check that failed.
+	Advice string
+}
+
+// Prove asks the three questions of proof. It calls no agent, and moves no ref. Its
+// worktrees are its own, so with a store of its own it may run beside a loop.
+func Prove(ctx context.Context, p *project.Project, request Proving, report func(event.Event)) (Proven, error) {
+	s, release, err := openSession(ctx, p, Options{Workers: 1}, report)
+	if err != nil {
+		return Proven{}, err
+	}
+	defer release()
+	settings, w := request.Config, s.workers[0]
+	defer s.pruner().PruneTranscripts(settings)
+	settings.Proof.Level = config.ProofReport
+	checkerIn := func(worktree string) check.Checker {
+		checker := w.checker()
+		checker.Shell, checker.Worktree = w.shell(w.local), w.local.Worktree(worktree)
+		return checker
+	}
+	prover := proof.Prover{Repo: w.repo, Checker: checkerIn(proveWorktree), MutantChecker: checkerIn(proveWorktree + mutantWorktree)}
+	tree, err := w.repo.Tree(request.Head)
+	if err != nil {
+		return Proven{}, err
+	}
+	w.log.Report(event.TipCheckStarted{Commit: request.Head})
+	result, err := prover.Checker.RunTwice(ctx, settings, "head", request.Head, settings.Verify.Commands)
+	if err == nil && result.Failed != nil {
+		err = prover.Checker.Fault(ctx, settings, result.Failed, request.Base)
+	}
+	if err != nil {
+		return Proven{}, err
+	}
+	finding, err := prover.Prove(ctx, settings, proof.Change{Subject: "head", Work: ledger.Changes{Base: request.Base, Tree: tree}, Ran: result.Ran, IsExcused: result.Failed != nil})
+	if failed := result.Failed; failed != nil {
+		finding.Grade, finding.Reason, finding.Advice = "", failed.Reason, failed.Output
+	}
+	return Proven{finding.Proof, finding.Advice}, err
+}
