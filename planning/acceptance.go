@@ -29,7 +29,7 @@ func AcceptanceFile(phase Phase) string { return path.Join("phases", phase.ID, a
 // IsAcceptanceFile reports whether a file of the plan's folder is such a list, or one of its tests.
 func IsAcceptanceFile(name string) bool {
 	parts := strings.Split(name, "/")
-	return len(parts) > 2 && parts[0] == "phases" && (parts[2] == acceptanceList || parts[2] == acceptanceFolder)
+	return len(parts) > 2 && parts[0] == "phases" && (parts[2] == acceptanceList || parts[2] == acceptanceFolder && path.Ext(name) == storedSuffix)
 }
 
 // StoredAt returns where in the plan's folder the test waits until it passes.

@@ -132,7 +132,7 @@ func (t Tester) readFile(v *project.View, tree string, test planning.AcceptanceT
 		return refuse("was not written, is empty, or is ignored by git")
 	case len(text) > largest || isThere && err != nil:
 		return refuse("is over 1 MB")
-	case !proof.IsTestFile(v.Config, test.Path):
+	case !proof.IsTestFile(v.Config, test.Path) || !branch.IsPlanFile(test.StoredAt(v.Plan.Active.Phase)):
 		return refuse("is not named or placed as this project's tests are")
 	case len(guard.Violations([]guard.Change{{Path: test.Path, Added: true}}, nil, v.Config, nil)) > 0:
 		return refuse("is protected")
