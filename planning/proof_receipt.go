@@ -23,6 +23,9 @@ const (
 	askedWord = "asked"
 )
 
+// A subfolder's receipts end in " @" and its name, so a text has its own @ escaped.
+const folderMark, escapedMark = "@", `\@`
+
 var (
 	proofLine  = lazy.Regexp(`^Kelix-(Proof):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)\s+(.+)$`)
 	mutantText = lazy.Regexp(`^(.*?):(\d+): (.*)$`)
@@ -57,9 +60,9 @@ func (p Proof) trailers(of receipt) (lines []string) {
 	add := func(word string, texts ...string) {
 		for _, text := range texts[:min(len(texts), most)] {
 			of.detail = word
-			for rest := []rune(StoredText(text)); ; of.detail = moreWord {
+			for rest := []rune(strings.ReplaceAll(StoredText(text), folderMark, escapedMark)); ; of.detail = moreWord {
 				end := min(len(rest), max(leastRoom, longestLine-len(of.String())-1))
-				for end < len(rest) && end > 1 && (rest[end-1] == ' ' || rest[end] == ' ') { // git trims spaces
+				for end < len(rest) && (rest[end-1] == ' ' || string(rest[end]) == folderMark) { // git trims spaces, and an escape stays whole
 					end--
 				}
 				of.detail += " " + string(rest[:end])
@@ -100,6 +103,7 @@ func (r *Receipts) proofs(id, fingerprint string) (proofs []*storedProof) {
 		for entries = entries[1:]; len(entries) > 0 && strings.HasPrefix(entries[0].detail, moreWord+" "); entries = entries[1:] {
 			text += strings.TrimPrefix(entries[0].detail, moreWord+" ")
 		}
+		text = strings.ReplaceAll(text, escapedMark, folderMark)
 		if grade := Grade(word); grade == Proved || grade == Checked {
 			proofs = append(proofs, &storedProof{Proof{Grade: grade, Reason: text}, commit})
 		} else if n := len(proofs); n > 0 && proofs[n-1].commit == commit {

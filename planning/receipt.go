@@ -67,7 +67,7 @@ func parseReceipt(line string) (receipt, bool) {
 		pattern = proofLine
 	}
 	m := pattern().FindStringSubmatch(line)
-	if m == nil {
+	if m == nil || strings.Contains(m[5], " "+folderMark) {
 		return receipt{}, false
 	}
 	r := receipt{kind: receiptKind(m[1]), id: m[2], fingerprint: m[3], detail: m[5]}

@@ -55,7 +55,7 @@ var (
 	// The groups are the opening mark, the ID, the separator and the text.
 	requirementStart = lazy.Regexp("^(\\*\\*|__|`|\\[)?(\\pL[\\pL\\pM\\pN]*(?:[-_.][\\pL\\pM\\pN]+)*)(?:\\*\\*|__|`|\\])?" +
 		`(` + space + `*[:：—–]|` + space + `+-+` + space + `|` + space + `|$)(?:\*\*|__)?` + space + `*(.*)$`)
-	misplacedProofNote = lazy.Regexp(`(?im)\bproof\s*[:=]\s*(?:none|no|off|false)\s*$`)
+	misplacedProofNote = lazy.Regexp(`(?im)\bproof\s*[:=]\s*(?:none|no|off|false)[\s.)\]*_]*$`)
 	looksLikeID        = lazy.Regexp(`^(?:(?i:req)[-_].+|\p{Lu}[\p{Lu}\pN]*(?:[-_][\p{Lu}\pN.]+[a-z]?)+)$`)
 )
 
