@@ -95,21 +95,91 @@ func TestNext(t *testing.T) {
 			}
 			v.Ledger.Set(v.Plan.Task(id), record)
 		}
-		if c.state.claims == nil {
-			c.state.claims = othersClaims(nil)
+		if got := describeNext(v, c.state); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-		due := next(v, c.state)
-		got := []string{string(due.action)}
-		if due.task != nil {
-			got = append(got, due.task.ID)
+	}
+}
+
+func describeNext(v *project.View, s state) string {
+	if s.claims == nil {
+		s.claims = othersClaims(nil)
+	}
+	due := next(v, s)
+	got := []string{string(due.action)}
+	if due.task != nil {
+		got = append(got, due.task.ID)
+	}
+	if due.action == endRun {
+		got = append(got, fmt.Sprint(due.ending))
+	}
+	if due.fault != nil {
+		got = append(got, due.fault.Error())
+	}
+	return strings.Join(got, " ")
+}
+
+func TestNextWithAcceptanceTests(t *testing.T) {
+	const (
+		first   = "- [ ] T1: a | phase: P1 | req: R1\n"
+		roadmap = "### Phase P1 — One\n- R1: first\n"
+	)
+	for name, c := range map[string]struct {
+		backlog, note string
+		change        func(*project.View)
+		state         state
+		want          action
+	}{
+		"before the first task":    {backlog: first, want: writeTests},
+		"one that cites nothing":   {backlog: "- [ ] T1: a | phase: P1\n", want: writeTests},
+		"a task outside the phase": {backlog: "- [ ] T1: a\n", want: attemptTask},
+		"while such a task runs":   {backlog: first + "- [ ] T2: b\n", state: state{jobs: []job{{task: "T2"}}}, want: waitForWorkers},
+		"nothing to test":          {backlog: first, note: "  proof: none\n", want: attemptTask},
+		"the task that proves":     {backlog: "- [ ] T1: prove R1 with a test | phase: P1 | req: R1 | by: kelix\n", want: attemptTask},
+		"no task can run":          {backlog: "- [ ] T1: a | phase: P1 | req: R1 | status: blocked\n", want: endRun},
+		"stopped":                  {backlog: first, state: state{isStopped: true}, want: endRun},
+		"the run's budget":         {backlog: first, state: state{offer: budget.Offer{IsRunSpent: true}}, want: endRun},
+		"an open breaker":          {backlog: first, change: func(v *project.View) { v.Breaker = &ledger.Failure{} }, want: endRun},
+		"turned off":               {backlog: first, change: func(v *project.View) { v.Config.Proof.Acceptance = false }, want: attemptTask},
+		"the tester has run": {backlog: first, want: attemptTask, change: func(v *project.View) {
+			v.Files[planning.AcceptanceFile(v.Plan.Active.Phase)] = branch.File{Text: "# None\n"}
+		}},
+		"paid work first": {backlog: first, want: resumeCandidate, change: func(v *project.View) {
+			v.Ledger.Set(v.Plan.Task("T1"), ledger.Task{Candidate: &ledger.Candidate{Brief: v.Plan.Task("T1").Brief()}})
+		}},
+	} {
+		v := viewOf(t, planning.Texts{Backlog: c.backlog, Roadmap: roadmap + c.note})
+		if v.Config.Proof.Acceptance = true; c.change != nil {
+			c.change(v)
 		}
-		if due.action == endRun {
-			got = append(got, fmt.Sprint(due.ending))
+		if got := describeNext(v, c.state); !strings.HasPrefix(got, string(c.want)) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-		if due.fault != nil {
-			got = append(got, due.fault.Error())
-		}
-		if strings.Join(got, " ") != c.want {
+	}
+}
+
+func TestNextWithClosedRequirements(t *testing.T) {
+	const done = "- [x] T1: a\n"
+	for name, c := range map[string]struct {
+		backlog   string
+		isChecked bool
+		broken    []ledger.Broken
+		state     state
+		want      string
+	}{
+		"before the run ends":     {backlog: done, want: string(checkClosed)},
+		"before the owner is due": {backlog: "- [ ] T1: a | status: blocked\n", want: string(checkClosed)},
+		"not between tasks":       {backlog: done + "- [ ] T2: b\n", want: "attempt T2"},
+		"not while one runs":      {backlog: "- [ ] T1: a\n", state: state{jobs: []job{{task: "T1"}}}, want: string(waitForWorkers)},
+		"not when stopped":        {backlog: done, state: state{isStopped: true}, want: fmt.Sprint(endRun, " ", Stopped)},
+		"not for a quick task":    {backlog: done, state: state{quick: "T1"}, want: fmt.Sprint(endRun, " ", Finished)},
+		"they hold":               {backlog: done, isChecked: true, want: fmt.Sprint(endRun, " ", Finished)},
+		"one is broken":           {backlog: done, isChecked: true, broken: []ledger.Broken{{Requirement: "R1"}}, want: fmt.Sprint(endRun, " ", NeedsOwner)},
+		"a task may mend it":      {backlog: "- [ ] T1: a\n", isChecked: true, broken: []ledger.Broken{{Requirement: "R1"}}, want: "attempt T1"},
+	} {
+		v := viewOf(t, planning.Texts{Backlog: c.backlog})
+		v.ClosedUnchecked, v.Broken = !c.isChecked, c.broken
+		if got := describeNext(v, c.state); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
