@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"kelix/loop/overview"
+	"kelix/planning"
 )
 
 // TestStories runs each story in a repository with one commit: the story's
@@ -24,6 +25,7 @@ func TestStories(t *testing.T) {
 		Dir: "testdata/stories",
 		Setup: func(env *testscript.Env) error {
 			tb := env.T().(testing.TB)
+			env.Values[storyTest{}] = tb
 			out, vars := sandbox(tb)
 			env.Vars = append(append(env.Vars, vars...), "REPO="+env.WorkDir)
 			writeDefaultFiles(tb, env.WorkDir, out)
@@ -33,10 +35,13 @@ func TestStories(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "sh": shell, "agent": setAgent, "role": setRole, "calls": calls, "states": states, "await": await, "gone": gone,
-			"clones": clones, "claims": claims,
+			"clones": clones, "claims": claims, "shellproject": shellProject, "usego": useGo,
 		},
 	})
 }
+
+// storyTest is the key under which a story's commands find its testing.TB.
+type storyTest struct{}
 
 // exits CODE COMMAND... runs a command that must exit with the code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
@@ -76,7 +81,8 @@ func calls(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // states [--flag=value]... ID=STATE... checks tasks, phases and requirements in
-// status --json. ID.attempts=N checks a task's failed attempts.
+// status --json. ID.attempts=N checks a task's failed attempts, and ID.grade,
+// ID.tests, ID.changed and ID.mutants (as caught/tried) check evidence.
 func states(ts *testscript.TestScript, _ bool, args []string) {
 	isFlag := func(arg string) bool { return strings.HasPrefix(arg, "--") }
 	flags := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isFlag(arg) })
@@ -84,7 +90,14 @@ func states(ts *testscript.TestScript, _ bool, args []string) {
 	var status overview.Status
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &status))
 	got := map[string]string{"running": fmt.Sprint(status.Running), "tasks": fmt.Sprint(len(status.Tasks))}
+	addEvidence := func(id string, proof *planning.Proof) {
+		if proof != nil {
+			got[id+".grade"], got[id+".mutants"] = string(proof.Grade), fmt.Sprint(proof.Mutants.Caught, "/", proof.Mutants.Tried)
+			got[id+".tests"], got[id+".changed"] = strings.Join(proof.Tests, ","), strings.Join(proof.ChangedTests, ",")
+		}
+	}
 	for _, task := range status.Tasks {
+		addEvidence(task.ID, task.Proof)
 		got[task.ID], got[task.ID+".attempts"] = string(task.State), fmt.Sprint(task.Attempts)
 		ts.Setenv("COMMIT_"+task.ID, task.Commit)
 	}
@@ -92,6 +105,7 @@ func states(ts *testscript.TestScript, _ bool, args []string) {
 		got[phase.ID] = string(phase.State)
 		for _, requirement := range phase.Reqs {
 			got[requirement.ID] = string(requirement.State)
+			addEvidence(requirement.ID, &requirement.Proof)
 		}
 	}
 	for _, arg := range slices.DeleteFunc(args, isFlag) {
