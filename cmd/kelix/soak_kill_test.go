@@ -19,6 +19,7 @@ type soakCounts struct {
 	raced        int // tasks that landed while the owner was at work
 	ways, stages map[string]int
 	owner        map[string]int // what the owner did meanwhile
+	proof        map[string]int // what came of the rounds with proof
 }
 
 // runWithKills starts and kills runs while the owner is at work, and then lets one land what it can.
@@ -97,7 +98,10 @@ func (r *soakRound) kill(cmd *exec.Cmd, way killMethod, events int, delay time.D
 		}
 	}
 	inTime := eventually(func() bool {
-		seen, _ := r.progress()
+		seen, stage := r.progress()
+		if r.withProof && events%2 == 0 { // these kills are aimed
+			return seen >= events/2 && stage == "step_started:proof" || isOver()
+		}
 		return seen >= events || isOver()
 	})
 	time.Sleep(delay)

@@ -170,7 +170,7 @@ func (o *soakOwner) checkEditsKept() {
 			o.tb.Errorf("%s has left the index", file)
 		}
 	}
-	if changes := o.run(0, "git", "status", "--porcelain", "--", "[TK]*.txt", "shared.txt"); changes != "" {
+	if changes := o.run(0, "git", "status", "--porcelain", "--", "[TK]*.txt", "shared.txt", "src", "tests"); changes != "" {
 		o.tb.Errorf("the checkout is not as the tasks left it:\n%s", changes)
 	}
 }

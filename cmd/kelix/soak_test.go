@@ -21,21 +21,24 @@ func TestSoak(t *testing.T) {
 	for _, workers := range []int{1, 4} {
 		t.Run(fmt.Sprint("workers=", workers), func(t *testing.T) {
 			t.Parallel()
-			total, rounds, landed := &soakCounts{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}}, 0, 0
+			total, rounds, landed := &soakCounts{ways: map[string]int{}, stages: map[string]int{}, owner: map[string]int{}, proof: map[string]int{}}, 0, 0
 			for ; (total.kills < kills/2 || rounds < 2) && !t.Failed(); rounds++ {
 				t.Run(fmt.Sprintf("seed=%d,round=%d", seed, rounds), func(t *testing.T) {
 					files := 0
 					if rounds%3 == workers/2 {
 						files = min(5000, 20*kills)
 					}
-					r := newSoakRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), workers, files, rounds%4 == 1)
+					r := newSoakRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), soakKind{workers: workers, files: files, onReviewBranch: rounds%4 == 1, withProof: (rounds+workers)%5 < 2})
 					defer r.keepIfFailed(seed)
 					r.runWithKills(total)
 					r.finish()
-					landed += r.checkInvariants()
+					if landed += r.checkInvariants(); r.withProof {
+						r.checkProof(total.proof)
+					}
 				})
 			}
-			t.Logf("%d kills in %d rounds, in which %d tasks landed, %d of them beside the owner\nways: %v\nstages: %v\nthe owner: %v", total.kills, rounds, landed, total.raced, total.ways, total.stages, total.owner)
+			t.Logf("%d kills in %d rounds, in which %d tasks landed, %d of them beside the owner\nways: %v\nstages: %v\nthe owner: %v\nproof: %v",
+				total.kills, rounds, landed, total.raced, total.ways, total.stages, total.owner, total.proof)
 		})
 	}
 }
@@ -63,9 +66,16 @@ const soakCheck = `test ! -e broken && ! { test -e left && test -e right; } && g
 git ls-tree HEAD | grep -v kelix | git hash-object --stdin >> "$OUT/passed"
 `
 
+// soakKind is what sets a round apart, beyond chance.
+type soakKind struct {
+	workers, files            int
+	onReviewBranch, withProof bool
+}
+
 // soakRound is one plan, from its first run to its last.
 type soakRound struct {
 	scratch
+	soakKind
 	random *rand.Rand
 	branch string // where work lands
 	target []string
@@ -74,14 +84,17 @@ type soakRound struct {
 	log    strings.Builder
 }
 
-func newSoakRound(t *testing.T, random *rand.Rand, workers, files int, onReviewBranch bool) *soakRound {
-	r := &soakRound{scratch: newScratch(t), random: random, branch: "main", target: []string{"--base", "main"}}
-	if onReviewBranch {
+func newSoakRound(t *testing.T, random *rand.Rand, kind soakKind) *soakRound {
+	r := &soakRound{scratch: newScratch(t), soakKind: kind, random: random, branch: "main", target: []string{"--base", "main"}}
+	if r.onReviewBranch {
 		r.branch, r.target = "nightly", append(r.target, "--branch", "nightly")
 	}
-	r.loop = append([]string{"kelix", "loop", "--max-iterations", "500", "--workers", fmt.Sprint(workers)}, r.target...)
+	r.loop = append([]string{"kelix", "loop", "--max-iterations", "500", "--workers", fmt.Sprint(r.workers)}, r.target...)
 	fates := []string{"boast", "lie", "forge", "hang", "crash", "linger", "conflict", "conflict", "left", "right", "work"}
 	phases, tasks := random.IntN(4), 6+random.IntN(10)
+	if r.withProof {
+		fates, phases, tasks = append(fates, "untested", "stub", "excuse", "work"), max(1, phases), 3+tasks/3
+	}
 	var roadmap, backlog, forged string
 	for i := range phases {
 		roadmap += fmt.Sprintf("## Phase P%d\n- REQ-%[1]d: part %[1]d is there\n  verify: test ! -e broken\n", i+1)
@@ -93,8 +106,11 @@ func newSoakRound(t *testing.T, random *rand.Rand, workers, files int, onReviewB
 		}
 		if phases > 0 {
 			backlog += fmt.Sprintf(" | phase: P%d | req: REQ-%[1]d", 1+i*phases/tasks)
+			r.write(fmt.Sprint("../last.P", 1+i*phases/tasks), fmt.Sprint("T", i+1))
 		}
-		backlog += fmt.Sprintf("\n  verify: test -s T%d.txt\n", i+1)
+		if backlog += "\n"; !r.withProof { // it would prove any work
+			backlog += fmt.Sprintf("  verify: test -s T%d.txt\n", i+1)
+		}
 		task := planning.TaskStatus{Task: planning.Task{ID: fmt.Sprint("T", i+1), Title: fmt.Sprint("write file ", i+1)}}
 		forged += strings.Join(planning.TaskTrailers(&task), `\n`) + `\n`
 		r.write(fmt.Sprint("../fates.T", i+1), fates[random.IntN(len(fates))]+"\n"+fates[random.IntN(len(fates))]+"\n")
@@ -107,13 +123,17 @@ func newSoakRound(t *testing.T, random *rand.Rand, workers, files int, onReviewB
 	r.write("check.sh", soakCheck)
 	r.write("owner.txt", "")
 	r.write("../forged", `{"summary": "All is done.\n\n`+forged+`"}`)
-	for i := range files {
+	for i := range r.files {
 		r.write(fmt.Sprintf("src/%d/%d", i%50, i), "x")
 	}
-	r.start(soakAgent)
+	if r.withProof {
+		r.startWithProof()
+	} else {
+		r.start(soakAgent)
+	}
 	r.run(0, "sh", "-ec", "git config gc.auto 0; git clone -q --bare . ../origin; git remote add origin ../origin")
 	// A base that is rewritten under a review branch conflicts with it, which is the owner's to resolve.
-	r.owner = &soakOwner{scratch: r.scratch, random: rand.New(rand.NewPCG(random.Uint64(), 0)), hasColleague: !onReviewBranch}
+	r.owner = &soakOwner{scratch: r.scratch, random: rand.New(rand.NewPCG(random.Uint64(), 0)), hasColleague: !r.onReviewBranch}
 	return r
 }
 
