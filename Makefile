@@ -182,5 +182,5 @@ $(TYPESCRIPT):
 	touch $@
 
 bench:
-	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof' -benchtime 3x
 	go test ./cmd/kelix -run '^$$' -bench 'PlanSize|LongRun|Workers' -benchtime 1x
