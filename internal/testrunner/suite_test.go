@@ -151,11 +151,8 @@ func testRunner(t *testing.T, s sample) {
 	const passed, skipped = testresult.Passed, testresult.Skipped
 	p := s.open(t)
 	var first site.Exit
-	step := func(name string, test func(p sampleProject)) {
-		t.Run(name, func(t *testing.T) { test(sampleProject{t, p.dir, p.state, p.archive}) })
-	}
 	for _, way := range [][2]string{{"directly", s.check}, {"behind make", "make test"}, {"behind a script", "sh check.sh"}} {
-		step(way[0], func(p sampleProject) {
+		p.step(way[0], func(p sampleProject) {
 			if _, err := exec.LookPath("make"); err != nil && way[1] == "make test" {
 				p.Skip("make is not installed")
 			}
@@ -173,26 +170,36 @@ func testRunner(t *testing.T, s sample) {
 		})
 	}
 	for word, ranNone := range map[string]bool{"adds": false, "skips": true, "absent": true} {
-		step("selecting "+word, func(p sampleProject) {
+		p.step("selecting "+word, func(p sampleProject) {
 			exit, _ := p.run(s.selecting(word), testresult.Request{SelectionOnly: true})
 			if hasPassed := exit.OK() && !exit.Tests.SelectsNone; hasPassed == ranNone {
 				p.Errorf("the command %s, with %+v", exit, exit.Tests)
 			}
 		})
 	}
-	step("only one test", func(p sampleProject) {
+	p.testTrials(s, first)
+}
+
+func (p sampleProject) step(name string, test func(p sampleProject)) {
+	p.Run(name, func(t *testing.T) { test(sampleProject{t, p.dir, p.state, p.archive}) })
+}
+
+// testTrials asks for the tests of a first run again, also with the other versions of the source.
+func (p sampleProject) testTrials(s sample, first site.Exit) {
+	const passed = testresult.Passed
+	p.step("only one test", func(p sampleProject) {
 		exit, _ := p.run("sh check.sh", testresult.Request{Trial: true, Only: []testresult.Test{testOf(first, "compares")}})
 		if got := outcomes(exit); got["compares"] != passed || got["adds"] == passed {
 			p.Errorf("ran %v", got)
 		}
 	})
-	step("only one file", func(p sampleProject) {
+	p.step("only one file", func(p sampleProject) {
 		exit, _ := p.run("sh check.sh", testresult.Request{Trial: true, OnlyFiles: []string{testOf(first, "adds").File}})
 		if got := outcomes(exit); got["adds"] != passed || got["compares"] == passed {
 			p.Errorf("ran %v", got)
 		}
 	})
-	step("wrong code", func(p sampleProject) {
+	p.step("wrong code", func(p sampleProject) {
 		p.use("wrong")
 		exit, printed := p.run(s.check, testresult.Request{})
 		if failed := testOf(exit, "compares"); exit.OK() || failed.Outcome != testresult.Failed || failed.Output == "" || !strings.Contains(strings.ToLower(printed), "compares") {
@@ -203,7 +210,7 @@ func testRunner(t *testing.T, s sample) {
 			p.Errorf("got %+v", crashed)
 		}
 	})
-	step("a missing name", func(p sampleProject) {
+	p.step("a missing name", func(p sampleProject) {
 		p.use("unnamed")
 		exit, _ := p.run(s.check, testresult.Request{Trial: true})
 		if test := testOf(exit, "compares"); exit.OK() || test.Outcome != testresult.Missing && (test.Name != "" || len(exit.Tests.Unloaded) == 0) {
