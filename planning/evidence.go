@@ -24,7 +24,8 @@ type RequirementStatus struct {
 	Tasks   []*TaskStatus
 	Commits []string
 
-	phase *PhaseStatus
+	phase    *PhaseStatus
+	receipts *Receipts
 }
 
 // assess sets the requirement's state, and returns the place in history of
@@ -106,3 +107,6 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	}
 	return commits
 }
+
+// PhaseID returns the ID of the requirement's phase.
+func (r *RequirementStatus) PhaseID() string { return r.phase.ID }
