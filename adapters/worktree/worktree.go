@@ -34,6 +34,8 @@ type Worktree struct {
 	tree  string      // as last prepared
 	given os.FileInfo // the clone's own index, as it was handed over
 	extra []string    // what set-up and copying made that git does not ignore
+
+	hasPython, tracksBytecode bool
 }
 
 // New returns the worktree of a name. It touches nothing until it is prepared.
@@ -87,7 +89,7 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	}
 	w.tree = state.Tree
 	// Git has no folder for a project of which nothing is committed yet.
-	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state), w.fillSubmodules()); err != nil {
+	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state), w.fillSubmodules(), w.dropStaleBytecode(true)); err != nil {
 		return err
 	}
 	return w.copyAndSetUp(state, w.lastSetup(), setup)
@@ -132,7 +134,7 @@ func (w *Worktree) reset(tree string, keep []string) error {
 
 // Restore undoes changes to the prepared tree's files.
 func (w *Worktree) Restore() error {
-	err := w.index.Checkout(w.tree)
+	err := cmp.Or(w.index.Checkout(w.tree), w.dropStaleBytecode(false))
 	for _, inner := range w.inner {
 		err = cmp.Or(err, inner.Restore())
 	}
@@ -163,6 +165,7 @@ func (w *Worktree) renewClone(state site.WorktreeState) error {
 	if err != nil {
 		return err
 	}
+	w.notePython(index)
 	wanted := map[string]fileContent{"index": {text: string(index)}}
 	for name, text := range files {
 		wanted[name] = fileContent{text: text}
