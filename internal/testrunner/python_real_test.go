@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -185,10 +186,10 @@ func TestRealPythonCorners(t *testing.T) {
 		t.Error("a trial's failures are in pytest's cache")
 	}
 	for command, want := range map[string][2]bool{
-		pytest + "tests/test_sum.py::test_absent":                  {true, true},
-		pytest + "tests/test_sum.py::SumTest::test_skips":          {true, true},
-		pytest + "tests -k absent --collect-only":                  {false, false},
-		pytest + "nested":                                          {false, false},
+		pytest + "tests/test_sum.py::test_absent":         {true, true},
+		pytest + "tests/test_sum.py::SumTest::test_skips": {true, true},
+		pytest + "tests -k absent --collect-only":         {false, false},
+		pytest + "nested": {false, false},
 		"python3 -m unittest tests.test_sum.SumTest.test_skips":    {true, true},
 		"python3 -m unittest tests.test_sum.SumTest":               {true, false},
 		"python3 -m unittest tests.test_sum tests/test_cart.py":    {false, false},
@@ -214,4 +215,22 @@ func TestRealPytestWithWorkers(t *testing.T) {
 	}
 	exit, _ = p.run("python3 -m pytest -n 2", testresult.Request{Trial: true, Only: []testresult.Test{testOf(exit, "crashes")}})
 	p.expectPythonNames(exit, "tests/test_cart.py::test_crashes crashed")
+}
+
+func TestRealPythonSeesAnEditDespiteABytecodePrefix(t *testing.T) {
+	p := unittestSample.open(t)
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
+	const command = "PYTHONPYCACHEPREFIX=.cache python3 -c 'import cart; print(cart.larger(1, 2))'"
+	source := filepath.Join(p.dir, "cart.py")
+	// Both versions have one second of change, which lies after the bytecode's.
+	second := time.Now().Add(time.Hour)
+	for _, version := range [][2]string{{"max", "2\n"}, {"min", "1\n"}} {
+		p.write("cart.py", "larger = "+version[0])
+		if err := os.Chtimes(source, second, second); err != nil {
+			t.Fatal(err)
+		}
+		if _, got := p.run(command, testresult.Request{SelectionOnly: true}); got != version[1] {
+			t.Errorf("with %s it printed %q", version[0], got)
+		}
+	}
 }

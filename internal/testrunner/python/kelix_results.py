@@ -96,6 +96,7 @@ class Run:
             name = "%s-%d-%d.jsonl" % (self.runner, time.time_ns(), os.getpid())
             self.descriptor = os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 
+    @functools.lru_cache(maxsize=None)
     def from_root(self, path: str) -> str:
         for root in self.roots:
             if (path + os.sep).startswith(root + os.sep):

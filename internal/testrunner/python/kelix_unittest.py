@@ -12,6 +12,7 @@ import unittest
 from collections import Counter
 from types import ModuleType, TracebackType
 from typing import Callable, Iterator, Tuple, Type
+from unittest.util import strclass
 
 from kelix_failure import FAILED, kind_of
 from kelix_results import PARENTS, RESULTS, Run, Test, quietly, running_mark
@@ -140,7 +141,7 @@ class Reporter:
         if self.run.is_narrowed:
             self.narrow(suite)
         for test in tests_in(suite):
-            for group in type(test).__module__, unittest.util.strclass(type(test)):
+            for group in type(test).__module__, strclass(type(test)):
                 self.groups.setdefault(group, []).append(self.describe(test))
         for holder in self.result, suite:
             if self.run.is_trial and hasattr(holder, "failfast"):
