@@ -40,11 +40,12 @@ type results struct {
 	ran    map[string]*check.Command
 	tests  []test // each name once
 	byName map[string]test
+	ranAs  map[string]bool // the shown names
 }
 
 // resultsOf takes the worse outcome of a test that ran twice, which leaves a flaky one failed.
 func resultsOf(commands []string, runs []*check.Command) results {
-	r := results{ran: map[string]*check.Command{}, byName: map[string]test{}}
+	r := results{ran: map[string]*check.Command{}, byName: map[string]test{}, ranAs: map[string]bool{}}
 	var names []string
 	for i, ran := range runs {
 		r.ran[commands[i]] = ran
@@ -59,7 +60,7 @@ func resultsOf(commands []string, runs []*check.Command) results {
 		}
 	}
 	for _, name := range names {
-		r.tests = append(r.tests, r.byName[name])
+		r.tests, r.ranAs[r.byName[name].shownName()] = append(r.tests, r.byName[name]), true
 	}
 	return r
 }
@@ -82,6 +83,7 @@ func (r results) of(t test) test {
 		t.Outcome, t.Output = outcomeOf(ran), ran.Output
 	case isKnown:
 		t.Outcome, t.Output = found.Outcome, found.Output
+	case r.ranAs[t.shownName()] && ran.Exit.Expired == 0: // its cases may be named by chance
 	case ran.Exit.Expired > 0:
 		t.Outcome, t.Output = testresult.Crashed, ran.Reason
 	case !ran.Exit.OK() || len(ran.Report().Unloaded) > 0:
@@ -135,8 +137,14 @@ type trials struct {
 // runsFor returns the runs that some tests need.
 func runsFor(tests []test) (runs []check.Run) {
 	const mostNamed = 500 // more would not fit on a command line, and save little
-	isWhole := map[string]bool{}
+	isWhole, isListed := map[string]bool{}, map[string]bool{}
 	for _, t := range tests {
+		isListed[t.Name] = true
+	}
+	for _, t := range tests {
+		if t.Case != "" && isListed[strings.TrimSuffix(t.Name, t.Case)] {
+			continue // it runs with its parent
+		}
 		i := slices.IndexFunc(runs, func(run check.Run) bool { return run.Command == t.command })
 		if i < 0 {
 			i, runs = len(runs), append(runs, check.Run{Command: t.command})
