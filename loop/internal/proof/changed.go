@@ -97,10 +97,7 @@ func (e *examination) brokenOldTests(tip, now results) ([]test, error) {
 	if err != nil {
 		return nil, err
 	}
-	failed := ran.failures(tests)
-	if named := where(failed, func(t test) bool { return !t.isWholeCommand() }); len(named) > 0 {
-		failed = named
-	}
+	failed := preferNamed(ran.failures(tests))
 	again, err := e.run("the old tests, once more", tree, runsFor(where(failed, isDecisive)))
 	return where(failed, func(t test) bool { return !isDecisive(t) || again.fails(t) }), err
 }
@@ -110,10 +107,7 @@ func (e *examination) oldTestsAtRisk(tip, now results) []test {
 	if len(e.own.code)+len(e.own.others) == 0 {
 		return nil // the old tests would meet the old code
 	}
-	holdsTests := map[string]bool{}
-	for _, t := range slices.Concat(tip.tests, now.tests) {
-		holdsTests[t.File] = true
-	}
+	holdsTests := filesOf(slices.Concat(tip.tests, now.tests))
 	edited, changesSupport := map[string]bool{}, e.own.edits.ChangesHelpers
 	for _, f := range e.own.tests {
 		// A new file reaches old tests only if their runner loads it unasked.

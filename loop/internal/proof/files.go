@@ -22,9 +22,12 @@ var testSupport = []string{
 	"{test,test-*,*-test}.{js,cjs,mjs,ts,cts,mts}", "test.py", "{jest,vitest}.setup.*", "setupTests.*",
 }
 
+// testData is what belongs to tests unless it is program code.
+var testData = []string{"fixtures", "golden", "goldens", "snapshots", "expected", "test_data", "test-data", "*.expected", "*.approved.*"}
+
 // IsTestFile reports whether a file is a test, or there for tests.
 func IsTestFile(c config.Config, path string) bool {
-	return guard.IsTest(c, path) || guard.Matches(testSupport, path)
+	return guard.IsTest(c, path) || guard.Matches(testSupport, path) || guard.Matches(testData, path) && !source.IsCode(path, "")
 }
 
 // file is one changed file. Only code and tests have their texts.

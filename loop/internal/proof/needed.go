@@ -126,20 +126,29 @@ func (e *examination) rounds(s suite, now results) ([][]test, error) {
 		}
 	}
 	if s.isOwners && !e.OwnTestsOnly {
-		return [][]test{passed, commands}, nil
+		return [][]test{append(passed, commands...)}, nil
 	}
 	tip, err := e.onCommit(e.Work.Base, s.commands)
 	written := where(passed, func(t test) bool { return e.isWritten(t, tip) })
-	// A changed table, helper or fixture may be what makes an old test fail.
-	editsTests := slices.ContainsFunc(e.files.tests, func(f file) bool { return !e.files.edits.Extended[f.Path] })
-	isAffected := func(t test) bool { return editsTests && tip.passes(t) && !e.isWritten(t, tip) }
-	switch {
-	case e.OwnTestsOnly:
-		return [][]test{written, where(passed, func(t test) bool { return e.own.Base == e.files.Base && isAffected(t) }), commands}, err
-	case len(e.files.tests) == 0: // the tip's results tell which could fail
-		return [][]test{written, where(passed, tip.fails), where(commands, tip.fails)}, err
+	var rest []test
+	// A changed table, helper or fixture may make any test fail, and so may tests that are not known by name.
+	holdsTests := filesOf(passed)
+	if slices.ContainsFunc(e.files.tests, func(f file) bool { return !holdsTests[f.Path] || !f.isAdded && !e.files.edits.Extended[f.Path] }) {
+		isOwn := func(t test) bool { return e.own.Base == e.files.Base || !tip.passes(t) } // earlier work is what old tests would miss
+		rest = append(where(passed, func(t test) bool { return !tip.fails(t) && !e.isWritten(t, tip) && isOwn(t) }), commands...)
 	}
-	return [][]test{written, where(passed, tip.fails), where(passed, isAffected), commands}, err
+	if e.OwnTestsOnly {
+		return [][]test{written, rest}, err
+	}
+	return [][]test{written, where(append(passed, commands...), tip.fails), rest}, err
+}
+
+func filesOf(tests []test) map[string]bool {
+	files := map[string]bool{}
+	for _, t := range tests {
+		files[t.File] = true
+	}
+	return files
 }
 
 // isWritten reports whether the change adds a test, or edits its text.
@@ -155,7 +164,7 @@ func (e *examination) failuresOnOldCode(s suite, tests []test) ([]test, error) {
 		return nil, err
 	}
 	var failed []test
-	for _, t := range old.failures(tests) {
+	for _, t := range preferNamed(old.failures(tests)) {
 		if t.isWholeCommand() {
 			if isOwn, err := e.isCommandsOwnFailure(s, t, old); err != nil {
 				return nil, err

@@ -123,6 +123,14 @@ func (r results) failures(tests []test) (failed []test) {
 	return failed
 }
 
+// preferNamed leaves out whole commands if named tests have failed, since those say more.
+func preferNamed(failed []test) []test {
+	if named := where(failed, func(t test) bool { return !t.isWholeCommand() }); len(named) > 0 {
+		return named
+	}
+	return failed
+}
+
 func wholeCommand(command string) test { return test{testresult.Test{Name: command}, command} }
 
 // trials runs checks on trees that never land.
