@@ -144,8 +144,11 @@ func (r reader) statement(s span, open int, guarded bool) {
 	leaves := r.is(s.from, "throw continue panic bail") || r.is(s.from, "return") && (s.to == s.from+1 || r.is(s.from+1, "Err"))
 	switch {
 	case leaves:
-		if guarded || r.is(s.from, "throw") && r.isScript() && s.from > open+1 {
+		isAll := s.from == open+1 && r.braces[open].role == body
+		if guarded || r.is(s.from, "throw") && r.isScript() && !isAll {
 			r.drop(s)
+		} else if r.is(s.from, "throw") && r.is(s.from+1, "new") && !isAll { // without it, Java may miss a return
+			r.rewrite(wrongEffect, span{s.from + 1, s.to}, "new Error(String.valueOf(…))", "throw another kind of error")
 		}
 	case r.is(s.from, "return"):
 		r.result(span{s.from + 1, s.to}, r.braces[r.owner[s.from]].result)
@@ -164,7 +167,7 @@ func (r reader) statement(s span, open int, guarded bool) {
 
 func (r reader) assignment(s span, equals int) {
 	target, value := span{s.from, equals}, span{equals + 1, s.to}
-	if r.has(target, "exports prototype") || r.is(s.from, "}") {
+	if r.has(target, "exports prototype") || r.is(s.from, "}") || r.family == rust && r.is(s.from+1, "[ (") && r.is(s.from, "let") {
 		return
 	}
 	if r.find(value, ",") == s.to && r.find(value, "else") == s.to {
@@ -189,7 +192,13 @@ func (r reader) isEffect(s span) bool {
 
 // endsLoop reports whether a statement steps the variable that a loop around it waits for.
 func (r reader) endsLoop(s span) bool {
-	for open := r.tokens[s.from].parent; open >= 0 && r.is(s.from+1, "+= -= *= /= ++ --"); open = r.tokens[open].parent {
+	if !r.is(s.from+1, "+= -= *= /= ++ --") {
+		return false
+	}
+	if r.is(s.from-1, ")") && r.is(r.tokens[s.from-1].partner-1, "while") {
+		return true
+	}
+	for open := r.tokens[s.from].parent; open >= 0; open = r.tokens[open].parent {
 		if head := r.braces[open].head; r.is(head, "while") && r.has(span{head, open}, r.tokens[s.from].text) {
 			return true
 		}

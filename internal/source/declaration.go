@@ -53,7 +53,10 @@ func (r reader) importEnd(from int) int {
 }
 
 func (r reader) typeBody(keyword int) {
-	open := r.seek(keyword, "{ ; =")
+	open := r.seek(keyword, "{ ; = <")
+	for r.is(open, "<") && r.genericsEnd(open) > open {
+		open = r.seek(r.genericsEnd(open), "{ ; = <")
+	}
 	if !r.is(open, "{") || r.family == lexical || r.family == likeC {
 		return
 	}
@@ -126,7 +129,7 @@ func (r reader) typeEnd(from int, ofResult bool) int {
 		switch {
 		case r.is(i, "<") && r.genericsEnd(i) > i:
 			i = r.genericsEnd(i) - 1
-		case r.is(i, "| & . keyof typeof readonly extends is infer new"), r.is(i, "=>") && r.is(i-1, ")") && !ofResult,
+		case r.is(i, "| & . keyof typeof readonly extends is infer new"), r.is(i, "=>") && r.is(i-1, ")") && (!ofResult || r.isParameters(i-1)),
 			r.is(i, "? :") && r.find(span{from, i}, "extends") < i, wanted && r.is(i, "-"):
 			wanted = true
 		case wanted && !r.is(i, "= , ;"):
@@ -136,6 +139,12 @@ func (r reader) typeEnd(from int, ofResult bool) int {
 		}
 	}
 	return i
+}
+
+// isParameters tells the brackets of a function's type from those around a type.
+func (r reader) isParameters(closing int) bool {
+	inside := r.inside(r.tokens[closing].partner)
+	return inside.from == inside.to || r.find(inside, ":") < inside.to
 }
 
 // typeStart returns where the Java type before a name starts.

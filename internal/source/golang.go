@@ -140,6 +140,9 @@ func (g goReader) literalIn(n ast.Expr, parent ast.Node) {
 		label = true
 	case *ast.KeyValueExpr:
 		label = parent.Key == n
+		if _, valueChanges := parent.Value.(*ast.BasicLit); label && valueChanges {
+			return
+		}
 	case *ast.IndexExpr, *ast.SliceExpr:
 		r = longShot
 	}

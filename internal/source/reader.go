@@ -41,6 +41,9 @@ func findTokenFaults(list *faultList, removed removedLines) {
 		if r.enter(i) {
 			r.tokenFaults(i)
 		}
+		if r.is(i, "( [ {") && !r.left[i] {
+			r.rows(i)
+		}
 	}
 }
 
@@ -111,8 +114,6 @@ func (r reader) tokenFaults(i int) {
 				break
 			}
 		}
-	case r.is(i, "[") && !r.endsOperand(i-1):
-		r.rows(i)
 	case t.kind <= word && r.isBinary(i):
 		r.operator(t.span)
 	}
@@ -122,7 +123,9 @@ func (r reader) literalAt(i int) {
 	switch {
 	case r.is(i-1, "."), r.family == rust && r.is(i-1, "; extern"), r.is(i-3, "typeof"):
 		// A tuple's field, an array's length, a calling convention and a type's name.
-	case r.isScript() && r.is(i+1, ": (") && r.is(i-1, "{ , }") && r.isExport(i):
+	case r.is(r.at(i).parent, "{") && r.is(i-1, "{ , }") && r.is(i+1, ": (") && (r.isExport(i) || r.isLiteral(i+2)):
+		// A key is a kind of definition, so its value changes where it can.
+	case r.family == rust && r.coversCase(i):
 	case r.is(i-1, "[") && r.is(i+1, "]") && r.endsOperand(i-2):
 		if !r.is(i-2, "exports") && !r.is(i-4, "globals") {
 			r.literal(longShot, r.tokens[i].span, "", false)
@@ -138,14 +141,38 @@ func (r reader) isExport(key int) bool {
 	return r.is(open-1, "default") || r.is(open-2, "exports")
 }
 
-// rows drops the entries of a list that are names alone on their lines, since they have no literal to change.
+// rows adds faults for the entries and named arguments that have a line of their own, and no literal to change.
 func (r reader) rows(open int) {
+	isList := r.is(open, "[") && !r.endsOperand(open-1) && (r.family != rust || r.is(open-1, "! &"))
+	isObject := r.isScript() && r.isObject(open)
 	for _, row := range r.split(r.inside(open)) {
-		plain := !r.hasKind(row, quoted) && !r.hasKind(row, number) && !r.has(row, "for ...")
-		if plain && r.at(row.from).startLine && r.is(row.to, ",") && (r.family != rust || r.is(open-1, "! &")) {
+		if !r.at(row.from).startLine || !r.enter(row.from) || r.hasKind(span{row.from + 1, row.to}, quoted) ||
+			r.hasKind(row, number) || r.has(row, "for ...") {
+			continue
+		}
+		switch name := short(r.tokens[row.from].text); {
+		case isList && r.is(row.to, ",") && !r.isLiteral(row.from):
 			r.rewrite(wrongBoundary, span{row.from, row.to + 1}, "", "drop the entry "+short(r.source(row)))
+		case (isObject || r.family == python) && r.is(row.from+1, ": ="):
+			r.value(wrongEffect, span{row.from + 2, row.to}, "", "value of "+name)
+		case isObject && row.to == row.from+1 && r.tokens[row.from].kind == word:
+			r.rewrite(wrongEffect, row, r.tokens[row.from].text+": "+r.otherDynamicValue(), "change the value of "+name)
 		}
 	}
+}
+
+// isObject reports whether braces in a script make an object, and neither take one apart nor list exports.
+func (r reader) isObject(open int) bool {
+	if !r.is(open, "{") || !r.is(open-1, "return = ( , : [ ?") || r.braces[open].role != fields || r.isExport(open+1) {
+		return false
+	}
+	for r.is(open, "( [ {") && r.braces[open].role == fields {
+		if after := r.next(open); r.is(after, "= => of") || r.is(open, "(") && r.is(after, "{ :") {
+			return false
+		}
+		open = r.tokens[open].parent
+	}
+	return true
 }
 
 func (r reader) isBinary(i int) bool {

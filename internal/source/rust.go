@@ -75,6 +75,16 @@ func (r reader) classifyRust(i int) {
 	}
 }
 
+// coversCase is true for a truth value or a range's end in a pattern, without which a match would miss a case.
+func (r reader) coversCase(literal int) bool {
+	after := literal + 1
+	if r.is(r.tokens[literal].parent, "(") {
+		after = r.end(literal) + 1
+	}
+	inArms := r.braces[r.at(after).parent].role == armsList
+	return inArms && (r.is(literal, "true false") && r.is(after, "=> | if") || r.is(literal-1, "..=") || r.is(literal+1, "..="))
+}
+
 // rustTail adds faults for the expression that ends a function, in each of its branches.
 func (r reader) rustTail(s span, of string) {
 	if s.from >= s.to || r.is(s.from, "return panic unreachable loop while for break continue #") {

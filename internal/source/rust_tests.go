@@ -52,9 +52,10 @@ func rustItemEnd(ts tokens, hash int) int {
 
 // rustScope is the file, or a module or an impl in it.
 type rustScope struct {
-	path  string // the heads of the scopes around it, and its own
-	end   int    // the byte before which a test can be added
-	tests []span // bytes
+	path  string   // the heads of the scopes around it, and its own
+	heads []string // the same, as written
+	end   int      // the byte before which a test can be added
+	tests []span   // bytes
 }
 
 // rustScopes lists the scopes of a text, with the test items directly in each. Test code among a struct's fields or
@@ -63,10 +64,10 @@ func rustScopes(lang language, text string) []rustScope {
 	ts, _ := lex(lang, text)
 	var scopes []rustScope
 	seen := map[string]int{}
-	var read func(path string, s span, end int)
-	read = func(path string, s span, end int) {
+	var read func(path string, heads []string, s span, end int)
+	read = func(path string, heads []string, s span, end int) {
 		seen[path]++
-		scope := rustScope{path: path + strings.Repeat("'", seen[path]-1), end: end}
+		scope := rustScope{path: path + strings.Repeat("'", seen[path]-1), heads: heads, end: end}
 		for i := s.from; i < s.to; {
 			head, isTest := i, false
 			for ; ts.is(head, "#") && ts.is(head+1, "["); head = ts.next(head + 1) {
@@ -80,14 +81,14 @@ func rustScopes(lang language, text string) []rustScope {
 			if open := ts.find(span{head, next}, "{"); isTest || isTestAttribute(ts, head) {
 				scope.tests = append(scope.tests, span{itemStart(text, ts, i), lineEnd(text, ts.at(min(next, len(ts))-1).to)})
 			} else if ts.is(ts.find(span{head, open}, "mod impl fn const static type"), "mod impl") && open < next && ts[open].partner < len(ts) {
-				name := withoutSpaces(text[ts[ts.find(span{head, open}, "mod impl")].from:ts[open].from])
-				read(scope.path+"/"+name, ts.inside(open), ts[ts[open].partner].from)
+				name := text[ts[ts.find(span{head, open}, "mod impl")].from:ts[open].from]
+				read(scope.path+"\n"+withoutSpaces(name), append(slices.Clone(heads), name), ts.inside(open), ts[ts[open].partner].from)
 			}
 			i = next
 		}
 		scopes = append(scopes, scope)
 	}
-	read("", span{0, len(ts)}, len(text))
+	read("", nil, span{0, len(ts)}, len(text))
 	return scopes
 }
 
@@ -115,15 +116,15 @@ func lineEnd(text string, at int) int {
 	return at
 }
 
-// withRustTests puts each scope's tests where its own were, or at its end. Those of a module that the code does
-// not have are left out, as that module's code is.
+// withRustTests puts each scope's tests where its own were, or at its end.
 func withRustTests(lang language, code, other string) string {
+	ours, others := rustScopes(lang, code), rustScopes(lang, other)
 	theirs := map[string][]span{}
-	for _, scope := range rustScopes(lang, other) {
+	for _, scope := range others {
 		theirs[scope.path] = scope.tests
 	}
 	var edits []fault
-	for _, scope := range rustScopes(lang, code) {
+	for _, scope := range ours {
 		tests := theirs[scope.path]
 		for i := range max(len(tests), len(scope.tests)) {
 			edit := fault{span: span{scope.end, scope.end}}
@@ -136,6 +137,39 @@ func withRustTests(lang language, code, other string) string {
 			edits = append(edits, edit)
 		}
 	}
+	return applyEdits(code, append(edits, missingModules(ours, others, other)...))
+}
+
+// missingModules adds each module with tests that the code lacks, holding only those tests.
+func missingModules(ours, others []rustScope, other string) []fault {
+	ends := map[string]int{}
+	for _, scope := range ours {
+		ends[scope.path] = scope.end
+	}
+	var edits []fault
+	inner := map[string]string{} // a scope is listed after those in it
+	for _, scope := range others {
+		if _, has := ends[scope.path]; has || !strings.HasPrefix(scope.heads[len(scope.heads)-1], "mod") {
+			continue
+		}
+		text := inner[scope.path]
+		for _, test := range scope.tests {
+			text += other[test.from:test.to]
+		}
+		if text == "" {
+			continue
+		}
+		text = scope.heads[len(scope.heads)-1] + "{\n" + text + "}\n"
+		parent := scope.path[:strings.LastIndex(scope.path, "\n")]
+		if end, has := ends[parent]; has {
+			edits = append(edits, fault{span: span{end, end}, with: text})
+		}
+		inner[parent] += text
+	}
+	return edits
+}
+
+func applyEdits(code string, edits []fault) string {
 	slices.SortStableFunc(edits, func(a, b fault) int { return a.from - b.from })
 	var text strings.Builder
 	at := 0

@@ -63,7 +63,7 @@ func (ts tokens) breaksStatement(i int) bool {
 	if !t.startLine || ts.is(t.parent, "( [") || ts.is(i, "}") || ts.at(i-1).kind >= prose || t.kind == prose {
 		return false
 	}
-	starts := t.kind == word && !ts.is(i, "instanceof in as extends implements") || t.kind == quoted || t.kind == number || ts.is(i, "++ -- @")
+	starts := t.kind == word && !ts.is(i, "instanceof in as extends implements") || t.kind == quoted || t.kind == number || ts.is(i, "++ -- @ #")
 	continued := ts.is(i-1, "}") && ts.is(i, "else catch finally") || ts.is(i-1, ")") && ts.is(ts[i-1].partner-1, "if for while")
 	return ts.is(i-1, "return yield") || starts && !continued && ts.endsOperand(i-1)
 }

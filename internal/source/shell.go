@@ -9,7 +9,7 @@ import (
 func shellEssentials(text string) (code []string, ok bool) {
 	tree, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	var printed strings.Builder
-	if err != nil || syntax.NewPrinter(syntax.Minify(true)).Print(&printed, tree) != nil {
+	if err != nil || syntax.NewPrinter(syntax.SingleLine(true)).Print(&printed, tree) != nil {
 		return nil, false
 	}
 	first := ""

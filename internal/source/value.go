@@ -6,6 +6,7 @@ import (
 
 // Where types are not declared, a function in the mutant changes whatever value comes. It keeps the type and the
 // shape, so a test of those alone notices nothing, and one that unpacks the value does not crash.
+// A § is where TypeScript needs a type.
 const (
 	otherPythonValue = `(lambda f: lambda v: f(f, v))(lambda f, v: not v if v is True or v is False ` +
 		`else [m for m in v.__class__ if m is not v][0] if hasattr(v, "_value_") ` +
@@ -20,7 +21,7 @@ const (
 		`(__import__("copy").copy(v)) if hasattr(v, "__dict__") and hasattr(v.__class__, "__weakref__") else v)((…))`
 	otherScriptValue = `(function f(v§, d§)§ { return typeof v == "boolean" ? !v : typeof v == "string" ? v + "x" ` +
 		`: typeof v == "number" || typeof v == "bigint" ? ++v : !v || typeof v != "object" || d > 3 ? v ` +
-		`: v instanceof Promise ? v.then((e§) => f(e, d)) : Array.isArray(v) ? v.map((e§) => f(e, d + 1)) ` +
+		`: v instanceof Promise ? v.then((e§) => f(e, d)) : Array.isArray(v) || v.BYTES_PER_ELEMENT ? v.map((e§) => f(e, d + 1)) ` +
 		`: v instanceof Date ? new Date(+v + 864e5) : v instanceof Map ? new Map() : v instanceof Set ? new Set() ` +
 		`: Object.keys(v).length == 0 ? v : Object.keys(v).reduce((c§, k§) => ` +
 		`Object.defineProperty(c, k, { value: f(v[k], d + 1), enumerable: true, writable: true }), ` +
@@ -67,12 +68,19 @@ func (r reader) value(rank rank, s span, of, what string) {
 	case r.family == java:
 		r.javaValue(rank, s, of, what)
 	case r.isBlank(s), r.find(s, "=> function class lambda") < s.to, r.tokens[s.from].kind == opaque, r.is(s.from, "(") && r.at(s.from+1).kind == opaque:
-	case r.family == python:
-		r.rewrite(rank, s, otherPythonValue, "change the "+what)
-	case r.family == typescript:
-		r.rewrite(rank, s, strings.ReplaceAll(otherScriptValue, "§", ": any"), "change the "+what)
 	default:
-		r.rewrite(rank, s, strings.ReplaceAll(otherScriptValue, "§", ""), "change the "+what)
+		r.rewrite(rank, s, r.otherDynamicValue(), "change the "+what)
+	}
+}
+
+func (r reader) otherDynamicValue() string {
+	switch r.family {
+	case python:
+		return otherPythonValue
+	case typescript:
+		return strings.ReplaceAll(otherScriptValue, "§", ": any")
+	default:
+		return strings.ReplaceAll(otherScriptValue, "§", "")
 	}
 }
 
