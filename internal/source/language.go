@@ -108,7 +108,7 @@ func interpreter(text string) string {
 // isDocument reports whether a file is in a folder of docs or examples. Below a source root, such a name is a package's.
 func isDocument(name string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(name)), "/") {
-		if among(folder, "src lib internal pkg app") {
+		if among(folder, "src lib internal pkg app java com org") {
 			return false
 		}
 		if among(folder, "docs doc examples example _examples") {
