@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"kelix/internal/testresult"
+	"kelix/loop/site"
 )
 
 // These variables reach every process of a command. A runner takes them out of the
@@ -36,6 +37,13 @@ type session struct {
 	Request testresult.Request
 	// Support is the folder with the wrappers and the files of all runners. It is known once the session is open.
 	Support string
+	// Script is the command's text, as given to a shell.
+	Script string
+	// Exit is known once the command has ended. Printed keeps the end of its output, if a runner sets it.
+	Exit    site.Exit
+	Printed *tail
+	// These are for runners that write results into the worktree without a word to kelix.
+	earlierJUnit earlierFiles
 
 	files     map[string]string
 	wrapped   []string

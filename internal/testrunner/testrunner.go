@@ -4,7 +4,9 @@
 package testrunner
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -44,6 +46,7 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 		return in.Run(ctx, command)
 	}
 	s := newSession(command.Dir, *command.Tests)
+	s.Script = command.Args[len(command.Args)-1]
 	for _, r := range runners {
 		r.attach(s)
 	}
@@ -52,8 +55,11 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 	}
 	defer os.RemoveAll(s.Results)
 	command.Env = slices.Concat(command.Env, s.environment())
+	if s.Printed != nil {
+		command.Output = io.MultiWriter(s.Printed, cmp.Or(command.Output, io.Discard))
+	}
 	exit, err := in.Run(ctx, command)
-	exit.Tests = &testresult.Report{}
+	s.Exit, exit.Tests = exit, &testresult.Report{}
 	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0) {
 		for _, r := range runners {
 			exit.Tests.Add(r.read(s))
