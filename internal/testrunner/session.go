@@ -44,6 +44,7 @@ type session struct {
 	Printed *tail
 	// These are for runners that write results into the worktree without a word to kelix.
 	earlierJUnit earlierFiles
+	mvnw         *mavenRun
 
 	files     map[string]string
 	wrapped   []string

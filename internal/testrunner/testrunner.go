@@ -60,10 +60,11 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 	}
 	exit, err := in.Run(ctx, command)
 	s.Exit, exit.Tests = exit, &testresult.Report{}
-	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0) {
+	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0 || s.mvnw != nil) {
 		for _, r := range runners {
 			exit.Tests.Add(r.read(s))
 		}
+		dropRepeatedJUnit(exit.Tests)
 	}
 	return exit, err
 }

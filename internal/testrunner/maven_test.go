@@ -1,0 +1,91 @@
+package testrunner
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"kelix/internal/testresult"
+)
+
+func TestMavenArguments(t *testing.T) {
+	t.Setenv("MAVEN_ARGS", "")
+	for args, want := range map[string]mavenArgs{
+		"test -fae":                                   {pom: "/absent"},
+		"-f a/pom.xml -Dtest=A -D test=B test":        {mavenSelection{Unit: "B"}, "/absent/a/pom.xml"},
+		"--file=/b.xml --define it.test=A verify":     {mavenSelection{Integration: "A"}, "/b.xml"},
+		"clean test -Dtest=A -DfailIfNoTests=false":   {mavenSelection{Unit: "A", AllowsNone: true}, "/absent"},
+		"test-compile -Dtest=A -DfailIfNoTests=false": {pom: "/absent"},
+		"test-compile surefire:test -Dtest=A":         {mavenSelection{Unit: "A"}, "/absent"},
+	} {
+		if got := parseMavenArgs("/absent", strings.Fields(args)); got != want {
+			t.Errorf("%s: got %+v", args, got)
+		}
+	}
+	if namesTests("!A, !B") || !namesTests("!A,B") {
+		t.Error("only a list that names a test to run is a selection")
+	}
+	if got := strings.Join(withoutInstall(strings.Fields("-pl install deploy")), " "); got != "-pl install verify" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestMavenTrialRunsNoFewerTestsThanWanted(t *testing.T) {
+	const none = "KelixWantsNoOther"
+	only := func(runner, selector string) testresult.Request {
+		return testresult.Request{Only: []testresult.Test{{Runner: runner, Selector: selector}}}
+	}
+	files := func(names ...string) testresult.Request { return testresult.Request{OnlyFiles: names} }
+	for name, c := range map[string]struct {
+		request testresult.Request
+		plugin  string
+		want    string
+	}{
+		"a class":              {only("Maven", "surefire a.ATest"), "", "-Dtest=" + none + ",a/ATest* -Dit.test=" + none},
+		"files":                {files("a/ATest.java", "a/AIT.java", "a_test.go"), "", "-Dtest=ATest*," + none + " -Dit.test=AIT*," + none},
+		"another runner's":     {only("Go", ""), "", "-Dtest=" + none + " -Dit.test=" + none},
+		"no class":             {only("Maven", ""), "", ""},
+		"from an XML file":     {only("JUnit XML", ""), "", ""},
+		"an unusual file":      {files("ATest.java", "ASpec.groovy"), "", ""},
+		"the pom's own choice": {files("ATest.java"), "<excludes/>", ""},
+		"reports elsewhere":    {only("Maven", "surefire a.ATest"), "<reportsDirectory/>", ""},
+	} {
+		p := sampleProject{T: t, dir: t.TempDir()}
+		p.write("pom.xml", "<project><plugin>maven-surefire-plugin"+c.plugin+"</plugin></project>")
+		properties := mavenTrialProperties(&session{Request: c.request}, &mavenRun{Modules: mavenModules(p.dir)})
+		filters := slices.DeleteFunc(properties, func(property string) bool { return !strings.Contains(property, "test=") })
+		if got := strings.Join(filters, " "); got != c.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestMavenThatIsKilledLeavesItsResultsSoFar(t *testing.T) {
+	p := sample{name: "maven", check: "mvn test"}.open(t)
+	p.write("../bin/mvn", `#!/bin/sh
+		mkdir -p cart/target/surefire-reports
+		echo '<testsuite><testcase classname="shop.CartTest" name="adds"/></testsuite>' > cart/target/surefire-reports/TEST-shop.CartTest.xml
+		printf '[INFO] Running shop.%s\n' CartTest PriceTest
+		kill -9 $PPID`)
+	if err := os.Chmod(filepath.Join(p.dir, "../bin/mvn"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	exit, _ := p.run("exec mvn test", testresult.Request{})
+	want := []string{"passed cart: shop.CartTest.adds | cart/src/test/java/shop/CartTest.java", "crashed price: shop.PriceTest | price/src/test/java/shop/PriceTest.java"}
+	if got := resultLines(exit); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzMavenArguments(f *testing.F) {
+	f.Add("-f a -Dtest=A install")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, line string) {
+		args := strings.Split(line, " ")
+		if was, is := parseMavenArgs(dir, args), parseMavenArgs(dir, withoutInstall(args)); was != is {
+			t.Errorf("%+v has become %+v", was, is)
+		}
+	})
+}
