@@ -103,13 +103,13 @@ func (r *mavenRun) save(file string) {
 
 // startMvnw returns nil unless the project has an mvnw that the command may call.
 func startMvnw(s *session) *mavenRun {
-	folders := mvnwFolders(s.Root)
-	if len(folders) == 0 && !strings.Contains(s.Script, "mvnw") {
+	folders, script := mvnwFolders(s.Root), s.Args[len(s.Args)-1]
+	if len(folders) == 0 && !strings.Contains(script, "mvnw") {
 		return nil
 	}
 	var poms []string
 	var calls []mavenArgs
-	for _, call := range callsBehind(os.DirFS(s.Root), []string{s.Script}) {
+	for _, call := range callsBehind(os.DirFS(s.Root), []string{script}) {
 		// It is the program, or the script that a shell is given.
 		if i := slices.IndexFunc(call.Words, func(word string) bool { return path.Base(word) == "mvnw" }); i == 0 || i == 1 && strings.HasSuffix(call.Words[0], "sh") {
 			args := parseMavenArgs(filepath.Join(s.Root, call.Dir), call.Words[i+1:])

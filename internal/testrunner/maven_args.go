@@ -105,7 +105,7 @@ func mavenTrialProperties(s *session, run *mavenRun) []string {
 	}
 	properties = append(properties, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false", "-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false")
 	for _, plugin := range [][3]string{{surefire, "test", run.Args.Unit}, {failsafe, "it.test", run.Args.Integration}} {
-		if patterns := append(wanted[plugin[0]], "KelixWantsNoOther"); plugin[2] == "" {
+		if patterns := append([]string{"KelixWantsNoOther"}, wanted[plugin[0]]...); plugin[2] == "" {
 			slices.Sort(patterns)
 			properties = append(properties, "-D"+plugin[1]+"="+strings.Join(slices.Compact(patterns), ","))
 		}

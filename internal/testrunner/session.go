@@ -33,12 +33,11 @@ const (
 // session is one run of a command, as the runners see it.
 type session struct {
 	Root    string // the command's folder
+	Args    []string
 	Results string
 	Request testresult.Request
 	// Support is the folder with the wrappers and the files of all runners. It is known once the session is open.
 	Support string
-	// Script is the command's text, as given to a shell.
-	Script string
 	// Exit is known once the command has ended. Printed keeps the end of its output, if a runner sets it.
 	Exit    site.Exit
 	Printed *tail
