@@ -1,0 +1,18 @@
+// @ts-check
+// Every Node process of a check loads this first, so it has only syntax that old versions know.
+"use strict";
+
+try {
+  if (process.env.KELIX_TEST_RESULTS && require("worker_threads").isMainThread) {
+    const session = require("./session.cjs");
+    if (/\/yarn[^/]*$/.test(session.entry)) {
+      session.keepWrappersFirst();
+    } else if (/\/node_modules\/(mocha|ava|tap|jasmine|@playwright\/test)\//.test(session.entry)) {
+      session.hideFromTests();
+    } else if (!require("./vitest.cjs").attach() && !require("./nodetest.cjs").attach()) {
+      require("./jest.cjs").attach();
+    }
+  }
+} catch (_) {
+  // The whole command then stands for one test.
+}
