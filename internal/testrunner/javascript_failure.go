@@ -23,7 +23,7 @@ var (
 	colourCode = lazy.Regexp("\x1b\\[[\\d;]*m")
 	stackFrame = lazy.Regexp(`(?m)^\s+at (?:[^/\n]*\(|async )?((?:file://)?/.*):(\d+):(\d+)\)?$`)
 	// An assertion that expects another error quotes these. A snapshot that was never stored says nothing of the code.
-	lacksName = lazy.Regexp(`\S is not (?:a function|a constructor|defined)\b|new snapshot was not written|Cannot read snapshot file|Snapshot '.*' not found`)
+	lacksName = lazy.Regexp(`\S is not (?:a function|a constructor|defined)\b|[Nn]ew snapshot was not written|Cannot read snapshot file|Snapshot '.*' not found`)
 	lacksCode = lazy.Regexp(`^ReferenceError|Cannot find (?:module|package)|does not provide an export|Failed to (?:load url|resolve import)|` +
 		`Class extends value undefined|does not exist (?:in the provided|on the) object|is not defined on the object|` +
 		`must be a method\. Received undefined|Right-hand side of 'instanceof' is not|Cannot spy|: \w+ does not exist$`)

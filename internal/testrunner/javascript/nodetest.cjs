@@ -135,6 +135,7 @@ function watchTests(write, entry, onStart) {
       onStart();
       write(String(id), { tests: [{ ...naming, file, source: test.loc?.file, state, failure }] });
     } else if (failure && test.subtests.length === 0) {
+      onStart();
       write(String(id), { unloaded: { file, failure } });
     }
   }

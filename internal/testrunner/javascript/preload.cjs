@@ -3,6 +3,8 @@
 "use strict";
 
 try {
+  // Node is reached, so a later call with the same words is a new one, and not a shim that hands this one back.
+  if (/\/node$/.test(process.env.KELIX_WRAPPED_CALL || "")) delete process.env.KELIX_WRAPPED_CALL;
   if (process.env.KELIX_TEST_RESULTS && require("worker_threads").isMainThread) {
     const session = require("./session.cjs");
     if (/\/yarn[^/]*$/.test(session.entry)) {
