@@ -142,12 +142,21 @@ func TestRealNodeTestCalls(t *testing.T) {
 	}
 }
 
+// A stand-in does what Yarn does to PATH.
+func TestRealNodeBehindYarn(t *testing.T) {
+	p := nodeTestSample.open(t)
+	p.write("yarn.cjs", `process.env.PATH = require("path").dirname(process.execPath) + ":" + process.env.PATH;
+require("child_process").spawn("NODE_OPTIONS=--no-warnings node --test tests/add.test.js", { shell: true, stdio: "inherit" });`)
+	exit, _ := p.run("node yarn.cjs", testresult.Request{})
+	p.expectEndings(exit, "tests/add.test.js", "adds: passed", "skips: skipped")
+}
+
 func TestRealNodeWithoutTests(t *testing.T) {
 	p := nodeTestSample.open(t)
 	p.write("again.cjs", `if (process.env.AGAIN) console.log("ran"); else require("child_process").execSync("AGAIN=1 node again.cjs", { stdio: "inherit" });`)
 	for _, command := range []string{
 		"node again.cjs",
-		`node "$(node --help | grep -o -m1 -e --experimental-permission -e --permission)" -p '"ran"'`,
+		`node $(node --permission -e "" && echo --permission || echo --experimental-permission) -p '"ran"'`,
 	} {
 		if exit, output := p.run(command, testresult.Request{}); !exit.OK() || !strings.Contains(output, "ran") || len(exit.Tests.Runners) > 0 {
 			t.Errorf("%s %s, with %+v", command, exit, exit.Tests)
@@ -175,6 +184,7 @@ test("slow", () => new Promise(() => {}), 1);
 test("snapshot", () => { expect(1).toMatchSnapshot(); });
 test("old snapshot", () => { expect(1).toMatchInlineSnapshot(` + "`2`" + `); });
 test.todo("to do");
+test.each([7])("row %i", () => {});
 test.skip("twice", () => {});
 test("twice", () => {});
 describe("hook", () => { beforeAll(() => cart.open()); test("after it", () => {}); });
@@ -197,7 +207,12 @@ func TestRealJestAndVitestEndings(t *testing.T) {
 			exit, _ := p.run(c.command, testresult.Request{Trial: true})
 			p.expectEndings(exit, "more/endings.test.js", "defined: missing", "function: missing", "typeof: missing", "no result: failed", "no error: failed",
 				"no rejection: failed", "own matcher: failed", "count: failed", "throws: crashed", "slow: crashed", "snapshot: missing", "old snapshot: failed",
-				"to do: skipped", "twice: skipped", "twice (#2): passed", "hook > after it: missing", "environment: passed")
+				"to do: skipped", "twice: skipped", "twice (#2): passed", "hook > after it: missing", "environment: passed", "row 7: passed")
+			if !slices.ContainsFunc(exit.Tests.Tests, func(test testresult.Test) bool {
+				return test.Name == "more/endings.test.js > row 7" && test.Title == "row %i" && test.Case == " > row 7"
+			}) {
+				t.Error("a row lacks its title")
+			}
 			p.expectEndings(exit, "more/retried.test.js", "retried: failed", "retried: passed")
 			p.expectUnloadedFiles(exit, "more/load.test.js")
 			source, _ := os.ReadFile(filepath.Join(p.dir, "more/endings.test.js"))
@@ -227,8 +242,8 @@ func TestRealJestAndVitestKeepReporters(t *testing.T) {
 		{vitestSample, map[string]string{
 			"vitest.config.js": `export default { test: { reporters: [new (` + reporter + `)()], include: ["tests/add.*"] } };`,
 		}, map[string]string{
-			"NODE_OPTIONS=--no-warnings npm test":     "own reporter",
-			"node_modules/.bin/vitest --reporter tap": "TAP version",
+			"NODE_OPTIONS=--no-warnings npm test":         "own reporter",
+			"node_modules/.bin/vitest run --reporter tap": "TAP version",
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

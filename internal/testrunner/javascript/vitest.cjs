@@ -168,7 +168,7 @@ function failureOf(error) {
     ...failure,
     message: [failure.message, error?.diff].filter(Boolean).join("\n"),
     // Snapshots, matchers that are added with expect.extend and counts of assertions throw plain errors.
-    isAssertion: failure.isAssertion || isSnapshot || (Object(error).actual !== undefined && "expected" in Object(error)) ||
+    isAssertion: failure.isAssertion || isSnapshot || (error?.expected ?? "undefined") !== "undefined" ||
       /^(expected (number of assertions|any number of assertion)|promise (resolved|rejected) .* instead of)/s.test(error?.message ?? "") ||
       /__VITEST_EXTEND_ASSERTION__|JestExtendError/.test(JSON.stringify(error) ?? ""),
   };
