@@ -59,6 +59,12 @@ func Mutants(files []File) []Mutant {
 	return ordered(found)
 }
 
+// CanMutate reports whether the file's language has mutants at all.
+func CanMutate(file File) bool {
+	lang, _ := languageOf(file.Path, cmp.Or(file.After, file.Before))
+	return lang.family != unread
+}
+
 // WithTestsOf returns code with the tests inside it, as Rust has them, replaced by those of another version
 // of the file. For a language with no such tests it returns the code.
 func WithTestsOf(path, code, other string) string {

@@ -18,8 +18,8 @@ func (e *examination) findingOf(best answer) Finding {
 		f.Grade, f.Tests = planning.Proved, shownNames(best.tests)
 	case best.stage == noMutantJudged:
 		f.Reason, f.IsUndecided = fmt.Sprintf("%s failed before only for want of a name, and [proof] seconds ran out before a mutant was judged", names), true
-	case best.stage == needed && len(e.files.code) == 0:
-		f.Reason, f.IsUndecided = fmt.Sprintf("%s failed before only to load, and there is no program code to mutate", names), true
+	case best.stage == needed && best.mutants.Tried == 0 && !e.files.canAllBeMutated():
+		f.Reason, f.IsUndecided = names+" failed before only for want of a name, and kelix cannot mutate files of this kind", true
 	case best.stage == needed:
 		f.Reason, f.Advice = explainMutants(names, best.crashes, f.Mutants)
 	case best.stage == flaky:

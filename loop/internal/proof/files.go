@@ -124,6 +124,10 @@ func (files changedFiles) changesTestFile(path string) bool {
 	return slices.ContainsFunc(files.tests, func(f file) bool { return f.Path == path })
 }
 
+func (files changedFiles) canAllBeMutated() bool {
+	return len(files.code) > 0 && !slices.ContainsFunc(files.code, func(f file) bool { return !source.CanMutate(f.File) })
+}
+
 // isDocsOnly reports whether no check of the project's is likely to see the change.
 func (files changedFiles) isDocsOnly() bool {
 	return len(files.code)+len(files.tests) == 0 && risk.DocsOnly(pathsOf(files.others))

@@ -64,7 +64,7 @@ type Finding struct {
 	// Source lists the changed files of program code.
 	Source []string
 	// IsUndecided is set if a test needs the change to load, and nothing more could be learnt:
-	// there was no time for a mutant, or no program code to mutate.
+	// there was no time for a mutant, or no code that can be mutated.
 	IsUndecided         bool
 	IsEmpty, IsDocsOnly bool
 	// Advice says in full what a proof lacks.
