@@ -4,7 +4,9 @@
 package testrunner
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,12 +55,16 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 	}
 	defer os.RemoveAll(s.Results)
 	command.Env = slices.Concat(command.Env, s.environment())
+	if s.Printed != nil {
+		command.Output = io.MultiWriter(s.Printed, cmp.Or(command.Output, io.Discard))
+	}
 	exit, err := in.Run(ctx, command)
-	exit.Tests = &testresult.Report{}
-	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0) {
+	s.Exit, exit.Tests = exit, &testresult.Report{}
+	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0 || s.mvnw != nil) {
 		for _, r := range runners {
 			exit.Tests.Add(r.read(s))
 		}
+		dropRepeatedJUnit(exit.Tests)
 	}
 	return exit, err
 }

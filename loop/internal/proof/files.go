@@ -22,9 +22,12 @@ var testSupport = []string{
 	"{test,test-*,*-test}.{js,cjs,mjs,ts,cts,mts}", "test.py", "{jest,vitest}.setup.*", "setupTests.*",
 }
 
+// testData is what belongs to tests unless it is program code.
+var testData = []string{"fixtures", "golden", "goldens", "snapshots", "expected", "test_data", "test-data", "*.expected", "*.approved.*"}
+
 // IsTestFile reports whether a file is a test, or there for tests.
 func IsTestFile(c config.Config, path string) bool {
-	return guard.IsTest(c, path) || guard.Matches(testSupport, path)
+	return guard.IsTest(c, path) || guard.Matches(testSupport, path) || guard.Matches(testData, path) && !source.IsCode(path, "")
 }
 
 // file is one changed file. Only code and tests have their texts.
@@ -119,6 +122,10 @@ func (files changedFiles) writesTests() bool {
 
 func (files changedFiles) changesTestFile(path string) bool {
 	return slices.ContainsFunc(files.tests, func(f file) bool { return f.Path == path })
+}
+
+func (files changedFiles) canAllBeMutated() bool {
+	return len(files.code) > 0 && !slices.ContainsFunc(files.code, func(f file) bool { return !source.CanMutate(f.File) })
 }
 
 // isDocsOnly reports whether no check of the project's is likely to see the change.
