@@ -19,14 +19,13 @@ const (
 failed=0 cases=
 for test in tests/*.sh; do
 	[ -e "$test" ] && ! grep -qsx "$test" deselected || continue
-	name=${test#tests/}
 	output=$(exec 2>&1; for file in src/*.sh; do . "./$file"; done; . "./$test")
 	case $? in
 	0) result= ;;
 	77) result='<skipped/>' ;;
 	*) failed=1 result="<failure>$output</failure>"; echo "$test: $output" ;;
 	esac
-	cases="$cases<testcase name=\"${name%.sh}\" file=\"$test\">$result</testcase>"
+	cases="$cases<testcase name=\"$test\" file=\"$test\">$result</testcase>"
 done
 echo "<testsuite>$cases</testsuite>" > results.xml
 exit $failed
