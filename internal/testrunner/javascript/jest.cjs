@@ -14,7 +14,7 @@ const { attempt } = session;
  * @property {object} _globalConfig
  * @property {{_reporters: object[]}} _dispatcher
  * @property {(reporter: object) => void} addReporter
- * @property {(files: File[], ...rest: unknown[]) => unknown} scheduleTests
+ * @property {(this: Scheduler, files: File[], ...rest: unknown[]) => unknown} scheduleTests
  */
 
 function attach() {
