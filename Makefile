@@ -82,7 +82,7 @@ NTFY_VERSION := 2.21.0
 NTFY := $(REAL)/ntfy/installed-$(NTFY_VERSION)
 GIT_VERSIONS := git=2.56.0 git-lfs=3.7.1
 NEW_GIT := $(REAL)/git/installed-$(subst =,-,$(subst $() ,-,$(GIT_VERSIONS)))
-PYTHON_VERSIONS := python=3.14.8 pytest=9.1.1
+PYTHON_VERSIONS := python=3.12.15 pytest=9.1.1 pytest-xdist=3.8.0 coverage=7.16.2
 PYTHON := $(REAL)/python/installed-$(subst =,-,$(subst $() ,-,$(PYTHON_VERSIONS)))
 RUST_VERSION := 1.96.0
 RUST := $(REAL)/rust/installed-$(RUST_VERSION)

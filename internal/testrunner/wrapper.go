@@ -58,7 +58,7 @@ func RunWrapper() {
 		}
 	}
 	lastProgram, isHandedBack := strings.CutPrefix(os.Getenv(lastCallVariable), callID(name, c.args))
-	if isHandedBack {
+	if isHandedBack = isHandedBack && isShim(lastProgram); isHandedBack {
 		programs = programs[slices.Index(programs, lastProgram)+1:]
 	}
 	if len(programs) == 0 {
@@ -73,6 +73,16 @@ func RunWrapper() {
 		_ = json.Unmarshal(data, &c.Request) // without it more tests run, which does no harm
 	}
 	os.Exit(wrapper(c))
+}
+
+// isShim tells a version manager's stand-in from a real program, which may well start itself again.
+func isShim(program string) bool {
+	start := make([]byte, len("#!"))
+	if file, err := os.Open(program); err == nil {
+		defer file.Close()
+		_, _ = file.Read(start) // what cannot be read is no script
+	}
+	return string(start) == "#!" || filepath.Base(filepath.Dir(program)) == "shims"
 }
 
 func callID(name string, args []string) string {

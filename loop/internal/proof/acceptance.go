@@ -34,7 +34,7 @@ func (p Prover) FailingFiles(ctx context.Context, settings config.Config, subjec
 	isExplained := slices.ContainsFunc(paths, func(path string) bool { return fails[path] })
 	for _, run := range ran.ran {
 		// Its failure may be that of files whose tests are not known by name, or that do not load.
-		isExplained = isExplained || !run.Exit.OK() && (len(run.Report().Unloaded) > 0 || fails[""] || !slices.ContainsFunc(ran.tests, ran.fails))
+		isExplained = isExplained || len(run.Report().Unloaded) > 0 || fails[""] || !run.Exit.OK() && !slices.ContainsFunc(ran.tests, ran.fails)
 	}
 	if !isExplained {
 		return nil, nil
