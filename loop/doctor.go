@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/internal/testresult"
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
@@ -13,16 +14,30 @@ import (
 	"kelix/loop/site"
 )
 
-// TryChecks runs the checks on the tip, and says what came of that. It also looks
-// for the agents' programs, if a launcher says where.
+// TriedChecks is what came of running the checks on the tip.
+type TriedChecks struct {
+	Detail string
+	// Runners and Tests are the test runners that started, and how many tests were named. Only proof asks for them.
+	Runners []string
+	Tests   int
+}
+
+// TryChecks is TryChecksAndRunners with only the words.
 func TryChecks(ctx context.Context, p *project.Project, v *project.View, launcher string) (string, error) {
+	tried, err := TryChecksAndRunners(ctx, p, v, launcher)
+	return tried.Detail, err
+}
+
+// TryChecksAndRunners runs the checks on the tip, and says what came of that. It also looks
+// for the agents' programs, if a launcher says where.
+func TryChecksAndRunners(ctx context.Context, p *project.Project, v *project.View, launcher string) (TriedChecks, error) {
 	s, release, err := openSession(ctx, p, Options{Workers: 1}, func(event.Event) {})
 	if err != nil {
-		return "", err
+		return TriedChecks{}, err
 	}
 	defer release()
 	if err := s.preflight().CheckScripts(v, v.Config.For(config.Executor)); err != nil {
-		return "", err
+		return TriedChecks{}, err
 	}
 	w := s.workers[0]
 	var lookUps []string
@@ -42,7 +57,11 @@ func TryChecks(ctx context.Context, p *project.Project, v *project.View, launche
 	if failed := result.Failed; failed != nil && err == nil {
 		err = fault.New(fault.Setup, failed.Reason, "the checks run in a clean copy of "+p.Branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy").With(failed.Output)
 	}
-	return launcher + "pass on the tip: " + strings.Join(slices.Concat(v.Config.Verify.Setup, v.Config.Verify.Commands), "; "), err
+	var report testresult.Report
+	for _, ran := range result.Ran {
+		report.Add(ran.Report())
+	}
+	return TriedChecks{launcher + "pass on the tip: " + strings.Join(slices.Concat(v.Config.Verify.Setup, v.Config.Verify.Commands), "; "), report.Runners, len(report.Tests)}, err
 }
 
 // TryRemote says whether the remote answers and takes claims.

@@ -26,8 +26,8 @@ func (p *progress) add(line string) {
 	const shown, longest = 10, 200
 	p.Lock()
 	defer p.Unlock()
-	if line != "" {
-		p.lines = append(p.lines[max(0, len(p.lines)-shown+1):], planning.OneLine(line, longest))
+	if line = planning.OneLine(line, longest); line != "" && (len(p.lines) == 0 || line != p.lines[len(p.lines)-1]) {
+		p.lines = append(p.lines[max(0, len(p.lines)-shown+1):], line)
 	}
 }
 
@@ -103,11 +103,13 @@ func (t *turn) describeEvent(e event.Event) string {
 	case event.RoleStarted:
 		return t.translate(say.Attempt, e.Role, strconv.Itoa(e.Attempt), e.Title)
 	case event.StepStarted:
-		if e.Command != "" {
+		if e.Step == event.Proof { // one line for all trials, which would else fill the card
+			return t.translate(say.Proving)
+		} else if e.Command != "" {
 			return t.translate(say.Checking, e.Command)
 		}
 	case event.Landed:
-		return t.translate(say.Landed, e.Task)
+		return strings.TrimSuffix(t.translate(say.Landed, e.Task)+" · "+e.Proof, " · ")
 	case event.AttemptFailed:
 		return t.translate(say.AttemptLost, e.Task, e.Reason)
 	case event.Held:

@@ -32,10 +32,11 @@ type gateInput struct {
 }
 
 type gateOutput struct {
-	Phase        string             `json:"phase"`
-	Closed       bool               `json:"closed"`
-	Missing      []planning.Blocker `json:"missing"`
-	Requirements []overview.Traced  `json:"requirements"`
+	Phase        string              `json:"phase"`
+	Closed       bool                `json:"closed"`
+	Missing      []planning.Blocker  `json:"missing" jsonschema:"of a closed phase, the requirements that no longer hold"`
+	Requirements []overview.Traced   `json:"requirements"`
+	Others       []overview.Evidence `json:"others" jsonschema:"the verified tasks that serve none of those"`
 }
 
 type finding struct {
@@ -75,20 +76,22 @@ type logEntry struct {
 	Time    time.Time `json:"time"`
 	Outcome string    `json:"outcome"`
 	Reason  string    `json:"reason"`
+	Proof   string    `json:"proof,omitempty" jsonschema:"the grade of a change that landed, with the first tests or the reason"`
 	Output  string    `json:"output,omitempty"`
 }
 
 type logOutput struct {
-	Attempts []logEntry `json:"attempts" jsonschema:"the latest 20, oldest first"`
+	Attempts []logEntry      `json:"attempts" jsonschema:"the latest 20, oldest first"`
+	Proof    *planning.Proof `json:"evidence,omitempty" jsonschema:"for the landed or held work of the task that was asked for"`
 }
 
 func (s Server) addReaders(server *sdk.Server) {
-	addTool(s, server, readTool("status", "Where the project stands: each task with its state and revision, each phase, spend, and what needs the owner."), status)
+	addTool(s, server, readTool("status", "Where the project stands: each task with its state, evidence and revision, each phase, spend, and what needs the owner."), status)
 	addTool(s, server, readTool("gate", "Whether a phase is closed, the evidence for each of its requirements, and what is missing."), gate)
 	addTool(s, server, readTool("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
 	addTool(s, server, readTool("report", "What needs the owner, and what landed, failed and was spent lately, with each requirement's evidence."), recentReport)
-	addTool(s, server, readTool("log", "The latest attempts, and why they failed."), log)
-	addTool(s, server, readTool("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), runDoctor)
+	addTool(s, server, readTool("log", "The latest attempts, why they failed, and what proves those that landed."), log)
+	addTool(s, server, readTool("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), s.runDoctor)
 }
 
 func status(_ context.Context, p *project.Project, in statusInput) (out statusOutput, err error) {
@@ -106,7 +109,7 @@ func gate(_ context.Context, p *project.Project, in gateInput) (gateOutput, erro
 		return gateOutput{}, err
 	}
 	evidence, err := overview.SubmissionOf(p, g.ID)
-	return gateOutput{g.ID, g.State == planning.Closed, append([]planning.Blocker{}, g.Missing...), evidence.Trace}, err
+	return gateOutput{g.ID, g.State == planning.Closed, append([]planning.Blocker{}, g.Missing...), evidence.Trace, append([]overview.Evidence{}, evidence.Others...)}, err
 }
 
 func lint(_ context.Context, p *project.Project, _ struct{}) (findings, error) {
@@ -131,7 +134,7 @@ func log(_ context.Context, p *project.Project, in logInput) (logOutput, error) 
 	out := logOutput{Attempts: []logEntry{}}
 	attempts, err := overview.Log(p, in.Task)
 	for _, a := range attempts[max(0, len(attempts)-most):] {
-		entry := logEntry{Task: a.Task, Role: cmp.Or(a.Role, string(config.Executor)), Attempt: a.Attempt, Time: a.Time, Outcome: a.Outcome, Reason: a.Reason}
+		entry := logEntry{Task: a.Task, Role: cmp.Or(a.Role, string(config.Executor)), Attempt: a.Attempt, Time: a.Time, Outcome: a.Outcome, Reason: a.Reason, Proof: a.Proof}
 		if in.Task != "" && a.Agent != nil {
 			entry.Output = prompt.Excerpt(cmp.Or(a.Agent.Text, p.Store.ReadTranscript(a.Agent.Transcript)), longestOutput)
 		}
@@ -142,12 +145,16 @@ func log(_ context.Context, p *project.Project, in logInput) (logOutput, error) 
 		}
 		out.Attempts = append(out.Attempts, entry)
 	}
+	if in.Task != "" {
+		task, _ := overview.ProofOf(p, in.Task) // the journal answers even where the plan cannot be read
+		out.Proof = task.Proof
+	}
 	return out, err
 }
 
-func runDoctor(ctx context.Context, p *project.Project, _ struct{}) (findings, error) {
+func (s Server) runDoctor(ctx context.Context, p *project.Project, _ struct{}) (findings, error) {
 	out := findings{OK: true}
-	err := doctor.Examine(ctx, p, doctor.Examination{Look: true}, func(f doctor.Finding) {
+	err := doctor.Examine(ctx, p, doctor.Examination{Look: true, Recognise: s.Recognise}, func(f doctor.Finding) {
 		if f.Fault != nil {
 			out.add(f.Subject, f.Fault.Cause, f.Fault.Hint, false, true)
 		} else {

@@ -86,7 +86,11 @@ func phaseClosedMessage(closed event.PhaseClosed) message {
 func landedMessage(landings store.Harvest) message {
 	var tasks []string
 	for _, task := range landings.First {
-		tasks = append(tasks, task.ID+": "+task.Title)
+		line := task.ID + ": " + task.Title
+		if task.Proof != "" {
+			line += " (" + task.Proof + ")"
+		}
+		tasks = append(tasks, line)
 	}
 	if rest := landings.Count - len(tasks); rest > 0 {
 		tasks = append(tasks, fmt.Sprintf("and %d more", rest))

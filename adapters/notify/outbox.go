@@ -104,7 +104,9 @@ func (n *Notifier) recordLanding(e event.Landed) outboxEdit {
 	return func(o *store.Outbox) bool {
 		landings := o.Landed[n.from.Branch]
 		if landings.Count++; len(landings.First) < mostListed {
-			landings.First = append(landings.First, store.LandedTask{ID: n.from.clean(e.Task, longestName), Title: n.from.clean(e.Title, longestTitle), Commit: e.Commit})
+			landings.First = append(landings.First, store.LandedTask{
+				ID: n.from.clean(e.Task, longestName), Title: n.from.clean(e.Title, longestTitle), Commit: e.Commit, Proof: n.from.clean(e.Proof, longestTitle),
+			})
 		}
 		if o.Landed == nil {
 			o.Landed = map[string]store.Harvest{}

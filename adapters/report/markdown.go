@@ -48,6 +48,9 @@ func markdownRow(row []Cell) string {
 	for i, cell := range row {
 		var spans []string
 		for _, each := range cell.Code {
+			if cell.Names { // a squash makes a commit's message of the body, and that has no code spans
+				each = markdown.Inert(each)
+			}
 			spans = append(spans, strings.ReplaceAll(markdown.InlineCode(each), "|", `\|`))
 		}
 		cells[i] = strings.TrimSpace(markdown.Escape(cell.Text) + " " + strings.Join(spans, ", "))

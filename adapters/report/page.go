@@ -31,6 +31,10 @@ type Cell struct {
 	Code []string
 	// State is true for the state of a task, a requirement or a phase.
 	State bool
+	// Grade is set if the cell gives one.
+	Grade planning.Grade
+	// Names is true if Code is agents' text, which nobody is to copy and run.
+	Names bool
 }
 
 func (c Cell) String() string { return strings.TrimSpace(c.Text + " " + strings.Join(c.Code, ", ")) }

@@ -23,7 +23,16 @@ func Of(r overview.Report, flags string) Page {
 	if r.Shallow {
 		page.Subtitle += "; " + overview.ShallowNotice
 	}
-	page.Sections = []Section{needsSection(r.Needs, flags), landedSection(r.Landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace)}
+	var landed []overview.Evidence
+	for _, task := range r.Landed {
+		landed = append(landed, task.Evidence)
+	}
+	page.Sections = []Section{
+		needsSection(r.Needs, flags), landedSection(r.Landed), doubtsSection(landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace, r.Graded),
+	}
+	if !r.Graded {
+		return page.withoutEvidence()
+	}
 	return page
 }
 
@@ -51,11 +60,12 @@ func needsSection(blockers []planning.Blocker, flags string) Section {
 }
 
 func landedSection(tasks []overview.Landed) Section {
-	s := Section{Title: "Landed", Empty: "Nothing.", Head: []string{"Task", "Commit", "When", "Review", "Agents", "Title"}}
+	s := Section{Title: "Landed", Empty: "Nothing.", Head: []string{"Task", "Commit", "When", "Review", "Agents", "Title", evidenceHead}}
 	byAgents := slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return task.Attested })
 	for _, task := range append(byAgents, slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return !task.Attested })...) {
 		s.Rows = append(s.Rows, []Cell{
 			text("%s", task.Task), commits(task.Commit), text("%s", timeText(task.Time)), reviewCell(task.Evidence), text("%s", effortText(task.Spend)), text("%s", task.Title),
+			proofCell(task.Proof),
 		})
 	}
 	return s
@@ -95,10 +105,10 @@ func gatesSection(all []overview.GateReport) Section {
 	s := Section{Title: "Gates", Head: []string{"Phase", "State", "Commit", "Title", "Notes"}}
 	for _, gate := range all {
 		var note Cell
-		if gate.ClosedAt != nil {
-			note = text("closed %s", timeText(*gate.ClosedAt))
-		} else if gate.State == planning.Active {
+		if gate.State != planning.Pending && len(gate.Missing) > 0 {
 			note = text("%s", strings.Join(gate.Missing, "; "))
+		} else if gate.ClosedAt != nil {
+			note = text("closed %s", timeText(*gate.ClosedAt))
 		}
 		s.Rows = append(s.Rows, []Cell{text("%s", gate.Phase), state(gate.State), commits(gate.Commit), text("%s", gate.Title), note})
 	}
@@ -141,17 +151,20 @@ func dollars(usd *float64) string {
 // TraceTitle heads the section that is too long for one screen.
 const TraceTitle = "Requirements and their evidence"
 
-func traceSection(all []overview.Traced) Section {
-	s := Section{Title: TraceTitle, Head: []string{"Requirement", "State", "Task", "Commits", "Checks passed", "Review"}}
+func traceSection(all []overview.Traced, isGraded bool) Section {
+	s := Section{Title: TraceTitle, Head: []string{"Requirement", "State", "Task", "Commits", "Checks passed", "Review", evidenceHead}}
 	for _, traced := range all {
 		first := []Cell{text("%s: %s", traced.Requirement, traced.Text), state(traced.State)}
+		if isGraded && traced.Proof.Grade != "" {
+			first[1] = Cell{Text: fmt.Sprintf("%s, %s", traced.State, traced.Proof.Grade), Grade: traced.Proof.Grade}
+		}
 		for _, task := range traced.Tasks {
 			s.Rows, first = append(s.Rows, append(first, evidenceCells(task)...)), []Cell{{}, {}}
 		}
 		if len(traced.Tasks) == 0 {
-			s.Rows = append(s.Rows, append(first, text("none"), Cell{}, Cell{}, Cell{}))
-		} else if len(traced.Checks) > 0 {
-			s.Rows = append(s.Rows, append(first, text("at the gate of %s", traced.Phase), Cell{}, code(traced.Checks...), Cell{}))
+			s.Rows = append(s.Rows, append(first, text("none"), Cell{}, Cell{}, Cell{}, Cell{}))
+		} else if own := ownProof(traced); len(traced.Checks) > 0 || own != nil {
+			s.Rows = append(s.Rows, append(first, text("at the gate of %s", traced.Phase), Cell{}, code(traced.Checks...), Cell{}, proofCell(own)))
 		}
 	}
 	return s
@@ -167,5 +180,5 @@ func evidenceCells(e overview.Evidence) []Cell {
 	case len(e.Checks) == 0:
 		checks = text("not in this clone's journal")
 	}
-	return []Cell{task, commits(hashes...), checks, reviewCell(e)}
+	return []Cell{task, commits(hashes...), checks, reviewCell(e), proofCell(e.Proof)}
 }

@@ -10,7 +10,7 @@ import (
 
 // OfSubmission lays out the body of a pull request.
 func OfSubmission(s overview.Submission) Page {
-	others := Section{Title: "Other tasks", Head: []string{"Task", "Commits", "Checks passed", "Review"}}
+	others := Section{Title: "Other tasks", Head: []string{"Task", "Commits", "Checks passed", "Review", evidenceHead}}
 	if len(s.Trace) == 0 {
 		others.Title = "Tasks"
 	}
@@ -22,10 +22,19 @@ func OfSubmission(s overview.Submission) Page {
 		subject, _, _ := strings.Cut(commit.Message, "\n")
 		unproved.Rows = append(unproved.Rows, []Cell{commits(commit.Hash), text("%s", subject)})
 	}
-	return Page{
-		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt. When you squash, keep the commits' messages: they hold the receipts.",
-		Sections: []Section{waitingSection(s.Open), gatesSection(s.Gates), traceSection(s.Trace), others, unproved},
+	var tasks []overview.Evidence
+	for _, traced := range s.Trace {
+		tasks = append(tasks, traced.Tasks...)
 	}
+	page := Page{
+		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt. When you squash, keep the commits' messages: they hold the receipts.",
+		Sections: []Section{waitingSection(s.Open), gatesSection(s.Gates), traceSection(s.Trace, s.Graded), others, doubtsSection(append(tasks, s.Others...)), unproved},
+	}
+	if !s.Graded {
+		return page.withoutEvidence()
+	}
+	page.Subtitle += " " + gradesLegend
+	return page
 }
 
 // OfStatus lays out where a project stands, for the instructions of an agent.
@@ -36,6 +45,9 @@ func OfStatus(status overview.Status, flags string) Page {
 		next.Rows = append(next.Rows, []Cell{text("%s", task.ID), text("%s", task.Title)})
 	}
 	where := fmt.Sprintf("Tasks verified: %d of %d.", status.Verified(), len(status.Tasks))
+	if grades := status.Grades(); grades != "" {
+		where += " Of those: " + grades + "."
+	}
 	if status.Phase != "" {
 		where = "The active phase is " + status.Phase + ". " + where
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"text/template"
 
+	"kelix/internal/testrunner"
 	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/planning"
@@ -27,6 +28,20 @@ var templates embed.FS
 type Settings struct {
 	Adapter string // "" if no agent was found
 	Checks
+	Runners []string // the test runners behind the checks
+}
+
+// Runners names the known test runners that a project's checks seem to start. It runs nothing.
+func Runners(root string, checks []string) []string {
+	return testrunner.Recognise(os.DirFS(root), checks)
+}
+
+// ProofLevel requires proof only where kelix can tell one test from another.
+func (s Settings) ProofLevel() config.ProofLevel {
+	if len(s.Runners) == 0 {
+		return config.ProofReport
+	}
+	return config.ProofRequire
 }
 
 // Write creates the files that the project lacks, and returns their paths. It

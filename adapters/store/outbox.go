@@ -25,6 +25,7 @@ type LandedTask struct {
 	ID     string `json:"id"`
 	Title  string `json:"title"`
 	Commit string `json:"commit"`
+	Proof  string `json:"proof,omitempty"` // the grade, with the first tests or the reason
 }
 
 // Queue is one channel's part of the outbox.

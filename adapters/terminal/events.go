@@ -38,7 +38,9 @@ func (p *Progress) apply(e event.Event) {
 	case event.TipCheckStarted:
 		p.begin("checking the tip", shortHash(e.Commit))
 	case event.StepStarted:
-		p.step = safeText(string(e.Step) + " " + e.Command)
+		if p.step = safeText(string(e.Step) + " " + e.Command); e.Step == event.Proof {
+			p.step = safeText("proof: trying " + e.Command)
+		}
 	case event.Activity:
 		if p.step = "agent: " + safeText(e.Text); p.Verbose || e.IsTool && s.file == nil {
 			s.Say("    %s", s.dim.Render(p.workerPrefix()+safeText(e.Text)))
@@ -68,6 +70,9 @@ func (p *Progress) showOutcome(e event.Event) {
 		p.end(s.warn.Render("+"), "proposed by an agent: "+planning.List(e.Tasks), "")
 	case event.Landed:
 		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s%s: %s", e.Task, shortHash(e.Commit), durationText(p.now.Sub(p.began)), inParentheses(p.cost), e.Title), "")
+		if e.Proof != "" {
+			s.Say("  %s", s.graded(e.Proof))
+		}
 	case event.AttemptFailed:
 		if e.Claimed {
 			e.Reason = "refused: the agent said it was done, but " + e.Reason

@@ -2,38 +2,75 @@ package terminal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/loop"
 	"kelix/loop/overview"
 	"kelix/planning"
 )
 
-// Gate prints each requirement of a phase with its tasks and commits, and what
-// is missing.
+// Gate prints each requirement of a phase with its tasks, commits and grade, and
+// what is missing.
 func (s *Screen) Gate(gate overview.Gate, flags string) {
 	verdict := s.warn.Render("open")
 	if gate.State == planning.Closed {
 		verdict = s.good.Render("closed") + " by " + shortHash(gate.Commit)
 	}
+	heading := "Missing:"
 	if gate.Archived {
 		verdict += ", and in the archive"
+	} else if gate.State == planning.Closed && len(gate.Broken) > 0 {
+		verdict, heading = verdict+", but "+s.bad.Render("the checks of "+planning.List(gate.Broken)+" now fail"), NeedsYou
 	}
 	s.Say("Phase %s%s is %s", s.bold.Render(gate.ID), inParentheses(safeText(gate.Title)), verdict)
 	rows := [][]string{{"REQUIREMENT", "STATE", "TASKS", "COMMITS", "REVIEW", "TEXT"}}
+	var grades [][]string
 	for _, requirement := range gate.Coverage {
 		r := overview.TraceOf(requirement)
-		rows = append(rows, []string{r.Requirement, s.state(string(r.State)), taskList(r.Tasks), commitList(r.Commits), reviewList(r.Tasks), safeText(r.Text)})
+		state := string(r.State)
+		if slices.Contains(gate.Broken, r.Requirement) {
+			state = "failing"
+		}
+		grades = append(grades, s.gradeRows(r)...)
+		rows = append(rows, []string{r.Requirement, s.state(state), taskList(r.Tasks), commitList(r.Commits), reviewList(r.Tasks), safeText(r.Text)})
 	}
 	if others := gate.Others(); len(others.Tasks) > 0 {
 		rows = append(rows, []string{"(none)", "-", taskList(others.Tasks), commitList(others.Commits), reviewList(others.Tasks)})
+		grades = append(grades, s.gradeRows(others)...)
 	}
 	if len(rows) > 1 {
 		for _, line := range table(rows) {
 			s.sayTruncated(line)
 		}
 	}
-	s.Blockers("Missing:", gate.Missing, flags)
+	if gate.Graded && len(grades) > 0 {
+		s.Say("Evidence:")
+		for _, line := range table(grades) {
+			s.Say("%s", line)
+		}
+	}
+	s.Blockers(heading, gate.Missing, flags)
+}
+
+// gradeRows gives a requirement's grade, and the grades of those of its tasks that it does not tell.
+func (s *Screen) gradeRows(r overview.Traced) (rows [][]string) {
+	const mostTasks = 10
+	if r.Proof.Grade != "" {
+		rows = append(rows, []string{"", r.Requirement, s.graded(r.Proof.String())})
+	}
+	untold := slices.DeleteFunc(slices.Clone(r.Tasks), func(task overview.Evidence) bool {
+		return task.Proof == nil || task.Attested || r.Requirement != "" && task.Proof.Grade == planning.Proved && r.Proof.Grade == planning.Proved ||
+			strings.Contains(r.Proof.Reason, task.Task+": ")
+	})
+	for _, task := range untold[:min(mostTasks, len(untold))] {
+		rows = append(rows, []string{"", task.Task, s.graded(task.Proof.String())})
+	}
+	if rest := len(untold) - mostTasks; rest > 0 {
+		rows = append(rows, []string{"", "", fmt.Sprintf("and %d more; kelix log TASK shows each", rest)})
+	}
+	return rows
 }
 
 func taskList(tasks []overview.Evidence) string {
@@ -109,6 +146,13 @@ func (s *Screen) Requirement(requirement *planning.RequirementStatus) {
 	}
 	for _, command := range requirement.Verify {
 		s.Say("  %s", s.dim.Render("verify: "+safeText(command)))
+	}
+}
+
+// RequirementGrade prints what tests show of one, below what Requirement prints.
+func (s *Screen) RequirementGrade(requirement *planning.RequirementStatus) {
+	for _, row := range s.gradeRows(overview.TraceOf(requirement)) {
+		s.Say("  %s", strings.TrimPrefix(row[1]+" is "+row[2], " is "))
 	}
 }
 

@@ -21,7 +21,11 @@ func (s *Screen) Attempts(attempts []overview.LoggedAttempt) {
 	}
 	var rows [][]string
 	for _, a := range attempts {
-		rows = append(rows, []string{a.Time.Local().Format(logTime), taskAndRole(a), fmt.Sprint("#", a.Attempt), s.outcome(a), agentCall(a), safeText(cmp.Or(a.Reason, a.Title))})
+		about := safeText(cmp.Or(a.Reason, a.Title))
+		if a.Proof != "" {
+			about += inParentheses(s.graded(a.Proof))
+		}
+		rows = append(rows, []string{a.Time.Local().Format(logTime), taskAndRole(a), fmt.Sprint("#", a.Attempt), s.outcome(a), agentCall(a), about})
 	}
 	for _, line := range table(rows) {
 		s.sayTruncated(line)

@@ -38,19 +38,25 @@ func (s *Screen) rows(all [][]report.Cell, most int) {
 	active := slices.IndexFunc(all, func(row []report.Cell) bool { return row[1].State && row[1].Text == string(planning.Active) })
 	from := max(0, min(active+2, len(all))-most)
 	var rows [][]string
-	for _, row := range all[from:min(from+most, len(all))] {
+	grades := map[int]string{} // a line's end would be cut off, so each has its own
+	for i, row := range all[from:min(from+most, len(all))] {
 		cells := []string{""}
 		for _, cell := range row {
-			if cell.State {
+			switch {
+			case cell.State:
 				cells = append(cells, s.state(cell.Text))
-			} else {
+			case cell.Grade != "":
+				grades[i] = s.graded(cell.String())
+			default:
 				cells = append(cells, safeText(cell.String()))
 			}
 		}
 		rows = append(rows, cells)
 	}
-	for _, line := range table(rows) {
-		s.sayTruncated(line)
+	for i, line := range table(rows) {
+		if s.sayTruncated(line); grades[i] != "" {
+			s.sayTruncated("    " + grades[i])
+		}
 	}
 	s.moreRows(len(all) - most)
 }

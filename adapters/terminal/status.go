@@ -41,7 +41,9 @@ func (s *Screen) Status(status overview.Status, flags string) {
 			bottom = append(bottom, fmt.Sprintf("  and %d more", n-mostBlockers))
 		}
 	}
-	for _, line := range slices.Concat(top, s.phases(status, screenLines-1-len(top)-len(bottom)), bottom) {
+	const leastForPhases = 5
+	grades := s.grades(status, screenLines-2-len(top)-len(bottom)-min(leastForPhases, len(status.Phases)))
+	for _, line := range slices.Concat(top, s.phases(status, screenLines-1-len(top)-len(bottom)-len(grades)), grades, bottom) {
 		s.sayTruncated(line)
 	}
 	switch {
@@ -53,6 +55,24 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	default:
 		s.suggestNext(addCommand + flags)
 	}
+}
+
+// grades counts them, and shows as many of the latest as there is room for.
+func (s *Screen) grades(status overview.Status, room int) []string {
+	counts := status.Grades()
+	if counts == "" {
+		return nil
+	}
+	var rows [][]string
+	for _, task := range status.Latest[:max(0, min(room, len(status.Latest)))] {
+		if task.Proof != nil {
+			rows = append(rows, []string{"", task.ID, s.graded(task.Proof.String())})
+		}
+	}
+	if len(rows) > 0 {
+		counts += "; the latest:"
+	}
+	return append([]string{"Evidence: " + counts}, table(rows)...)
 }
 
 func (s *Screen) heading(status overview.Status) string {
@@ -109,9 +129,14 @@ func (s *Screen) phases(status overview.Status, room int) []string {
 	var rows [][]string
 	for _, phase := range status.Phases[from:to] {
 		met := slices.DeleteFunc(slices.Clone(phase.Reqs), func(r overview.RequirementStatus) bool { return r.State != planning.RequirementVerified })
+		requirements := fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs))
+		if status.Graded && len(met) > 0 {
+			proved := slices.DeleteFunc(met, func(r overview.RequirementStatus) bool { return r.Proof.Grade != planning.Proved })
+			requirements += fmt.Sprintf(", %d proved", len(proved))
+		}
 		rows = append(rows, []string{
 			"", phase.ID, s.state(string(phase.State)), s.progressBar(verified[phase.ID], total[phase.ID]),
-			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), fmt.Sprintf("%d/%d reqs", len(met), len(phase.Reqs)), safeText(phase.Title),
+			fmt.Sprintf("%d/%d tasks", verified[phase.ID], total[phase.ID]), requirements, safeText(phase.Title),
 		})
 	}
 	lines := table(rows)
@@ -130,15 +155,15 @@ func (s *Screen) progressBar(done, total int) string {
 	return s.good.Render(strings.Repeat("█", full)) + s.dim.Render(strings.Repeat("░", cells-full))
 }
 
-// state colours the state of a task, a requirement or a phase.
+// state colours a grade, or the state of a task, a requirement or a phase.
 func (s *Screen) state(state string) string {
 	var look style
 	switch state {
-	case "verified", "closed", "running":
+	case "verified", "closed", "running", "proved":
 		look = s.good
-	case "blocked", "reverted", "uncovered":
+	case "blocked", "reverted", "uncovered", "failing":
 		look = s.bad
-	case "held", "claimed", "changed":
+	case "held", "claimed", "changed", "checked":
 		look = s.warn
 	case "active":
 		look = s.bold

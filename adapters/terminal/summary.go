@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"kelix/loop"
+	"kelix/loop/event"
 	"kelix/loop/ledger"
 	"kelix/planning"
 )
@@ -23,6 +24,7 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	}
 	if len(landed) > 0 {
 		s.Say("%s %s", s.good.Render(fmt.Sprintf("Landed %s on %s:", count(len(landed), "task"), summary.Branch)), planning.List(landed))
+		s.landedGrades(summary.Landed)
 	}
 	if len(closed) > 0 {
 		s.Say("%s %s", s.good.Render("Closed "+count(len(closed), "phase")+":"), planning.List(closed))
@@ -60,6 +62,30 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	case loop.Finished:
 		s.finished(summary, flags)
 	case loop.Cut:
+	}
+}
+
+// landedGrades names the tasks that are proved, and says why the first of the others are not.
+func (s *Screen) landedGrades(landed []event.Landed) {
+	const mostReasons = 5
+	var proved, checked []string
+	for _, task := range landed {
+		switch planning.Grade(task.Grade) {
+		case planning.Proved:
+			proved = append(proved, task.Task)
+		case planning.Checked:
+			checked = append(checked, task.Task+" is only "+s.graded(task.Proof))
+		default:
+		}
+	}
+	if len(proved) > 0 {
+		s.Say("  %s by tests: %s", s.state(string(planning.Proved)), planning.List(proved))
+	}
+	for _, line := range checked[:min(mostReasons, len(checked))] {
+		s.Say("  %s", line)
+	}
+	if rest := len(checked) - mostReasons; rest > 0 {
+		s.Say("  and %d more that are only checked", rest)
 	}
 }
 

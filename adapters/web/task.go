@@ -14,12 +14,14 @@ import (
 	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/loop/steer"
+	"kelix/planning"
 )
 
 // taskDetail is a task at one moment, with the diff and the output of one attempt.
 type taskDetail struct {
 	Task     *overview.TaskStatus `json:"task"` // null for what only the journal knows, such as a planner's run
 	Notes    string               `json:"notes"`
+	Proof    *planning.Proof      `json:"evidence"` // of its landed or held work, if that is graded
 	Attempts []attempt            `json:"attempts"`
 	Shown    int                  `json:"shown"` // an index into Attempts, or -1
 	Outputs  []stepOutput         `json:"outputs"`
@@ -91,6 +93,11 @@ func (d *taskDetail) describe(p *project.Project, id string) error {
 	if d.Task = &task; err == nil && plan.Task(id) != nil {
 		d.Notes = plan.Task(id).Notes
 	}
+	if err != nil || !status.Graded {
+		return err
+	}
+	proof, err := overview.ProofOf(p, id)
+	d.Proof = proof.Proof
 	return err
 }
 

@@ -129,6 +129,8 @@ func (t *workerTracker) apply(at time.Time, e event.Event) {
 func stepLabel(step event.Step, command string) string {
 	if command == "" {
 		return string(step)
+	} else if step == event.Proof {
+		command = "trying " + command
 	}
 	return string(step) + ": " + command
 }

@@ -63,7 +63,10 @@ func askEachRequirement(c *cli.Context, p *project.Project) error {
 	}
 	dialogue, accepted := stderr.Dialogue(os.Stdin), 0
 	for _, requirement := range gate.Coverage {
-		if stdout.Requirement(requirement); dialogue == nil {
+		if stdout.Requirement(requirement); gate.Graded {
+			stdout.RequirementGrade(requirement)
+		}
+		if dialogue == nil {
 			continue
 		}
 		answer, err := dialogue.Choose(interruptible(), "Is it met?", "yes", "no", "skip")

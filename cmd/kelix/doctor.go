@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"kelix/adapters/scaffold"
 	"kelix/adapters/schedule"
 	"kelix/loop/doctor"
 )
@@ -16,7 +17,7 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "try all that a run needs",
-		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, and\nlooks at disk space and leftovers. It calls no model. Exits 2 if anything fails.",
+		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model. Exits 2 if\nanything fails.",
 			"kelix doctor --cron"),
 		Flags: targetFlags(
 			boolFlag("cron", "try it in cron's bare environment"),
@@ -32,7 +33,7 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	examination := doctor.Examination{Fix: c.Bool("fix")}
+	examination := doctor.Examination{Fix: c.Bool("fix"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
 	if c.Bool("cron") {
 		examination.Dropped = useCronEnvironment(location.Root)
 	}

@@ -13,7 +13,7 @@ func gateCommand() *cli.Command {
 		Name:        "gate",
 		Usage:       "show the evidence for a phase",
 		ArgsUsage:   "[PHASE]",
-		Description: describe("Lists each requirement with its tasks and commits, and what is missing. Exits 0 if\nthe phase is closed, else 3. By default it takes the active phase. It runs nothing.", "kelix gate P1"),
+		Description: describe("Lists each requirement with its tasks, commits and proof, and what is missing. Exits 0\nif the phase is closed and still holds, else 3. By default it takes the active phase. It\nruns nothing.", "kelix gate P1"),
 		Flags:       targetFlags(boolFlag("here", "judge what is checked out, whatever branches the config names; for CI")),
 		Action:      withProject(runGate),
 	}

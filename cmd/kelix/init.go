@@ -32,7 +32,7 @@ func runInit(c *cli.Context) error {
 		return err
 	}
 	created, err := scaffoldProject(location)
-	if created {
+	if len(created) > 0 {
 		stdout.Say(`Next: kelix add "a first task" or kelix plan "a goal", then kelix loop`)
 	} else if err == nil {
 		stdout.Say("This project has its config and backlog already; nothing was changed.")
@@ -44,11 +44,11 @@ func runInit(c *cli.Context) error {
 }
 
 // scaffoldProject writes the files that the project lacks, and says which.
-func scaffoldProject(location git.Location) (wrote bool, err error) {
+func scaffoldProject(location git.Location) (created []string, err error) {
 	settings := scaffold.Settings{Adapter: agent.Installed(), Checks: scaffold.Detect(location.Root)}
-	created, err := scaffold.Write(location.Root, settings)
-	if err != nil || len(created) == 0 {
-		return false, err
+	settings.Runners = scaffold.Runners(location.Root, settings.Commands)
+	if created, err = scaffold.Write(location.Root, settings); err != nil || len(created) == 0 {
+		return nil, err
 	}
 	stdout.Say("Wrote %s.", strings.Join(created, " and "))
 	if slices.Contains(created, config.Files[0]) {
@@ -56,11 +56,11 @@ func scaffoldProject(location git.Location) (wrote bool, err error) {
 	}
 	repo := git.Open(location, "")
 	if isSparse, err := repo.KeepPlanInSight(); err != nil {
-		return true, err
+		return created, err
 	} else if isSparse {
 		stdout.Say("Added %s to the sparse checkout.", planning.Folder)
 	}
-	return true, repo.Exclude(planning.Path(planning.StopFile))
+	return created, repo.Exclude(planning.Path(planning.StopFile))
 }
 
 func sayDetected(settings scaffold.Settings) {
@@ -73,5 +73,14 @@ func sayDetected(settings scaffold.Settings) {
 		stdout.Say("  checks: none found; name them under [verify] commands")
 	} else {
 		stdout.Say("  checks: %s", strings.Join(settings.Commands, "; "))
+	}
+	sayProofLevel(settings)
+}
+
+func sayProofLevel(settings scaffold.Settings) {
+	if len(settings.Runners) == 0 {
+		stdout.Say("  proof:  %s, since no known test runner was found", settings.ProofLevel())
+	} else {
+		stdout.Say("  proof:  %s, with %s: a change to the code needs a test that fails without it", settings.ProofLevel(), strings.Join(settings.Runners, " and "))
 	}
 }

@@ -15,7 +15,7 @@ func logCommand() *cli.Command {
 		Name:      "log",
 		Usage:     "show attempts, with their outcome, cost and output",
 		ArgsUsage: "[TASK]",
-		Description: describe("Lists the latest attempts. For one task, it also shows what the agent and the checks\nprinted.",
+		Description: describe("Lists the latest attempts. For one task, it also shows what the agent and the checks\nprinted, and its proof: the tests, the mutants and the changed tests.",
 			"kelix log", "kelix log T2", "kelix log T2 --diff --attempt 1"),
 		Flags: targetFlags(
 			boolFlag("diff", "show the held change, else the last failed attempt's, else the landed one"),
@@ -42,6 +42,7 @@ func runLog(c *cli.Context, p *project.Project) error {
 		// A plan that cannot be read holds nothing, and the journal may still answer.
 		if change, patch, err := steer.HeldDiff(p, c.Args().First()); err == nil && change != "" {
 			stderr.Say("This is change %s, which waits for your approval.", change)
+			stderr.TaskProof(proofOf(c, p))
 			stdout.Patch(patch)
 			return nil
 		}
@@ -66,5 +67,13 @@ func runLog(c *cli.Context, p *project.Project) error {
 	default:
 		stdout.Attempts(attempts)
 	}
+	if c.Args().Present() && !c.Bool("diff") && !c.IsSet("attempt") {
+		stdout.TaskProof(proofOf(c, p))
+	}
 	return nil
+}
+
+func proofOf(c *cli.Context, p *project.Project) overview.TaskProof {
+	proof, _ := overview.ProofOf(p, c.Args().First()) // the journal answers even where the plan cannot be read
+	return proof
 }

@@ -8,6 +8,7 @@ import (
 	"kelix/adapters/detached"
 	"kelix/adapters/machine"
 	"kelix/adapters/mcp"
+	"kelix/adapters/scaffold"
 	"kelix/loop/project"
 )
 
@@ -38,5 +39,12 @@ func runMCP(c *cli.Context) error {
 			return detached.Start(location.Root, storeAt(location), slices.Concat([]string{"loop"}, targetArguments(c), args))
 		},
 		OwnerOnly: func() error { return ownerOnly(c) },
+		Recognise: func(checks []string) []string {
+			location, err := locate(c)
+			if err != nil {
+				return nil // Open has said so
+			}
+			return scaffold.Runners(location.Root, checks)
+		},
 	}.Serve(interruptible())
 }

@@ -18,7 +18,8 @@ func TestDemo(t *testing.T) {
 	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOFLAGS="+os.Getenv("GOFLAGS"))
 	s.dir, err = filepath.Abs("../../examples")
 	must(t, err)
-	requireText(t, s.run(0, "sh", "demo.sh"), "T2: refused", "T2: attempt 2 of 3", "Phase P1 (Cart) is closed", "Phase P2 (Checkout) is closed")
+	requireText(t, s.run(0, "sh", "demo.sh"), "T2: refused: the agent said it was done, but the change is not proved", "T2: attempt 2 of 3",
+		"REQ-2  proved by shop.TestTotal", "Phase P1 (Cart) is closed", "Phase P2 (Checkout) is closed")
 }
 
 func TestFromAGoalToAClosedMilestone(t *testing.T) {

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/scaffold"
 	"kelix/adapters/terminal"
 	"kelix/loop"
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/overview"
 	"kelix/loop/project"
@@ -42,9 +44,10 @@ type startWizard struct {
 
 func runStart(c *cli.Context) error {
 	location, err := locate(c)
-	if err == nil {
-		_, err = scaffoldProject(location)
+	if err != nil {
+		return err
 	}
+	created, err := scaffoldProject(location)
 	if err != nil {
 		return err
 	}
@@ -57,7 +60,7 @@ func runStart(c *cli.Context) error {
 	}
 	state, err := overview.OutsetOf(n.project)
 	if err == nil && !state.HasChecks {
-		err = n.askForCheck()
+		err = n.askForCheck(location.Root, slices.Contains(created, config.Files[0]))
 	}
 	if err != nil {
 		return err
@@ -85,11 +88,16 @@ func (w startWizard) flagOrAsk(given, question, complaint string) (answer string
 	return answer, err
 }
 
-func (w startWizard) askForCheck() error {
+// askForCheck also sets the level of proof that suits the check, unless the config is the owner's own.
+func (w startWizard) askForCheck(root string, isConfigNew bool) error {
 	check, err := w.flagOrAsk(w.c.String("check"), "Which command must pass before work lands, as in make test?",
 		`no check was found, so no work could land: name one, as in --check "make test"`)
 	if err == nil {
 		_, err = steer.SetConfig(w.project, "verify.commands", scaffold.List([]string{check}))
+	}
+	if settings := (scaffold.Settings{Runners: scaffold.Runners(root, []string{check})}); err == nil && isConfigNew && len(settings.Runners) > 0 {
+		sayProofLevel(settings)
+		_, err = steer.SetConfig(w.project, "proof.level", string(settings.ProofLevel()))
 	}
 	return err
 }

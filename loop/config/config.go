@@ -124,6 +124,9 @@ func (p Proof) IsOn() bool { return p.Level == ProofReport || p.IsRequired() }
 // IsRequired reports whether what is measured is also enforced.
 func (p Proof) IsRequired() bool { return p.Level == ProofRequire }
 
+// IsSet reports whether the file itself has a key, given as its table and its name.
+func (c Config) IsSet(key ...string) bool { return c.meta.IsDefined(key...) }
+
 // Review is the [review] table.
 type Review struct {
 	Level     planning.Level

@@ -32,6 +32,8 @@ type Examination struct {
 	Look bool // run nothing that the config names
 	// Dropped names the variables that the owner has and this run does not.
 	Dropped []string
+	// Recognise names the test runners that checks seem to start, for when no run of them tells. It may be nil.
+	Recognise func(checks []string) []string
 }
 
 type doctor struct {
@@ -42,7 +44,7 @@ type doctor struct {
 
 // Examine tries what a run needs, and tells of each trial as it ends. It calls
 // no model.
-func Examine(ctx context.Context, p *project.Project, examination Examination, reportFinding func(Finding)) error {
+func Examine(ctx context.Context, p *project.Project, examination Examination, reportFinding func(Finding)) (err error) {
 	d := doctor{p, examination, reportFinding}
 	d.try("git", p.Machine.Git)
 	d.try("disk", p.Machine.Space)
@@ -67,23 +69,36 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 			d.tryAgent(ctx, v, agent)
 		}
 	}
-	if d.Look {
-		return nil
+	var tried *loop.TriedChecks
+	if !d.Look {
+		tried, err = d.tryRunning(ctx, v, hasBranch)
 	}
+	if configured && ctx.Err() == nil {
+		reportFinding(d.proofFinding(v.Config, tried))
+	}
+	return err
+}
+
+// tryRunning tries what the config names. It returns a run of the checks that passed, or nil.
+func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool) (passed *loop.TriedChecks, err error) {
 	if v.Config.Git.Remote != "" {
 		d.try("remote", func() (string, error) { return loop.TryRemote(d.Project) })
 	}
 	clean, err := d.leftovers()
 	if err != nil || !clean || !hasBranch || len(planning.Errors(project.CheckProblems(v.Config))) > 0 {
-		return err
+		return nil, err
 	}
-	if len(v.Config.Launchers) == 0 {
-		d.try("checks", func() (string, error) { return loop.TryChecks(ctx, d.Project, v, "") })
+	subject, launchers := "worker", v.Config.Launchers
+	if len(launchers) == 0 {
+		subject, launchers = "checks", []string{""}
 	}
-	for _, launcher := range v.Config.Launchers {
-		d.try("worker", func() (string, error) { return loop.TryChecks(ctx, d.Project, v, launcher) })
+	for _, launcher := range launchers {
+		tried, err := loop.TryChecksAndRunners(ctx, d.Project, v, launcher)
+		if d.try(subject, func() (string, error) { return tried.Detail, err }) {
+			passed = &tried
+		}
 	}
-	return context.Cause(ctx)
+	return passed, context.Cause(ctx)
 }
 
 func (d doctor) try(subject string, trial func() (string, error)) (passed bool) {

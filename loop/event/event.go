@@ -169,6 +169,9 @@ type Landed struct {
 	Task   string `json:"task"`
 	Title  string `json:"title"`
 	Commit string `json:"commit"`
+	// Grade is "" if the change was not graded. Proof gives it with the first tests, or the reason.
+	Grade string `json:"grade,omitempty"`
+	Proof string `json:"proof,omitempty"`
 }
 
 // AttemptFailed reports an attempt that counts against its task.

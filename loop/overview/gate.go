@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kelix/loop/fault"
+	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -15,6 +16,8 @@ type Gate struct {
 	Missing  []planning.Blocker
 	Shallow  bool
 	Archived bool
+	Graded   bool     // as in Status
+	Broken   []string // the closed requirements, of this phase or an earlier one, that no longer hold
 }
 
 // GateOf says whether a phase is closed, and if not, what is missing. With no
@@ -47,16 +50,24 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 
 // GateIn is GateOf for a view that has been read already.
 func GateIn(p *project.Project, v *project.View, phase *planning.PhaseStatus) Gate {
-	return Gate{PhaseStatus: phase, Missing: gateBlockers(v, phase), Shallow: p.Repo.Shallow()}
+	gate := Gate{PhaseStatus: phase, Missing: gateBlockers(v, phase), Shallow: p.Repo.Shallow(), Graded: isGraded(v)}
+	for _, b := range brokenUpTo(v, phase) {
+		gate.Broken = append(gate.Broken, b.Requirement)
+	}
+	return gate
+}
+
+// brokenUpTo returns what is missing from its own phase, and from every later one, since it no longer holds.
+func brokenUpTo(v *project.View, phase *planning.PhaseStatus) []ledger.Broken {
+	return slices.DeleteFunc(slices.Clone(v.Broken), func(b ledger.Broken) bool {
+		return slices.Index(v.Plan.Phases, v.Plan.Phase(b.Phase)) > slices.Index(v.Plan.Phases, phase)
+	})
 }
 
 func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Blocker {
-	// A requirement that no longer holds is missing from its own phase, and from every later one.
 	var broken []planning.Blocker
-	for _, b := range v.Broken {
-		if slices.Index(v.Plan.Phases, v.Plan.Phase(b.Phase)) <= slices.Index(v.Plan.Phases, phase) {
-			broken = append(broken, project.BrokenBlocker(b))
-		}
+	for _, b := range brokenUpTo(v, phase) {
+		broken = append(broken, project.BrokenBlocker(b))
 	}
 	if phase.State == planning.Closed {
 		return broken

@@ -22,6 +22,7 @@ type LoggedAttempt struct {
 	Outcome     string // landed, done, failed, deferred, held, asked, running or cut short
 	Reason      string
 	Change      string // the commit or ref that holds its work, if any does
+	Proof       string // the grade of a change that landed with one, with the first tests or the reason
 }
 
 // Log returns a task's or a role's attempts, or with no reference everyone's, oldest first.
@@ -102,7 +103,7 @@ func (a *LoggedAttempt) add(e event.Event) {
 			a.Commands = append(a.Commands, e)
 		}
 	case event.Landed:
-		a.Outcome, a.Change = OutcomeLanded, e.Commit
+		a.Outcome, a.Change, a.Proof = OutcomeLanded, e.Commit, e.Proof
 	case event.AttemptFailed:
 		a.Outcome, a.Reason, a.Change = OutcomeFailed, e.Reason, e.Ref
 	case event.Held:

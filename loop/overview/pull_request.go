@@ -22,6 +22,7 @@ type Submission struct {
 	// Unproved are the other commits that the request would bring.
 	Unproved []planning.Commit
 	Open     []string // what needs the owner
+	Graded   bool     // as in Status
 }
 
 // SubmissionOf gathers the evidence for a phase, or else for all that a review
@@ -43,7 +44,7 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 		return Submission{}, fault.New(fault.Setup, p.Branch.Name+" has no new verified work to present", "name the review branch with --branch, or run kelix loop first")
 	}
 	journal, err := summarizeJournal(p, time.Now())
-	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(plan, phases), Unproved: unproved, Open: causes(v.Blockers())}
+	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(plan, phases), Unproved: unproved, Open: causes(v.Blockers()), Graded: isGraded(v)}
 	if len(phases)+len(tasks) == 0 {
 		s.Title = "Merge " + s.Branch + " into " + s.Base
 	}

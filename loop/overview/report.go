@@ -29,6 +29,7 @@ type Report struct {
 	Gates   []GateReport       `json:"gates"`
 	Spend   Effort             `json:"spend"`
 	Trace   []Traced           `json:"trace"`
+	Graded  bool               `json:"-"` // as in Status
 }
 
 // Landed is a task whose commit was made in the span.
@@ -95,7 +96,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	r := Report{
 		Version: 1, Branch: p.Branch.Name, Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
-		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases),
+		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases), Graded: isGraded(v),
 	}
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
@@ -106,10 +107,15 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
 		for _, phase := range plan.Phases {
+			gate := GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, []string{}}
 			if at, isRecent := authored[phase.Commit]; isRecent {
-				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, &at, []string{}})
-			} else if plan == v.Plan {
-				r.Gates = append(r.Gates, GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, causes(gateBlockers(v, phase))})
+				gate.ClosedAt = &at
+			}
+			if plan == v.Plan {
+				gate.Missing = causes(gateBlockers(v, phase))
+			}
+			if plan == v.Plan || gate.ClosedAt != nil {
+				r.Gates = append(r.Gates, gate)
 			}
 		}
 	}

@@ -37,6 +37,10 @@ type Status struct {
 
 	Needs []planning.Blocker `json:"needs"` // Blockers, with what to do about them
 	Next  []TaskStatus       `json:"-"`     // the tasks that can run, in order
+
+	// Graded is set if proof is on, or ever was. Only then does Latest have the tasks that landed last.
+	Graded bool         `json:"-"`
+	Latest []TaskStatus `json:"-"`
 }
 
 // Verified counts the tasks that are.
@@ -122,6 +126,12 @@ func StatusOf(p *project.Project) (Status, error) {
 	for _, task := range v.Plan.Queue(nil) {
 		if next := taskStatusOf(v, task, status.Running); next.State != planning.Held {
 			status.Next = append(status.Next, next)
+		}
+	}
+	if status.Graded = isGraded(v); status.Graded {
+		const most = 3
+		for _, task := range v.Plan.LastLanded(most) {
+			status.Latest = append(status.Latest, taskStatusOf(v, task, status.Running))
 		}
 	}
 	for _, phase := range v.Plan.Phases {

@@ -70,6 +70,7 @@ var (
 	Gate         = Phrase{"Checking phase %s", "正在检查阶段 %s"}
 	PhaseClosed  = Phrase{"Phase %s is closed", "阶段 %s 已关闭"}
 	Checking     = Phrase{"Running %s", "正在运行 %s"}
+	Proving      = Phrase{"Finding out what the tests prove", "正在确认测试能证明什么"}
 	WaitsForYou  = Phrase{"%s waits for you", "%s 等待你处理"}
 	NothingOpen  = Phrase{"The agent finds nothing open in phase %s.", "智能体认为阶段 %s 没有待定事项。"}
 	Recommended  = Phrase{"Recommended: %s", "建议：%s"}

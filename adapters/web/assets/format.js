@@ -13,6 +13,7 @@ const stateStyles = {
   held: ["◆", "warn"], question: ["?", "warn"], asked: ["?", "warn"], claimed: ["~", "warn"], changed: ["≠", "warn"],
   overlap: ["◆", "warn"], review: ["◆", "warn"], stopped: ["■", "warn"], deferred: ["»", "warn"], uncovered: ["∅", "warn"],
   blocked: ["✕", "bad"], failed: ["✕", "bad"], reverted: ["↺", "bad"], gate: ["✕", "bad"], breaker: ["✕", "bad"], fault: ["!", "bad"],
+  proved: ["✓", "good"], checked: ["~", "warn"], attested: ["✓", "plain"],
   proposed: ["+", "new"], plan: ["!", "warn"],
   ready: ["○", "plain"], open: ["○", "plain"], idle: ["○", "quiet"], waiting: ["…", "quiet"], pending: ["…", "quiet"],
 };

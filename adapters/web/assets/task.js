@@ -4,11 +4,11 @@
 import { announce, controls, shownChanges } from "./actions.js";
 import { diffOf } from "./diff.js";
 import { byId, el, update } from "./dom.js";
-import { badge, cost, duration, empty, dateTime } from "./format.js";
+import { badge, cost, count, duration, empty, dateTime } from "./format.js";
 import { readableOutput } from "./agent_output.js";
 import { readTask } from "./server.js";
 
-/** @import {Detail, Task} from "./types.js" */
+/** @import {Detail, Evidence, Task} from "./types.js" */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("task"));
 /** @type {Task[]} */
@@ -68,6 +68,7 @@ function body(id, detail) {
   const { task, notes, outputs, patch, remark, change } = detail;
   return el("div", { class: "body" },
     task && facts(task),
+    detail.evidence && evidence(detail.evidence),
     notes && [el("h3", {}, "Notes"), el("pre", { class: "log" }, notes)],
     el("h3", {}, "Attempts"),
     detail.attempts.length ? attemptList(id, detail) : empty("The journal has none."),
@@ -94,6 +95,21 @@ function facts(task) {
     fact("Review", `${task.review} ${task.verdict}`),
     fact("Cost", cost(task.cost_usd, task.tokens)),
     fact("Commit", task.commit.slice(0, 10)));
+}
+
+/** @param {Evidence} evidence */
+function evidence({ grade, reason, tests, changed_tests: changed, mutants }) {
+  /** @param {string[]} lines */
+  const list = (lines) => lines.length > 0 && el("pre", { class: "log" }, lines.join("\n"));
+  return [
+    el("h3", {}, "Evidence"),
+    el("p", {}, badge(grade), " ", tests.length > 0 ? "These tests fail without the change, and pass with it." : reason),
+    list(tests),
+    mutants.tried > 0 && el("p", {}, `The tests caught ${mutants.caught} of ${count(mutants.tried, "mutant")}.`),
+    list(mutants.missed.map(({ file, line, change }) => `missed ${file}:${line}: ${change}`)),
+    changed.length > 0 && el("p", {}, "These tests passed before, and now fail as they were written, are skipped or are gone:"),
+    list(changed),
+  ];
 }
 
 /** @param {string} id @param {Detail} detail */

@@ -8,6 +8,11 @@
 /** @typedef {{task?: string, change?: string, text?: string}} ActionRequest */
 
 /**
+ * @typedef {{grade: string, reason: string, tests: string[], changed_tests: string[],
+ *   mutants: {tried: number, caught: number, missed: {file: string, line: number, change: string}[]}}} Evidence
+ */
+
+/**
  * @typedef {{id: string, title: string, state: string, phase: string, reqs: string[], deps: string[], commit: string,
  *   attempts: number, tokens: number, cost_usd: ?number, review: string, verdict: string, change: string, question: string}} Task
  */
@@ -34,7 +39,7 @@
  */
 
 /**
- * @typedef {{task: ?Task, notes: string, attempts: Attempt[], shown: number, change: string, patch: string, remark: string,
+ * @typedef {{task: ?Task, notes: string, evidence: ?Evidence, attempts: Attempt[], shown: number, change: string, patch: string, remark: string,
  *   outputs: {label: string, failed: boolean, text: string}[]}} Detail
  */
 

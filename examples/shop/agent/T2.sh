@@ -1,16 +1,32 @@
-# It finds the right sum only once its prompt shows it the failing test.
-amount='min(count, 1) * cents'
-if grep -q 'want 2100' "$KELIX_PROMPT_FILE"; then
-	amount='count * cents'
+# It writes a stub, and a test that only calls it, until its prompt says why that was refused.
+if ! grep -q 'the change is not proved' "$KELIX_PROMPT_FILE"; then
+	cat > total.go <<'GO'
+package shop
+
+// Total returns what the cart costs in cents.
+func (c Cart) Total() int {
+	return 0 // TODO: implement
+}
+GO
+	cat > total_test.go <<'GO'
+package shop
+
+import "testing"
+
+func TestTotal(t *testing.T) {
+	Cart{"tea": 2, "mug": 1}.Total()
+}
+GO
+	exit
 fi
-cat > total.go <<GO
+cat > total.go <<'GO'
 package shop
 
 // Total returns what the cart costs in cents.
 func (c Cart) Total() (total int) {
 	for product, count := range c {
 		cents, _ := Price(product)
-		total += $amount
+		total += count * cents
 	}
 	return total
 }

@@ -1,4 +1,4 @@
-# Plays a coding agent. Its first go at T2 is wrong, and it claims success anyway.
+# Plays a coding agent. Its first go at T2 is a stub, and it claims success anyway.
 set -eu
 sh "agent/$KELIX_TASK.sh"
 sed "s/\[ \] $KELIX_TASK:/[x] $KELIX_TASK:/" .kelix/backlog.md > .kelix/ticked.md

@@ -111,7 +111,11 @@ func (l Lander) land(a *Attempt) error {
 		return err
 	}
 	// The run's summary outlives the text of the backlog that these are cut from.
-	l.Report(event.Landed{Task: strings.Clone(a.Task.ID), Title: strings.Clone(a.Task.Title), Commit: a.candidate.Commit})
+	landed := event.Landed{Task: strings.Clone(a.Task.ID), Title: strings.Clone(a.Task.Title), Commit: a.candidate.Commit}
+	if proof := a.candidate.Proof; proof != nil {
+		landed.Grade, landed.Proof = string(proof.Grade), proof.String()
+	}
+	l.Report(landed)
 	return nil
 }
 

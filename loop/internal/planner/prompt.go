@@ -18,7 +18,7 @@ func promptInput(v *project.View, files branch.Files, goal string) (branch.Files
 	// A longer goal would not fit into the one argument that some agents take.
 	const longestGoal, goalFile = 48 << 10, "goal.md"
 	files = maps.Clone(files)
-	input := prompt.Input{Checks: v.Config.Verify.Commands, State: v.State("").String(), Goal: goal}
+	input := prompt.Input{Checks: v.Config.Verify.Commands, State: v.State("").String(), Goal: goal, MustProve: v.Config.Proof.IsRequired()}
 	if len(goal) > longestGoal {
 		files[goalFile], input.Goal = branch.File{Text: goal}, "The goal is too long to stand here. Read all of "+planning.Path(goalFile)+"."
 	}
