@@ -183,3 +183,10 @@ func TestFloodsAndQueuesAreBounded(t *testing.T) {
 		t.Errorf("%d letters from %q on, %d dropped", len(q.Letters), q.Letters[0].ID, q.Dropped)
 	}
 }
+
+func TestLandingsComeWithTheirGrades(t *testing.T) {
+	landings := store.Harvest{Count: 2, First: []store.LandedTask{{ID: "T1", Title: "one", Proof: "proved by TestOne"}, {ID: "T2", Title: "two"}}}
+	if got := landedMessage(landings).Text; got != "landed T1: one (proved by TestOne); T2: two" {
+		t.Errorf("the message is %q", got)
+	}
+}

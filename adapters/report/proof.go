@@ -65,10 +65,14 @@ func ownProof(traced overview.Traced) *planning.Proof {
 	return &planning.Proof{Grade: planning.Proved, Tests: tests}
 }
 
-// doubtsSection has what a grade does not tell, once for each task.
+// DoubtsTitle heads the section with what a grade does not tell.
+const DoubtsTitle = "Changed tests and missed mutants"
+
+// doubtsSection has each task once. Changed tests come first, since they matter more.
 func doubtsSection(tasks []overview.Evidence) Section {
-	s := Section{Title: "Changed tests and missed mutants", Head: []string{"Task", "What"}}
+	s := Section{Title: DoubtsTitle, Head: []string{"Task", "What"}}
 	seen := map[string]bool{}
+	var mutantRows [][]Cell
 	for _, task := range tasks {
 		if task.Proof == nil || seen[task.Task] {
 			continue
@@ -82,8 +86,9 @@ func doubtsSection(tasks []overview.Evidence) Section {
 			missed = append(missed, mutant.String())
 		}
 		if mutants := task.Proof.Mutants; len(missed) > 0 {
-			s.Rows = append(s.Rows, []Cell{text("%s", task.Task), namesCell(fmt.Sprintf("its tests caught %d of %d, and missed", mutants.Caught, mutants.Tried), missed)})
+			mutantRows = append(mutantRows, []Cell{text("%s", task.Task), namesCell(fmt.Sprintf("its tests caught %d of %d, and missed", mutants.Caught, mutants.Tried), missed)})
 		}
 	}
+	s.Rows = append(s.Rows, mutantRows...)
 	return s
 }

@@ -57,12 +57,13 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 // gradeRows gives a requirement's grade, and the grades of those of its tasks that it does not tell.
 func (s *Screen) gradeRows(r overview.Traced) (rows [][]string) {
 	const mostTasks = 10
+	told := s.graded(r.Proof.String())
 	if r.Proof.Grade != "" {
-		rows = append(rows, []string{"", r.Requirement, s.graded(r.Proof.String())})
+		rows = append(rows, []string{"", r.Requirement, told})
 	}
 	untold := slices.DeleteFunc(slices.Clone(r.Tasks), func(task overview.Evidence) bool {
-		return task.Proof == nil || task.Attested || r.Requirement != "" && task.Proof.Grade == planning.Proved && r.Proof.Grade == planning.Proved ||
-			strings.Contains(r.Proof.Reason, task.Task+": ")
+		return task.Proof == nil || task.Attested || task.Proof.Grade == planning.Proved && r.Proof.Grade == planning.Proved ||
+			strings.Contains(told, " "+task.Task+": "+task.Proof.Reason)
 	})
 	for _, task := range untold[:min(mostTasks, len(untold))] {
 		rows = append(rows, []string{"", task.Task, s.graded(task.Proof.String())})

@@ -13,7 +13,7 @@ import (
 
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
-	const mostNeeds, longestNeed, mostRows = 10, 600, 6
+	const mostNeeds, longestNeed, mostRows, mostDoubts = 10, 600, 6, 2
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
 	for _, section := range page.Shown() {
 		switch {
@@ -28,7 +28,11 @@ func (s *Screen) Report(page report.Page) {
 			s.moreRows(len(section.Rows) - mostNeeds)
 		default:
 			s.Say("%s", s.bold.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
-			s.rows(section.Rows, mostRows)
+			if section.Title == report.DoubtsTitle {
+				s.rows(section.Rows, mostDoubts)
+			} else {
+				s.rows(section.Rows, mostRows)
+			}
 		}
 	}
 }

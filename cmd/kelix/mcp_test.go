@@ -126,3 +126,23 @@ func TestSteeringOverMCP(t *testing.T) {
 		t.Errorf("the tasks are %+v", tasks)
 	}
 }
+
+// The SDK refuses a result that its tool's schema does not allow.
+func TestEvidenceOverMCP(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.write(".kelix/kelix.toml", defaultConfig+"[proof]\nlevel = 'report'\n")
+	s.write(".kelix/roadmap.md", "### Phase P1\n- REQ-1: dug\n")
+	s.write(".kelix/backlog.md", "- [ ] T1: dig | phase: P1 | req: REQ-1\n  verify: test $(sh dig.sh) = deep\n- [ ] T2: sow | phase: P1\n")
+	s.write("dig.sh", "echo flat\n")
+	s.start(`work; echo 'echo deep' > dig.sh; report '{"status": "done", "no_test": "only a note"}'`)
+	s.run(0, "kelix", "loop")
+	const proved, checked = `"tests":["test $(sh dig.sh) = deep"]`, `"reason":"no test, says the executor: only a note"`
+	c := connect(t, s)
+	for _, tool := range []string{"status", "gate", "report"} {
+		c.use(tool, nil, `"grade":"proved"`, proved, checked)
+	}
+	c.use("log", nil, `"proof":"proved by test $(sh dig.sh) = deep"`)
+	c.use("log", arguments{"task": "T2"}, checked)
+	c.use("doctor", nil, `"ok":true`, "a whole command stands for one test")
+}

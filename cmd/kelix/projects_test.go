@@ -10,12 +10,30 @@ import (
 	"kelix/planning"
 )
 
-func TestDemo(t *testing.T) {
-	t.Parallel()
+// newGoScratch has go on its PATH, with this build's cache.
+func newGoScratch(t *testing.T) scratch {
 	s := newScratch(t, "go")
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	must(t, err)
 	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOFLAGS="+os.Getenv("GOFLAGS"))
+	return s
+}
+
+func TestDoctorNamesTheRunnerThatStarted(t *testing.T) {
+	t.Parallel()
+	s := newGoScratch(t)
+	s.write("go.mod", "module shop\n")
+	s.write("shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestOpen(*testing.T) {}\n")
+	s.write("check.sh", "$(echo go) test ./...\n") // which no reading would recognise
+	s.write(".kelix/kelix.toml", defaultConfig+"[proof]\nlevel = 'report'\n")
+	s.start("")
+	requireText(t, s.run(0, "kelix", "doctor"), "report; recognised go test (tests on the tip: 1)")
+}
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	s := newGoScratch(t)
+	var err error
 	s.dir, err = filepath.Abs("../../examples")
 	must(t, err)
 	requireText(t, s.run(0, "sh", "demo.sh"), "T2: refused: the agent said it was done, but the change is not proved", "T2: attempt 2 of 3",

@@ -102,6 +102,14 @@ func (s scratch) inBackground(args ...string) *bufio.Reader {
 	return bufio.NewReader(out)
 }
 
+func TestDashboardShowsTheEvidence(t *testing.T) {
+	s := newScratch(t)
+	s.write(".kelix/kelix.toml", defaultConfig+"[proof]\nlevel = 'report'\n")
+	s.start(`work; report '{"status": "done", "no_test": "only a note"}'`)
+	s.run(0, "kelix", "loop")
+	serveInProcess(t, s).expect("task?id=T1", "", 200, `"notes":"","evidence":{"grade":"checked","reason":"no test, says the executor: only a note"`)
+}
+
 func TestDashboardDecidesOnTheChangeThatWasShown(t *testing.T) {
 	s := newScratch(t)
 	s.write(".kelix/backlog.md", "- [ ] T1: write a file | review: L3\n")
