@@ -39,6 +39,9 @@ func (p *Progress) apply(e event.Event) {
 		p.begin("checking the tip", shortHash(e.Commit))
 	case event.StepStarted:
 		if p.step = safeText(string(e.Step) + " " + e.Command); e.Step == event.Proof {
+			if p.subject == "" { // a tester's files are tried after its run has ended
+				*p.workerLine = workerLine{subject: "checking", began: p.now}
+			}
 			p.step = safeText("proof: trying " + e.Command)
 		}
 	case event.Activity:
