@@ -36,7 +36,7 @@ type RequirementStatus struct {
 	Proof   planning.Proof            `json:"evidence"`
 }
 
-// TraceOf is where every view gets what it says of a requirement. It leaves
+// TraceOf is where the views get what they say of a requirement and its tasks. It leaves
 // out the phase, and each task's checks and commits of work, which only reports
 // show and which take time to find.
 func TraceOf(r *planning.RequirementStatus) Traced {
@@ -47,8 +47,9 @@ func TraceOf(r *planning.RequirementStatus) Traced {
 	return traced
 }
 
-func (t Traced) status() RequirementStatus {
-	return RequirementStatus{ID: t.Requirement, Text: t.Text, State: t.State, Commits: t.Commits, Proof: t.Proof}
+// requirementStatusOf leaves out the tasks, whose proofs a status has read already.
+func requirementStatusOf(r *planning.RequirementStatus) RequirementStatus {
+	return RequirementStatus{ID: r.ID, Text: r.Text, State: r.State, Commits: orEmpty(r.Commits), Proof: r.Proof()}
 }
 
 // Others returns the evidence for the phase's tasks that serve no requirement.

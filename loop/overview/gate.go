@@ -75,7 +75,7 @@ func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Block
 	if phase == v.Plan.Active && phase.Complete && v.Gate != nil {
 		return v.GateBlockers()
 	}
-	missing := append(broken, phase.Blockers()...)
+	missing := slices.Concat(broken, phase.Blockers())
 	for _, requirement := range v.Unproved(phase) {
 		missing = append(missing, requirement.ProofBlocker())
 	}

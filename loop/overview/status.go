@@ -137,7 +137,7 @@ func StatusOf(p *project.Project) (Status, error) {
 	for _, phase := range v.Plan.Phases {
 		reqs := []RequirementStatus{}
 		for _, requirement := range phase.Coverage {
-			reqs = append(reqs, TraceOf(requirement).status())
+			reqs = append(reqs, requirementStatusOf(requirement))
 		}
 		status.Phases = append(status.Phases, PhaseStatus{ID: phase.ID, Title: phase.Title, State: phase.State, Reqs: reqs})
 	}
