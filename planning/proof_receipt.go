@@ -23,10 +23,7 @@ const (
 	askedWord = "asked"
 )
 
-var (
-	proofLine  = lazy.Regexp(`^Kelix-(Proof):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)\s+(.+)$`)
-	mutantText = lazy.Regexp(`^(.*?):(\d+): (.*)$`)
-)
+var proofLine = lazy.Regexp(`^Kelix-(Proof):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)\s+(.+)$`)
 
 // StoredText returns a test's name or a reason as a receipt holds it: on one
 // line, and with nothing that would read as a revert.
@@ -123,11 +120,25 @@ func (p *Proof) read(word, text, textBefore string) {
 		}
 		p.RenamedTests[textBefore] = text
 	case mutantsWord:
-		_, _ = fmt.Sscanf(text, "%d of %d", &p.Mutants.Caught, &p.Mutants.Tried) // what is no number counts as none
+		caught, tried, _ := strings.Cut(strings.TrimSuffix(text, " caught"), " of ")
+		p.Mutants.Caught, _ = strconv.Atoi(caught) // what is no number counts as none
+		p.Mutants.Tried, _ = strconv.Atoi(tried)
 	case missedWord:
-		if m := mutantText().FindStringSubmatch(text); m != nil {
-			line, _ := strconv.Atoi(m[2]) // the pattern allows only digits
-			p.Mutants.Missed = append(p.Mutants.Missed, Mutant{m[1], line, m[3]})
+		if mutant, ok := parseMutant(text); ok {
+			p.Mutants.Missed = append(p.Mutants.Missed, mutant)
 		}
 	}
+}
+
+// parseMutant reads what Mutant.String wrote. A status does so for every task, which a pattern would slow down.
+func parseMutant(text string) (Mutant, bool) {
+	for end := range len(text) {
+		if change, ok := strings.CutPrefix(text[end:], ": "); ok {
+			colon := strings.LastIndexByte(text[:end], ':')
+			if line, err := strconv.Atoi(text[colon+1 : end]); err == nil && colon >= 0 {
+				return Mutant{text[:colon], line, change}, true
+			}
+		}
+	}
+	return Mutant{}, false
 }
