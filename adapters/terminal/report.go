@@ -13,7 +13,7 @@ import (
 
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
-	const mostNeeds, longestNeed, mostRows = 10, 600, 6
+	const mostNeeds, longestNeed, mostRows, mostDoubts = 10, 600, 6, 2
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
 	for _, section := range page.Shown() {
 		switch {
@@ -28,7 +28,11 @@ func (s *Screen) Report(page report.Page) {
 			s.moreRows(len(section.Rows) - mostNeeds)
 		default:
 			s.Say("%s", s.bold.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
-			s.rows(section.Rows, mostRows)
+			if section.Title == report.DoubtsTitle {
+				s.rows(section.Rows, mostDoubts)
+			} else {
+				s.rows(section.Rows, mostRows)
+			}
 		}
 	}
 }
@@ -38,19 +42,25 @@ func (s *Screen) rows(all [][]report.Cell, most int) {
 	active := slices.IndexFunc(all, func(row []report.Cell) bool { return row[1].State && row[1].Text == string(planning.Active) })
 	from := max(0, min(active+2, len(all))-most)
 	var rows [][]string
-	for _, row := range all[from:min(from+most, len(all))] {
+	grades := map[int]string{} // a line's end would be cut off, so each has its own
+	for i, row := range all[from:min(from+most, len(all))] {
 		cells := []string{""}
 		for _, cell := range row {
-			if cell.State {
+			switch {
+			case cell.State:
 				cells = append(cells, s.state(cell.Text))
-			} else {
+			case cell.Grade != "":
+				grades[i] = s.graded(cell.String())
+			default:
 				cells = append(cells, safeText(cell.String()))
 			}
 		}
 		rows = append(rows, cells)
 	}
-	for _, line := range table(rows) {
-		s.sayTruncated(line)
+	for i, line := range table(rows) {
+		if s.sayTruncated(line); grades[i] != "" {
+			s.sayTruncated("    " + grades[i])
+		}
 	}
 	s.moreRows(len(all) - most)
 }
