@@ -55,13 +55,14 @@ func (p Proof) MarshalJSON() ([]byte, error) {
 
 // String gives the grade, with the first tests or the reason.
 func (p Proof) String() string {
-	switch {
-	case p.Grade == Proved:
+	switch p.Grade {
+	case Proved:
 		return "proved by " + List(p.Tests)
-	case p.Grade == Checked:
+	case Checked:
 		return "checked: " + p.Reason
+	default:
+		return string(p.Grade)
 	}
-	return string(p.Grade)
 }
 
 const landedWithoutProof = "it landed while proof was off"

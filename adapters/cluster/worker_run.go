@@ -48,7 +48,13 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		stopped = w.mustStop(site.Progress{}, cancel)
 		return stopped
 	}
-	exit, err := testrunner.Run(ctx, w.slot.shell, w.slot.state, command)
+	var home string
+	for _, worktree := range w.worktrees {
+		if worktree.Dir() == command.Dir {
+			home = worktree.Home()
+		}
+	}
+	exit, err := testrunner.Run(ctx, w.slot.shell, home, command)
 	stdout.flush()
 	stderr.flush()
 	exit.Tests.Rewrite(w.secrets.Scrub)

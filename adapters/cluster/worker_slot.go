@@ -28,7 +28,6 @@ const (
 type workerSlot struct {
 	name       string
 	dir        string
-	state      string // kelix's folder on this machine
 	cache      *git.Cache
 	supervisor *proc.Supervisor
 	shell      site.Shell // runs all of the project's code
@@ -44,7 +43,7 @@ func takeSlot(ctx context.Context, o openRequest) (*workerSlot, error) {
 	// Nodes often share a home folder, but not their processes or their locks.
 	host, _ := os.Hostname()
 	node := filepath.Join(home, "workers", cmp.Or(host, "localhost"))
-	s := &workerSlot{state: home}
+	s := &workerSlot{}
 	err = withFolderLock(ctx, node, func() error {
 		endLeftovers(node)
 		return s.claim(filepath.Join(node, o.Origin.ID), o.Worker)

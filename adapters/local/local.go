@@ -48,20 +48,27 @@ func (s *Site) RunAgent(ctx context.Context, job site.Job) (site.Result, error) 
 
 // Run runs one of the owner's commands.
 func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error) {
-	state, err := worktree.StateFolder()
-	if err != nil {
-		return site.Exit{}, err
+	var home string
+	if w := s.worktreeIn(command.Dir); w != nil {
+		home = w.Home()
 	}
-	exit, err := testrunner.Run(ctx, s.shell, state, command)
+	exit, err := testrunner.Run(ctx, s.shell, home, command)
 	return exit, cmp.Or(s.lost(command.Dir), err)
 }
 
 // lost is an error if the worktree was deleted under a process, whose outcome
 // then says nothing of the work.
 func (s *Site) lost(dir string) error {
+	if w := s.worktreeIn(dir); w != nil {
+		return w.Lost()
+	}
+	return nil
+}
+
+func (s *Site) worktreeIn(dir string) *worktree.Worktree {
 	for _, w := range s.worktrees {
 		if w.Dir() == dir {
-			return w.Lost()
+			return w
 		}
 	}
 	return nil

@@ -51,6 +51,9 @@ func (w *Worktree) top() string {
 // Dir returns the project's folder in a prepared worktree.
 func (w *Worktree) Dir() string { return filepath.Join(w.top(), w.repo.Prefix) }
 
+// Home returns the folder of the runner's records of a prepared worktree. It is removed with that.
+func (w *Worktree) Home() string { return w.home }
+
 func (w *Worktree) indexFile() string { return filepath.Join(w.home, "index") }
 
 // Warm starts, in the background, the part of Prepare that takes as long as

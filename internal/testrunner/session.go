@@ -86,12 +86,12 @@ func (s *session) environment() []string {
 }
 
 // open makes what the command needs on the disk.
-func (s *session) open(stateFolder string) error {
+func (s *session) open(home string) error {
 	self, err := os.Executable()
 	if err = cmp.Or(err, os.RemoveAll(s.Results)); err != nil {
 		return err
 	}
-	s.Support = filepath.Join(stateFolder, "runners", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", self, s.wrapped, s.files))))
+	s.Support = filepath.Join(home, "runners", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", self, s.wrapped, s.files))))
 	if _, err := os.Stat(s.Support); errors.Is(err, fs.ErrNotExist) {
 		if err := s.writeSupport(self); err != nil {
 			return fmt.Errorf("writing %s: %w", s.Support, err)
@@ -104,7 +104,7 @@ func (s *session) open(stateFolder string) error {
 	return cmp.Or(err, os.MkdirAll(s.Results, 0o700), os.WriteFile(filepath.Join(s.Results, requestFile), request, 0o600))
 }
 
-// writeSupport makes the folder in one step, since other workers and other runs use it too.
+// writeSupport makes the folder in one step, so that a kill leaves no half of it.
 func (s *session) writeSupport(self string) error {
 	if err := os.MkdirAll(filepath.Dir(s.Support), 0o700); err != nil {
 		return err

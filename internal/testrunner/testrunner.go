@@ -40,9 +40,9 @@ type Shell interface {
 }
 
 // Run runs a command in a worktree, and adds to its exit the results that it asks for.
-// The state folder is kelix's own on this machine.
-func Run(ctx context.Context, in Shell, stateFolder string, command site.Command) (site.Exit, error) {
-	if command.Tests == nil {
+// The home is a folder of kelix's own beside that worktree, or "" if the command runs in none.
+func Run(ctx context.Context, in Shell, home string, command site.Command) (site.Exit, error) {
+	if command.Tests == nil || home == "" {
 		return in.Run(ctx, command)
 	}
 	s := newSession(command.Dir, *command.Tests)
@@ -50,7 +50,7 @@ func Run(ctx context.Context, in Shell, stateFolder string, command site.Command
 	for _, r := range runners {
 		r.attach(s)
 	}
-	if err := s.open(stateFolder); err != nil {
+	if err := s.open(home); err != nil {
 		return site.Exit{}, err
 	}
 	defer os.RemoveAll(s.Results)

@@ -25,7 +25,7 @@ func TestProblems(t *testing.T) {
 		"[verfy]\ncommands = []":      {"kelix.toml:2: unknown key [verfy] commands", `did you mean "[verify] commands"?`},
 		"max_iterations = 3":          {"kelix.toml:1: unknown key max_iterations", "did you mean [loop] max_iterations?"},
 		"[loop]\nmax_iterations = 0":  {"kelix.toml:2: [loop] max_iterations has a value that cannot be used", "it must be a whole number, 1 or more"},
-		"[roles.tester]\nmodel = 'x'": {"kelix.toml:2: unknown key [roles.tester] model", ""},
+		"[roles.critic]\nmodel = 'x'": {"kelix.toml:2: unknown key [roles.critic] model", ""},
 		"[budget]\nper_day_usd = -1":  {"kelix.toml:2: [budget] per_day_usd has a value that cannot be used", ""},
 		"[verify]\ncommands = 'make'": {"kelix.toml:2: [verify] commands has a value that cannot be used", ""},
 		"[git]\ncopy = ['../secret']": {"kelix.toml:2: [git] copy has a value that cannot be used", ""},
