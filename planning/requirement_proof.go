@@ -30,6 +30,7 @@ func (r *RequirementStatus) Proof() Proof {
 	}
 	if stored := r.receipts.proofs(r.ID, Fingerprint(r.Text)); len(stored) > 0 && len(reasons)+len(proof.Tests) > 0 {
 		if last := stored[len(stored)-1]; last.Grade == Proved && last.commit.order >= newest {
+			proof.Mutants = Mutants{} // those at the gate are of all of its work
 			proof.add(last.Proof)
 		}
 	}

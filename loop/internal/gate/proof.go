@@ -32,8 +32,11 @@ func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result 
 	}
 	if result.Failed != nil {
 		result.Failed.Reason = "with its acceptance tests, " + result.Failed.Reason
-	} else if notRun := proof.NotRun(result.Ran, files); notRun != "" {
-		result.Failed = &check.Command{Reason: "its acceptance tests have not passed: " + notRun}
+	}
+	for _, r := range phase.Coverage {
+		if notRun := proof.NotRun(result.Ran, v.Acceptance()[r.ID]); notRun != "" && result.Failed == nil {
+			result.Failed = &check.Command{Reason: "its acceptance tests have not passed: " + notRun}
+		}
 	}
 	if result.Failed != nil || at.Tip == v.Tip {
 		return result, false, nil

@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"kelix/internal/testresult"
@@ -42,26 +43,28 @@ func (p Prover) FailingFiles(ctx context.Context, settings config.Config, subjec
 	return left, nil
 }
 
-// NotRun says which acceptance tests did not run in checks that passed, or is "". They must pass as they were written.
+// NotRun says which of one requirement's acceptance tests did not run in checks that passed, or is "".
 func NotRun(ran []*check.Command, files map[string]string) string {
 	found := resultsOf(commandsOf(ran), ran)
 	own := where(found.tests, func(t test) bool { _, has := files[t.File]; return has })
-	if skipped := where(own, func(t test) bool { return t.Outcome == testresult.Skipped }); len(skipped) > 0 {
-		return "the checks skip " + planning.List(shownNames(skipped))
+	if skipped := where(own, func(t test) bool { return t.Outcome != testresult.Passed }); len(skipped) > 0 {
+		return "the checks skip " + planning.List(shownNames(skipped)) + ", or pass over its failure"
 	}
-	knowsFiles := len(found.tests) > 0 && !slices.ContainsFunc(found.tests, func(t test) bool { return t.File == "" })
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		written := titlesIn(path, files[path])
-		inFile := where(own, func(t test) bool { return t.File == path })
-		titles := map[string]bool{}
-		for _, t := range inFile {
-			titles[t.shownName()] = true
-		}
-		if knowsFiles && len(titles) < len(written) {
-			return "the checks do not run " + planning.List(where(written, func(title string) bool {
+	// Nothing can be said of a kind of file whose tests are not known by name.
+	known := where(slices.Sorted(maps.Keys(files)), func(file string) bool {
+		return slices.ContainsFunc(found.tests, func(t test) bool { return t.File != "" && path.Ext(t.File) == path.Ext(file) })
+	})
+	for _, file := range known {
+		inFile, written := where(own, func(t test) bool { return t.File == file }), titlesIn(file, files[file])
+		if len(shownNames(inFile)) < len(written) {
+			isMissing := func(title string) bool {
 				return !slices.ContainsFunc(inFile, func(t test) bool { return t.Title == title })
-			})) + " of " + path
+			}
+			return "the checks do not run " + planning.List(where(written, isMissing)) + " of " + file
 		}
+	}
+	if len(known) > 0 && len(own) == 0 {
+		return "the checks run no test in " + planning.List(known)
 	}
 	return ""
 }

@@ -120,8 +120,7 @@ func (e *examination) rounds(s suite, now results) ([][]test, error) {
 	}
 	var commands []test
 	for _, command := range s.commands {
-		// A command that ran twice has failed once.
-		if ran := now.ran[command]; ran != nil && ran.Passed() && len(where(s.ran, func(r *check.Command) bool { return r.Text == command })) < 2 {
+		if ran := now.ran[command]; ran != nil && ran.Passed() {
 			commands = append(commands, wholeCommand(command))
 		}
 	}
