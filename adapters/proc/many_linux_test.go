@@ -130,6 +130,10 @@ func TestRecordHoldsEveryJob(t *testing.T) {
 	for range 4 {
 		all = append(all, startLeaver(t, s, `echo $$ > pid; exec env -i /bin/sh -c ': > ready; exec /bin/sleep 300'`))
 	}
+	// A job may be ready before its supervisor has recorded it.
+	for deadline := time.Now().Add(30 * time.Second); s.Leftovers() < len(all) && time.Now().Before(deadline); {
+		time.Sleep(2 * time.Millisecond)
+	}
 	ended, releaseNext, err := NewSupervisor(path).Recover()
 	if err != nil {
 		t.Fatal(err)
