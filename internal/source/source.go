@@ -72,5 +72,5 @@ func WithTestsOf(path, code, other string) string {
 	if lang.family != rust || code == other {
 		return code
 	}
-	return withRustTests(lang, code, other)
+	return withRustDocTests(withRustTests(lang, code, other), other)
 }

@@ -38,10 +38,11 @@ func (goTest) read(s *session) testresult.Report {
 
 // goCall describes one call of go test.
 type goCall struct {
-	Packages   map[string]goPackage // by import path
-	Root       string
-	Selects    bool
-	IsNarrowed bool // by a trial
+	Packages       map[string]goPackage // by import path
+	Root           string
+	Selects        bool
+	SelectsSubtest bool
+	IsNarrowed     bool // by a trial
 }
 
 func wrapGo(c call) int {
@@ -52,7 +53,7 @@ func wrapGo(c call) int {
 	if !args.runsPlainTests() || c.Request.SelectionOnly && !args.selects() {
 		return c.stepAside()
 	}
-	header := goCall{Root: c.Root, Selects: args.selects(), IsNarrowed: len(c.Request.Only)+len(c.Request.OnlyFiles) > 0}
+	header := goCall{Root: c.Root, Selects: args.selects(), SelectsSubtest: args.selectsSubtest(), IsNarrowed: len(c.Request.Only)+len(c.Request.OnlyFiles) > 0}
 	if !c.Request.SelectionOnly {
 		var err error
 		if header.Packages, err = listGoPackages(c, args); err != nil || len(header.Packages) == 0 {

@@ -141,6 +141,12 @@ func (a goArgs) runsPlainTests() bool {
 
 func (a goArgs) selects() bool { return !slices.Contains([]string{"", ".", ".*"}, a.values["run"]) }
 
+// selectsSubtest is false where the pattern has alternatives, of which one may be a whole test.
+func (a goArgs) selectsSubtest() bool {
+	_, subtest, _ := strings.Cut(a.values["run"], "/")
+	return strings.Trim(subtest, "^.*$") != "" && !strings.Contains(a.values["run"], "|")
+}
+
 func (a goArgs) without(flag string) goArgs {
 	a.words = slices.DeleteFunc(slices.Clone(a.words), func(word goWord) bool { return word.flag == flag })
 	return a

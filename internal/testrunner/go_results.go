@@ -185,7 +185,7 @@ func (r *goResults) report() testresult.Report {
 		if run.isUnbuilt || run.end.Action == "fail" && len(run.tests) == 0 {
 			report.Unloaded = append(report.Unloaded, testresult.Unloaded{Name: p.Name, Output: cmp.Or(r.builds[run.end.FailedBuild], &run.output).String()})
 		}
-		if run.hasRunAny() {
+		if run.hasRunAny(r.SelectsSubtest) {
 			report.SelectsNone = false
 		}
 		for _, t := range run.tests {
@@ -202,9 +202,11 @@ func (r *goResults) report() testresult.Report {
 }
 
 // hasRunAny is false only if the package passed without a test, or with none but parents of skipped ones.
-func (p *goPackageRun) hasRunAny() bool {
+func (p *goPackageRun) hasRunAny(needsSubtest bool) bool {
 	return p.end.Action != "pass" && p.end.Action != "skip" ||
-		!p.matchesNo && slices.ContainsFunc(p.tests, func(t *goTestRun) bool { return !t.hasSubtest && t.outcome != testresult.Skipped })
+		!p.matchesNo && slices.ContainsFunc(p.tests, func(t *goTestRun) bool {
+			return !t.hasSubtest && t.outcome != testresult.Skipped && (t.parent != nil || !needsSubtest)
+		})
 }
 
 // cutShort returns the wanted functions that have no outcome since another one crashed. After a time limit it returns none.

@@ -29,6 +29,7 @@ type block struct {
 	body      uint64 // digest of all statements below it, without its name
 	depth     int    // of the parentheses that the signature has left open
 
+	code                []string // of the statements below it, if it is a test
 	statements          int
 	bodyIndent          int
 	opensBody           bool // its declaration holds no statement
@@ -60,7 +61,9 @@ func (b *block) add(l line, isStatement bool) {
 
 func (b *block) addToBodyDigests(l line) {
 	for outer := b; outer != nil; outer = outer.parent {
-		outer.body = combineDigests(outer.body, l.digest)
+		if outer.body = combineDigests(outer.body, l.digest); outer.kind == testCase {
+			outer.code = append(outer.code, l.code)
+		}
 	}
 }
 

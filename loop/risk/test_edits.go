@@ -1,13 +1,22 @@
 package risk
 
-import "slices"
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // TestEdits is what a change does to the text of tests, which it knows by their names in the source.
 type TestEdits struct {
 	// Written has the tests that are new, or have another text.
 	Written map[string]bool
-	// Renamed has the new names of the tests that kept their body.
+	// Renamed has the new names of the tests that kept their body, added to it, or changed only one name in it.
 	Renamed map[string]string
+	// Emptied has the tests that have lost all of their statements.
+	Emptied map[string]bool
+	// Moved has, for each file that has lost all of its tests to others, one of those.
+	Moved map[string]string
 	// Extended has the files that have only gained tests.
 	Extended map[string]bool
 	// ChangesHelpers is set if a definition that tests in other files may use has changed.
@@ -16,7 +25,7 @@ type TestEdits struct {
 
 // EditsOfTests compares the tests in some files.
 func EditsOfTests(files []File) TestEdits {
-	edits := TestEdits{Written: map[string]bool{}, Renamed: map[string]string{}, Extended: map[string]bool{}}
+	edits := TestEdits{Written: map[string]bool{}, Renamed: map[string]string{}, Extended: map[string]bool{}, Emptied: map[string]bool{}, Moved: map[string]string{}}
 	var before, after []*block
 	for _, file := range files {
 		c := parseChange(file)
@@ -28,16 +37,48 @@ func EditsOfTests(files []File) TestEdits {
 		})
 		edits.ChangesHelpers = edits.ChangesHelpers || slices.ContainsFunc(lost, (*block).isDefinition)
 	}
-	kept := map[*block]bool{}
-	for old, now := range matchTests(before, after) {
-		if kept[now] = old.text == now.text && old.body == now.body; old.body == now.body && old.name != now.name {
-			edits.Renamed[old.name], kept[now] = now.name, true
+	successors := matchTests(before, after)
+	matchRest(before, after, successors, differsInOneName)
+	kept, stays := map[*block]bool{}, map[string]bool{}
+	for _, old := range before {
+		now := successors[old]
+		if stays[old.path] = stays[old.path] || now == nil || now.path == old.path; now == nil {
+			continue
+		}
+		kept[now], edits.Moved[old.path] = old.body == now.body && (old.text == now.text || old.name != now.name), now.path
+		if old.name != now.name {
+			edits.Renamed[old.name] = now.name
+		}
+		if isEmptied(old, now) {
+			edits.Emptied[old.name] = true
 		}
 	}
+	maps.DeleteFunc(edits.Moved, func(path, _ string) bool { return stays[path] })
 	for _, test := range after {
 		edits.Written[test.name] = edits.Written[test.name] || !kept[test]
 	}
 	return edits
+}
+
+// differsInOneName finds a test that has followed the renaming of what it tests.
+func differsInOneName(old, now *block) bool {
+	words := func(b *block) []string {
+		return strings.FieldsFunc(strings.Join(b.code, " "), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	was, is := words(old), words(now)
+	if len(was) != len(is) {
+		return false
+	}
+	var swap [2]string
+	for i := range was {
+		if pair := [2]string{was[i], is[i]}; was[i] != is[i] && pair != swap {
+			if swap[0] != "" || unicode.IsDigit(rune(was[i][0])) {
+				return false
+			}
+			swap = pair
+		}
+	}
+	return true
 }
 
 // blocksNotIn returns those of one side whose own lines the other side lacks.

@@ -72,11 +72,13 @@ func describeWeakening(old, now *block) string {
 		return fmt.Sprintf("removes %s from %s", name, old.path)
 	case now.allSkips() > old.allSkips():
 		return fmt.Sprintf("skips %s in %s", name, now.path)
-	case now.opensBody && now.body == 0 && old.statements > 0:
+	case isEmptied(old, now):
 		return fmt.Sprintf("empties %s in %s", name, now.path)
 	}
 	return ""
 }
+
+func isEmptied(old, now *block) bool { return now.opensBody && now.body == 0 && old.statements > 0 }
 
 // identity is what two tests must share to be the same one.
 type identity struct {
@@ -110,7 +112,32 @@ func matchTests(before, after []*block) map[*block]*block {
 			}
 		}
 	}
+	matchRest(before, after, successors, isExtendedBy)
 	return successors
+}
+
+// matchRest pairs the tests that are left over with new ones in the same file.
+func matchRest(before, after []*block, successors map[*block]*block, fits func(old, now *block) bool) {
+	const mostCompared = 200
+	taken := map[*block]bool{}
+	for _, successor := range successors {
+		taken[successor] = true
+	}
+	free := slices.DeleteFunc(slices.Clone(after), func(b *block) bool { return taken[b] })
+	free = free[:min(len(free), mostCompared)]
+	for _, old := range before {
+		if successors[old] != nil || len(old.code) == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(free, func(now *block) bool { return now.path == old.path && fits(old, now) }); i >= 0 {
+			successors[old] = free[i]
+			free = slices.Delete(free, i, i+1)
+		}
+	}
+}
+
+func isExtendedBy(old, now *block) bool {
+	return len(now.code) > len(old.code) && slices.Equal(now.code[:len(old.code)], old.code)
 }
 
 func namesOf(tests []*block) map[string]bool {

@@ -49,7 +49,11 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if violations := guard.Violations(changes, leaks, a.View.Config, a.Task.Allow); len(violations) > 0 {
+	judged := changes
+	if a.View.Config.Proof.IsOn() { // which then sees whether each test still runs
+		judged = review.WithMovedTests(g.Repo, a.View.Config, a.candidate.Changes, changes)
+	}
+	if violations := guard.Violations(judged, leaks, a.View.Config, a.Task.Allow); len(violations) > 0 {
 		return nil, &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
 	}
 	return changes, nil

@@ -54,14 +54,16 @@ func (e *examination) lostTests(tip, now results) (lost []test, renamed map[stri
 	arrived := where(now.passed(), func(t test) bool { return before[t.shownName()] == 0 })
 	for _, t := range tip.passed() {
 		name, outcome := t.shownName(), now.of(t)
+		if outcome.Outcome == testresult.Passed && e.own.edits.Emptied[t.Title] && e.own.changesTestFile(t.File) {
+			lost = append(lost, outcome)
+		}
 		if outcome.Outcome == testresult.Passed || renamed[name] != "" || outcome.Outcome == "" && after[name] >= before[name] {
 			continue // the names of a table's rows may change with their values
 		}
 		if _, isKnown := now.byName[t.Name]; !isKnown && outcome.Outcome != "" && len(now.ran[t.command].Report().Unloaded) == 0 {
 			continue // its check failed before it came to that test
 		}
-		title := cmp.Or(e.own.edits.Renamed[t.Title], t.Title)
-		i := slices.IndexFunc(arrived, func(other test) bool { return other.Title == title && after[other.shownName()] >= before[name] })
+		i := slices.IndexFunc(arrived, func(other test) bool { return other.Title == e.newTitle(t) && after[other.shownName()] >= before[name] })
 		if outcome.Outcome != "" || i < 0 || after[name] > 0 {
 			lost = append(lost, outcome)
 			continue
@@ -74,6 +76,8 @@ func (e *examination) lostTests(tip, now results) (lost []test, renamed map[stri
 	}
 	return lost, renamed
 }
+
+func (e *examination) newTitle(t test) string { return cmp.Or(e.own.edits.Renamed[t.Title], t.Title) }
 
 func countByName(tests []test) map[string]int {
 	counts := map[string]int{}
@@ -111,7 +115,9 @@ func (e *examination) oldTestsAtRisk(tip, now results) []test {
 	edited, changesSupport := map[string]bool{}, e.own.edits.ChangesHelpers
 	for _, f := range e.own.tests {
 		// A new file reaches old tests only if their runner loads it unasked.
-		if !e.own.edits.Extended[f.Path] && (!f.isAdded || strings.HasSuffix(f.Path, "conftest.py")) {
+		if mayPatch(f) {
+			changesSupport = true
+		} else if !e.own.edits.Extended[f.Path] && (!f.isAdded || strings.HasSuffix(f.Path, "conftest.py")) {
 			edited[f.Path], changesSupport = true, changesSupport || !holdsTests[f.Path]
 		}
 	}
@@ -127,10 +133,10 @@ func (e *examination) oldTestsAtRisk(tip, now results) []test {
 // worthTelling leaves out the old tests that fail to load only because another in their package does.
 func (e *examination) worthTelling(broken []test, renamed map[string]string) []test {
 	broken = where(broken, func(t test) bool {
-		return isDecisive(t) || renamed[t.shownName()] == "" || e.own.edits.Written[t.Title]
+		return isDecisive(t) || renamed[t.shownName()] == "" || e.own.edits.Written[e.newTitle(t)]
 	})
 	for _, isCause := range []func(test) bool{
-		func(t test) bool { return e.own.edits.Written[t.Title] && e.own.changesTestFile(t.File) },
+		func(t test) bool { return e.own.edits.Written[e.newTitle(t)] && e.own.changesTestFile(t.File) },
 		func(t test) bool { return e.own.changesTestFile(t.File) },
 	} {
 		if slices.ContainsFunc(broken, func(t test) bool { return !isDecisive(t) && isCause(t) }) {
@@ -146,6 +152,8 @@ func (e *examination) describe(t test) ChangedTest {
 	switch t.Outcome {
 	case "":
 		c.What = "is gone, or no longer runs"
+	case testresult.Passed:
+		c.What = "is emptied"
 	case testresult.Skipped:
 		c.What = "is skipped"
 	case testresult.Missing:

@@ -2,8 +2,10 @@ package proof
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"kelix/loop/internal/check"
 	"kelix/planning"
 )
 
@@ -20,6 +22,8 @@ func (e *examination) findingOf(best answer) Finding {
 		f.Reason, f.IsUndecided = fmt.Sprintf("%s failed before only for want of a name, and [proof] seconds ran out before a mutant was judged", names), true
 	case best.stage == needed && best.mutants.Tried == 0 && !e.files.canAllBeMutated():
 		f.Reason, f.IsUndecided = names+" failed before only for want of a name, and kelix cannot mutate files of this kind", true
+	case best.stage == needed && best.mutants.Tried == 0 && e.files.onlyDeclares():
+		f.Reason, f.IsUndecided = names+" failed before only for want of a name, and the change declares names that have no mutant", true
 	case best.stage == needed:
 		f.Reason, f.Advice = explainMutants(names, best.crashes, f.Mutants)
 	case best.stage == flaky:
@@ -30,6 +34,9 @@ func (e *examination) findingOf(best answer) Finding {
 		f.Reason = fmt.Sprintf("it changes only comments or layout in %s, which no test needs", planning.List(e.files.sourcePaths()))
 	case best.stage == passWithout:
 		f.Reason, f.Advice = "its test cannot fail: without the change, this passes too: "+names, "Make a test reach what the change does differently, and see it fail on the old code."
+	case e.own.writesTests() && slices.ContainsFunc(e.Ran, func(ran *check.Command) bool { return len(ran.Report().Tests) > 0 }):
+		f.Reason = fmt.Sprintf("no new or edited test in %s ran and passed, and the old ones pass without the change", planning.List(pathsOf(e.own.tests)))
+		f.Advice = "See that the test runner collects your test, that it is not skipped or flaky, and that it fails on the old code."
 	case e.own.writesTests():
 		f.Reason = fmt.Sprintf("its test cannot fail: with only %s put on the old code, no test fails", planning.List(pathsOf(e.own.tests)))
 		f.Advice = "See that the checks run your test, that it is not skipped or flaky, and that it fails on the old code."
@@ -54,5 +61,5 @@ func explainMutants(names string, crashes int, mutants planning.Mutants) (reason
 	case crashes > 0:
 		return reason + ", and noticed mutants only by a crash or a hang", advice
 	}
-	return reason + ", and the changed lines have no mutant that compiles", "The change seems to define names, and to do nothing that a test could find wrong."
+	return reason + ", and the changed lines have no mutant that compiles", "The new code seems to be empty. Write what it has to do, and a test that asserts on the result."
 }

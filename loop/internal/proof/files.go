@@ -3,9 +3,9 @@ package proof
 import (
 	"errors"
 	"maps"
+	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"kelix/internal/source"
 	"kelix/loop/config"
@@ -60,12 +60,37 @@ func readChange(repo Repository, c config.Config, work ledger.Changes) (changedF
 			files.add(c, f)
 		}
 	}
+	if err := files.findExpectedValues(repo, c); err != nil {
+		return files, err
+	}
 	var tests []risk.File
 	for _, f := range files.tests {
 		tests = append(tests, risk.File{Path: f.Path, Before: f.Before, After: f.After, IsTest: IsTestFile(c, f.Path)})
 	}
 	files.edits = risk.EditsOfTests(tests)
 	return files, nil
+}
+
+// manifests are read by tools, whatever file names them.
+var manifests = []string{"package.json", "go.mod", "go.sum", "pom.xml", "*.toml", "*.lock", "*-lock.*", "*.cfg", "*.ini", "Makefile"}
+
+// findExpectedValues counts among the tests an edited file of data that tests name, and no other code does.
+func (files *changedFiles) findExpectedValues(repo Repository, c config.Config) error {
+	const mostSearches = 20
+	data := where(files.others, func(f file) bool {
+		return len(files.code) > 0 && !f.isAdded && !risk.DocsOnly([]string{f.Path}) && !guard.Matches(manifests, f.Path)
+	})
+	for _, f := range data[:min(len(data), mostSearches)] {
+		users, err := repo.Mentioning(files.Base, []string{path.Base(f.Path)})
+		if err != nil {
+			return err
+		}
+		users = where(users, func(user string) bool { return source.IsCode(user, "") })
+		if len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !IsTestFile(c, user) }) {
+			files.tests, files.others = append(files.tests, f), where(files.others, func(other file) bool { return other.Path != f.Path })
+		}
+	}
+	return nil
 }
 
 func readFile(repo Repository, work ledger.Changes, change guard.Change) (f file, err error) {
@@ -93,7 +118,7 @@ func (files *changedFiles) add(c config.Config, f file) {
 		return
 	}
 	swapped := source.File{Path: f.Path, Before: source.WithTestsOf(f.Path, f.Before, f.After), After: source.WithTestsOf(f.Path, f.After, f.Before)}
-	if swapped.After != f.After && !source.SameCode(source.File{Path: f.Path, Before: swapped.After, After: f.After}) {
+	if !source.SameTests(source.File{Path: f.Path, Before: swapped.After, After: f.After}) {
 		files.inline[f.Path] = swapped
 		files.tests = append(files.tests, file{source.File{Path: f.Path, Before: swapped.After, After: f.After}, f.isAdded, f.isDeleted})
 		if source.SameCode(source.File{Path: f.Path, Before: source.WithTestsOf(f.Path, f.Before, ""), After: source.WithTestsOf(f.Path, f.After, "")}) {
@@ -186,49 +211,28 @@ func WithFiles(repo Repository, tree string, texts map[string]string) (string, e
 	return writer.WithFiles(tree, texts)
 }
 
-// mentionsNewName reports whether a text names something that the change is the first to define.
-func (files changedFiles) mentionsNewName(text string) bool {
-	const mostNames = 200
-	var code []risk.File
-	var old []string
-	for _, f := range files.code {
-		code, old = append(code, risk.File{Path: f.Path, Before: f.Before, After: f.After}), append(old, f.Before)
-	}
-	had, mentioned := wordsOf(old...), wordsOf(text)
-	return slices.ContainsFunc(risk.ChangedNames(code, mostNames), func(name string) bool { return mentioned[name] && !had[name] })
-}
-
-func wordsOf(texts ...string) map[string]bool {
-	words := map[string]bool{}
-	for _, text := range texts {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			words[word] = true
-		}
-	}
-	return words
+// titlesIn returns the names of the tests in a file's text.
+func titlesIn(path, text string) []string {
+	return slices.Sorted(maps.Keys(risk.EditsOfTests([]risk.File{{Path: path, After: text, IsTest: true}}).Written))
 }
 
 // newTestLines returns the lines that the change adds to a test file, or with "" to any.
 func (files changedFiles) newTestLines(path string) string {
+	return addedLines(where(files.tests, func(f file) bool { return path == "" || f.Path == path }))
+}
+
+func addedLines(files []file) string {
 	var added strings.Builder
-	for _, f := range files.tests {
-		if path != "" && f.Path != path {
-			continue
-		}
+	for _, f := range files {
 		had := map[string]bool{}
 		for line := range strings.Lines(f.Before) {
 			had[line] = true
 		}
 		for line := range strings.Lines(f.After) {
 			if !had[line] {
-				added.WriteString(line)
+				added.WriteString(strings.TrimRight(line, "\r\n") + "\n")
 			}
 		}
 	}
 	return added.String()
-}
-
-// titlesIn returns the names of the tests in a file's text.
-func titlesIn(path, text string) []string {
-	return slices.Sorted(maps.Keys(risk.EditsOfTests([]risk.File{{Path: path, After: text, IsTest: true}}).Written))
 }

@@ -113,9 +113,16 @@ func (e *examination) runMutant(mutant planning.Mutant, tree string, tests []tes
 		return "", err
 	}
 	for _, outcome := range []testresult.Outcome{testresult.Failed, testresult.Crashed, testresult.Missing, testresult.Passed} {
-		if slices.ContainsFunc(tests, func(t test) bool { return ran.of(t).Outcome == outcome }) {
+		if slices.ContainsFunc(tests, func(t test) bool { return outcomeOnMutant(ran.of(t)) == outcome }) {
 			return outcome, nil
 		}
 	}
 	return "", nil
+}
+
+func outcomeOnMutant(result test) testresult.Outcome {
+	if result.Outcome == testresult.Failed && unwantedException().MatchString(result.Output) {
+		return testresult.Crashed
+	}
+	return result.Outcome
 }

@@ -8,7 +8,6 @@ import (
 
 	"kelix/internal/testresult"
 	"kelix/loop/internal/check"
-	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
@@ -163,25 +162,31 @@ func (e *examination) failuresOnOldCode(s suite, tests []test) ([]test, error) {
 		return nil, err
 	}
 	var failed []test
-	for _, t := range preferNamed(old.failures(tests)) {
-		if t.isWholeCommand() {
-			if isOwn, err := e.isCommandsOwnFailure(s, t, old); err != nil {
-				return nil, err
-			} else if !isOwn {
-				continue
-			}
+	for _, t := range tests {
+		t = old.of(t)
+		if t.Outcome = e.outcomeOnOldCode(s, t, old); !t.Outcome.IsFailure() {
+			continue
 		}
-		if t.Outcome == testresult.Failed && e.asksForNewName(s, t) {
-			t.Outcome = testresult.Missing
-		}
+		t.hasHung = old.ran[t.command].Exit.Expired > 0
 		failed = append(failed, t)
 	}
-	return failed, nil
+	var own []test
+	for _, t := range preferNamed(failed) {
+		if isOwn, err := e.isOwnFailure(s, t, old); err != nil {
+			return nil, err
+		} else if isOwn {
+			own = append(own, t)
+		}
+	}
+	return own, nil
 }
 
-// isCommandsOwnFailure reports whether a command's failure on the old code counts. It does not if a named
+// isOwnFailure reports whether a failure on the old code counts. A whole command's does not if a named
 // test explains it, since those have had their turn, nor if it is owed to no test that should count.
-func (e *examination) isCommandsOwnFailure(s suite, t test, old results) (bool, error) {
+func (e *examination) isOwnFailure(s suite, t test, old results) (bool, error) {
+	if !t.isWholeCommand() {
+		return true, nil
+	}
 	if slices.ContainsFunc(old.ran[t.command].Report().Tests, func(named testresult.Test) bool { return named.Outcome.IsFailure() }) {
 		return false, nil
 	}
@@ -197,27 +202,11 @@ func withoutFigures(output string) string {
 	return strings.Join(where(strings.Fields(output), func(word string) bool { return word != "(cached)" && !strings.ContainsFunc(word, unicode.IsDigit) }), " ")
 }
 
-var asksForName = lazy.Regexp(`\b(?:hasattr|typeof|callable)\b`)
-
-// asksForNewName reports whether a failed assertion may be no more than a check that a name exists.
-func (e *examination) asksForNewName(s suite, t test) bool {
-	text := e.files.newTestLines(t.File)
-	for path, acceptance := range s.files {
-		if t.File == "" || t.File == path {
-			text += acceptance
-		}
-	}
-	if t.isWholeCommand() {
-		text += "\n" + t.command
-	}
-	return e.files.mentionsNewName(text) || t.isWholeCommand() && asksForName().MatchString(t.command)
-}
-
 // confirm has the tests that seem to need the change fail a second time.
 func (e *examination) confirm(s suite, failed []test) (answer, error) {
-	decisive := where(failed, isDecisive)
-	again, err := e.run("the old code, once more", s.before, runsFor(decisive))
-	steady := where(failed, func(t test) bool { return !isDecisive(t) || again.fails(t) })
+	mayBeChance := func(t test) bool { return isDecisive(t) && !t.hasHung } // a hang has taken a check's whole time already
+	again, err := e.run("the old code, once more", s.before, runsFor(where(failed, mayBeChance)))
+	steady := where(failed, func(t test) bool { return !mayBeChance(t) || again.fails(t) })
 	if len(steady) == 0 {
 		return answer{stage: flaky, tests: failed}, err
 	}

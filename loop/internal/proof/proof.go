@@ -18,6 +18,7 @@ import (
 type Repository interface {
 	Changes(from, to string) ([]guard.Change, error)
 	File(treeish, path string) (text string, found bool, err error)
+	Mentioning(treeish string, words []string) ([]string, error)
 	Tree(commit string) (string, error)
 	Overlay(treeish, other string, paths []string) (tree string, err error)
 	Draft(tree, message string, parents ...string) (string, error)

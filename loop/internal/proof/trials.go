@@ -17,6 +17,7 @@ import (
 type test struct {
 	testresult.Test
 	command string
+	hasHung bool // its command, on the old code
 }
 
 // isWholeCommand reports whether it stands for a command whose tests are not known by name.
@@ -55,7 +56,7 @@ func resultsOf(commands []string, runs []*check.Command) results {
 				names = append(names, result.Name)
 			}
 			if !isKnown || known.Outcome == testresult.Skipped || result.Outcome.IsFailure() {
-				r.byName[result.Name] = test{result, commands[i]}
+				r.byName[result.Name] = test{Test: result, command: commands[i]}
 			}
 		}
 	}
@@ -131,7 +132,9 @@ func preferNamed(failed []test) []test {
 	return failed
 }
 
-func wholeCommand(command string) test { return test{testresult.Test{Name: command}, command} }
+func wholeCommand(command string) test {
+	return test{Test: testresult.Test{Name: command}, command: command}
+}
 
 // trials runs checks on trees that never land.
 type trials struct {

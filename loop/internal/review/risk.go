@@ -43,6 +43,21 @@ func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work led
 	return reasons
 }
 
+// WithMovedTests takes a deleted file for a renamed one if all of its tests are now in others, as after a split or a merge.
+func WithMovedTests(repo Files, c config.Config, work ledger.Changes, changes []guard.Change) []guard.Change {
+	tests := slices.DeleteFunc(slices.Clone(changes), func(change guard.Change) bool { return !guard.IsTest(c, change.Path) })
+	if !slices.ContainsFunc(tests, func(change guard.Change) bool { return change.Deleted }) {
+		return changes
+	}
+	moved, changes := risk.EditsOfTests(changedFiles(repo, c, work, tests)).Moved, slices.Clone(changes)
+	for i, change := range changes {
+		if change.Deleted {
+			changes[i].RenamedTo = cmp.Or(change.RenamedTo, moved[change.Path])
+		}
+	}
+	return changes
+}
+
 // textOf returns "" for a file that is missing, or too large to be code.
 func textOf(repo Files, treeish, path string) string {
 	const largest = 1 << 20
