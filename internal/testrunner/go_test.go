@@ -176,3 +176,12 @@ func FuzzGoEvents(f *testing.F) {
 		expectWellFormed(t, results.report())
 	})
 }
+
+func TestGoSelectionOfASubtest(t *testing.T) {
+	p := goSample(t, "go").open(t)
+	for pattern, want := range map[string]bool{"Adds/absent": true, "Adds/": false, "Rows/.": false, "Rows/absent|Adds": false} {
+		if exit, _ := p.run("go test ./... -run '"+pattern+"'", testresult.Request{SelectionOnly: true}); exit.Tests.SelectsNone != want {
+			t.Errorf("-run %s: got %+v", pattern, exit.Tests)
+		}
+	}
+}

@@ -84,3 +84,27 @@ func TestMovedTestsAreNotWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsThatFollowTheirCodeOrMove(t *testing.T) {
+	const both = "def test_sum():\n    assert total(1) == 2\n\ndef test_tax():\n    assert tax(10) == 1\n"
+	sum, tax, _ := strings.Cut(both, "\n\n")
+	edited := func(old, now string) risk.File {
+		return risk.File{Path: "test_a.py", Before: both, After: strings.Replace(both, old, now, 1), IsTest: true}
+	}
+	for want, file := range map[string]risk.File{
+		"writes test_duty, renames test_tax to test_duty": edited("test_tax():\n    assert tax", "test_duty():\n    assert duty"),
+		"writes test_more, renames test_tax to test_more": edited(tax, "def test_more():\n    assert tax(10) == 1\n    assert tax(0) == 0\n"),
+		"writes test_fee": edited(tax, "def test_fee():\n    assert fee(20) == 1\n"),
+	} {
+		if got := describeEdits(file); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if got := risk.EditsOfTests([]risk.File{edited("assert tax(10) == 1", "pass")}).Emptied; !maps.Equal(got, map[string]bool{"test_tax": true}) {
+		t.Errorf("emptied: %v", got)
+	}
+	split := []risk.File{{Path: "test_a.py", Before: both, IsTest: true}, {Path: "test_sum.py", After: sum, IsTest: true}, {Path: "test_tax.py", After: tax, IsTest: true}}
+	if whole, half := risk.EditsOfTests(split).Moved, risk.EditsOfTests(split[:2]).Moved; whole["test_a.py"] == "" || len(half) > 0 {
+		t.Errorf("moved: %v, and with a test lost %v", whole, half)
+	}
+}
