@@ -160,9 +160,10 @@ func (e *examination) describe(t test) ChangedTest {
 		c.What, c.OnlyStopsLoading = "no longer compiles or loads", true
 	default:
 	}
-	if text, _, err := e.Repo.File(e.Work.Base, t.File); err == nil && t.Title != "" && strings.Contains(text, t.Title) {
-		lines := strings.Split(text[strings.LastIndex(text[:strings.Index(text, t.Title)], "\n")+1:], "\n")
-		c.Text = strings.Join(lines[:min(len(lines), mostLines)], "\n")
+	text, _, _ := e.Repo.File(e.Work.Base, t.File) // the reviewer can do without
+	lines := strings.Split(text, "\n")
+	if first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, t.Title) }); first >= 0 {
+		c.Text = strings.Join(lines[first:min(len(lines), first+mostLines)], "\n")
 	}
 	return c
 }
