@@ -31,7 +31,7 @@ func (e *examination) mutate(s suite, found answer) (answer, error) {
 	if len(steady) == 0 {
 		return answer{stage: flaky, tests: found.tests}, nil
 	}
-	if found.tests = steady; slices.ContainsFunc(steady, isDecisive) {
+	if found.tests, found.catchers = steady, map[string]bool{}; slices.ContainsFunc(steady, isDecisive) {
 		found.stage = proved
 	}
 	for _, mutant := range mutants {
@@ -41,6 +41,12 @@ func (e *examination) mutate(s suite, found answer) (answer, error) {
 		if err := e.judge(s, &found, mutant, limit); err != nil {
 			return found, err
 		}
+	}
+	if found.stage == proved { // a whole package may have failed to compile, and most of its tests have no part in that
+		found.tests = where(found.tests, func(t test) bool {
+			_, isAcceptance := s.files[t.File]
+			return isDecisive(t) || isAcceptance || found.catchers[t.Name] || e.own.changesTestFile(t.File) && e.own.edits.Written[t.Title]
+		})
 	}
 	if found.stage != proved && found.mutants.Tried == 0 && len(mutants) > 0 && (limit == 0 || e.budget.left <= 0) {
 		found.stage = noMutantJudged
@@ -82,9 +88,9 @@ func (e *examination) judge(s suite, found *answer, mutant source.Mutant, limit 
 	if err != nil {
 		return err
 	}
-	outcome, err := e.runMutant(shown, tree, found.tests, limit)
+	outcome, err := e.runMutant(shown, tree, found, limit)
 	if err == nil && outcome == testresult.Failed && found.stage != proved { // the proof hangs on it, so it must not be chance
-		outcome, err = e.runMutant(shown, tree, found.tests, limit)
+		outcome, err = e.runMutant(shown, tree, found, limit)
 	}
 	switch outcome {
 	case testresult.Failed:
@@ -103,14 +109,17 @@ func (e *examination) judge(s suite, found *answer, mutant source.Mutant, limit 
 }
 
 // runMutant returns the outcome that says most, or none if the budget ran out first.
-func (e *examination) runMutant(mutant planning.Mutant, tree string, tests []test, limit time.Duration) (testresult.Outcome, error) {
-	allowed := min(limit, e.budget.left)
+func (e *examination) runMutant(mutant planning.Mutant, tree string, found *answer, limit time.Duration) (testresult.Outcome, error) {
+	tests, allowed := found.tests, min(limit, e.budget.left)
 	if allowed <= 0 {
 		return "", nil
 	}
 	ran, took, err := e.runIn(e.MutantChecker, "the mutant "+mutant.String(), tree, runsFor(tests), allowed)
 	if e.budget.left -= took; err != nil || allowed < limit && took >= allowed {
 		return "", err
+	}
+	for _, t := range tests {
+		found.catchers[t.Name] = found.catchers[t.Name] || outcomeOnMutant(ran.of(t)) == testresult.Failed
 	}
 	for _, outcome := range []testresult.Outcome{testresult.Failed, testresult.Crashed, testresult.Missing, testresult.Passed} {
 		if slices.ContainsFunc(tests, func(t test) bool { return outcomeOnMutant(ran.of(t)) == outcome }) {

@@ -39,9 +39,10 @@ const (
 type answer struct {
 	stage stage
 	// tests are those that the stage is about, with their outcomes on the old code.
-	tests   []test
-	mutants planning.Mutants
-	crashes int // the mutants that were caught, but by no assertion
+	tests    []test
+	mutants  planning.Mutants
+	catchers map[string]bool // the tests that caught one by an assertion
+	crashes  int             // the mutants that were caught, but by no assertion
 }
 
 // isDecisive reports whether a test's failure on the old code is about behaviour.
