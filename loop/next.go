@@ -9,6 +9,7 @@ import (
 	"kelix/loop/internal/block"
 	"kelix/loop/internal/budget"
 	"kelix/loop/internal/clones"
+	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/remote"
 	"kelix/planning"
@@ -99,6 +100,8 @@ func next(v *project.View, s state) step {
 	case s.isStopped:
 		return s.end(Stopped)
 	case s.quick != "":
+	case only != nil && only.State == planning.Closed && slices.ContainsFunc(v.Broken, func(b ledger.Broken) bool { return b.Phase == only.ID }):
+		return s.end(NeedsOwner)
 	case only != nil && only.State == planning.Closed:
 		return s.end(Finished)
 	case only != nil && only != active:
@@ -148,7 +151,7 @@ func (s state) stepWithoutTask(v *project.View, only *planning.PhaseStatus) step
 		return step{action: endRun, ending: Elsewhere, elsewhere: elsewhere}
 	case s.quick != "":
 		return endOfQuick(v.Plan.Task(s.quick))
-	case v.ClosedUnchecked:
+	case v.IsClosedCheckDue:
 		return step{action: checkClosed}
 	case isReviewDue:
 		return step{action: reviewUnphased}

@@ -178,7 +178,7 @@ func TestNextWithClosedRequirements(t *testing.T) {
 		"a task may mend it":      {backlog: "- [ ] T1: a\n", isChecked: true, broken: []ledger.Broken{{Requirement: "R1"}}, want: "attempt T1"},
 	} {
 		v := viewOf(t, planning.Texts{Backlog: c.backlog})
-		v.ClosedUnchecked, v.Broken = !c.isChecked, c.broken
+		v.IsClosedCheckDue, v.Broken = !c.isChecked, c.broken
 		if got := describeNext(v, c.state); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

@@ -154,8 +154,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 	case closePhase:
 		return w.gate(v).ClosePhase(ctx, v)
 	case checkClosed:
-		_, err := w.gate(v).CheckClosed(ctx, v)
-		return err
+		return w.gate(v).CheckClosed(ctx, v)
 	case writeTests:
 		return w.tester(v).WriteTests(ctx, v)
 	case reviewUnphased:

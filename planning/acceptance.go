@@ -14,6 +14,8 @@ import (
 type AcceptanceTest struct {
 	Requirement string `json:"requirement"`
 	Path        string `json:"path"` // where it belongs, from the project's root
+	// IsOutdated is set if the requirement has been reworded since.
+	IsOutdated bool `json:"-"`
 }
 
 const (
@@ -21,6 +23,8 @@ const (
 	acceptanceFolder = "acceptance"
 	// storedSuffix keeps every test runner from collecting the file.
 	storedSuffix = ".txt"
+	// textMark starts the fingerprint of the text that a test was written for.
+	textMark = " <!-- for the text "
 )
 
 // AcceptanceFile lists a phase's acceptance tests. It exists once the tester has run.
@@ -56,7 +60,11 @@ func AcceptanceText(phase Phase, tests []AcceptanceTest, remark string) string {
 		if i == 0 {
 			text += "\n"
 		}
-		text += fmt.Sprintf("- %s: `%s`\n", test.Requirement, test.Path)
+		text += fmt.Sprintf("- %s: `%s`", test.Requirement, test.Path)
+		if i := slices.IndexFunc(phase.Requirements, func(r Requirement) bool { return r.ID == test.Requirement }); i >= 0 {
+			text += textMark + Fingerprint(phase.Requirements[i].Text) + " -->"
+		}
+		text += "\n"
 	}
 	return text
 }
@@ -71,8 +79,10 @@ func (p *PhaseStatus) ParseAcceptance(source string) (tests []AcceptanceTest, pr
 		return nil, []Problem{*problem}
 	}
 	for _, item := range doc.Items {
-		id, file, _ := cutID(item.Text)
-		test := AcceptanceTest{id, strings.TrimPrefix(withoutBackticks(markdown.Trim(file)), "./")}
+		line, _, _ := strings.Cut(item.Text, textMark)
+		_, mark, isMarked := strings.Cut(item.Line.Text, textMark)
+		id, file, _ := cutID(line)
+		test := AcceptanceTest{Path: strings.TrimPrefix(withoutBackticks(markdown.Trim(file)), "./")}
 		problem := Problem{File: Path(AcceptanceFile(p.Phase)), Line: item.Line.Number, Hint: `write it as in "- REQ-1: tests/test_total.py", or remove the line`}
 		switch i := slices.IndexFunc(p.Coverage, func(r *RequirementStatus) bool { return strings.EqualFold(r.ID, id) }); {
 		case i < 0:
@@ -80,7 +90,7 @@ func (p *PhaseStatus) ParseAcceptance(source string) (tests []AcceptanceTest, pr
 		case !test.IsInProject():
 			problem.Cause = quote(test.Path) + " is no path inside the project"
 		default:
-			tests = append(tests, AcceptanceTest{p.Coverage[i].ID, test.Path})
+			tests = append(tests, AcceptanceTest{p.Coverage[i].ID, test.Path, isMarked && !strings.HasPrefix(mark, Fingerprint(p.Coverage[i].Text))})
 			continue
 		}
 		problems = append(problems, problem)

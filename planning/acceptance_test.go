@@ -55,7 +55,7 @@ func FuzzAcceptance(f *testing.F) {
 				t.Errorf("%v is let through, and would be stored at %s", test, stored)
 			}
 		}
-		if written := []AcceptanceTest{{"R1", file}, {"R1", "last_test.go"}}; written[0].IsInProject() {
+		if written := []AcceptanceTest{{Requirement: "R1", Path: file}, {Requirement: "R1", Path: "last_test.go"}}; written[0].IsInProject() {
 			tests, problems = phase.ParseAcceptance(AcceptanceText(phase.Phase, written, "The tester wrote "+text))
 			equal(t, "the tests", written, tests)
 			equal(t, "the problems", nil, problems)

@@ -96,6 +96,9 @@ func (t *TaskStatus) blocker() (Blocker, bool) {
 		}, true
 	case t.State == Blocked && !t.Parked:
 		cause := t.ID + " is blocked: " + cmp.Or(t.Diagnosis, "its line says so")
+		if r := t.Proves(); r != nil {
+			return Blocker{Kind: IsBlocked, Task: t.ID, Cause: cause, Hint: r.ProofBlocker().Hint + "; or try again with " + reopen, Command: Command("verify", r.ID)}, true
+		}
 		if strings.HasSuffix(t.Diagnosis, Command("verify", t.ID)) {
 			return Blocker{Kind: IsBlocked, Task: t.ID, Cause: cause, Command: Command("verify", t.ID)}, true
 		}

@@ -110,6 +110,7 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 		plan.autoApproveProposals()
 	}
 	plan.lint()
+	plan.setAsideProofTasks()
 	plan.assessPhases(receipts)
 	plan.markWaiting()
 	sortProblems(plan.Problems)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Grade says how much is known of a piece of work.
@@ -65,6 +66,12 @@ func (p Proof) String() string {
 	}
 }
 
+// These start the reasons for a change that leaves the program as it was.
+const (
+	NoCodeChanged  = "it changes no program code"
+	NothingChanged = "it changes nothing"
+)
+
 const landedWithoutProof = "it landed while proof was off"
 
 // Proof returns the evidence for a verified task, and for any other nil.
@@ -87,8 +94,8 @@ func (t *TaskStatus) Proof() *Proof {
 	if own == nil {
 		return &Proof{Grade: Checked, Reason: landedWithoutProof}
 	}
-	// A task that was reopened is still shown by the tests of its earlier work, unless it has changed them.
-	if own.Grade != Proved && earlier != nil {
+	// A task that was reopened is still shown by the tests of its earlier work, if it has changed neither them nor the code.
+	if (own.Reason == NothingChanged || strings.HasPrefix(own.Reason, NoCodeChanged)) && earlier != nil {
 		if left := slices.DeleteFunc(earlier.Tests, func(test string) bool { return slices.Contains(own.ChangedTests, test) }); len(left) > 0 {
 			own.Grade, own.Reason, own.Tests, own.Mutants = Proved, "", left, earlier.Mutants
 		}

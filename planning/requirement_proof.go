@@ -12,13 +12,17 @@ func (r *RequirementStatus) Proof() Proof {
 	var reasons []string
 	newest := 0
 	matching := r.receipts.allInEffect(kindRequirement, r.ID, Fingerprint(r.Text))
-	for _, task := range r.Tasks {
+	for _, task := range slices.SortedStableFunc(slices.Values(r.Tasks), func(a, b *TaskStatus) int { return a.order - b.order }) {
 		own := task.Proof()
 		if own == nil {
 			continue
 		}
 		newest = max(newest, task.order)
 		proof.ChangedTests = appendNew(proof.ChangedTests, own.ChangedTests)
+		// A test that a later task has changed counts again only if it proves that task.
+		if proof.Tests = slices.DeleteFunc(proof.Tests, func(test string) bool { return slices.Contains(own.ChangedTests, test) }); len(proof.Tests) == 0 {
+			proof.Grade = ""
+		}
 		switch {
 		case !slices.ContainsFunc(matching, func(e *receiptEntry) bool { return e.commit == task.receipt.commit }):
 			reasons = append(reasons, task.ID+" landed before the requirement had this text")
@@ -133,4 +137,13 @@ func (p *Plan) ClosedWithChecks() (requirements []*RequirementStatus) {
 		}
 	}
 	return requirements
+}
+
+// setAsideProofTasks takes the tasks for proposed ones whose requirement has since been proved, attested or excused.
+func (p *Plan) setAsideProofTasks() {
+	for _, task := range p.Tasks {
+		if r := task.Proves(); r != nil && (task.State == Ready || task.State == Blocked) && !r.LacksProof() && r.Proof().Grade != "" {
+			task.State = Proposed
+		}
+	}
 }

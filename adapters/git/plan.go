@@ -2,7 +2,9 @@ package git
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -78,7 +80,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 			added = append(added, planning.Path(name))
 		}
 	}
-	skipped, err := r.ignored(added)
+	skipped, err := r.ignored(slices.DeleteFunc(slices.Clone(added), isAcceptance))
 	for _, file := range added {
 		if e, err := r.find(treeish, file); err == nil && e.mode == filemode.Symlink {
 			skipped = append(skipped, file) // what was read through a link does not replace it
@@ -121,7 +123,7 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 			return err
 		}
 		out, err := x.run(nil, "ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", folder)
-		if paths := slices.DeleteFunc(splitNUL(out), r.outsidePlan); len(paths) > 0 {
+		if paths := slices.DeleteFunc(append(splitNUL(out), r.uncommittedAcceptance(tip)...), r.outsidePlan); len(paths) > 0 {
 			_, err = x.run(paths, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 		}
 		if err == nil {
@@ -133,6 +135,27 @@ func (r *Repo) StagePlan(tip string) (string, error) {
 		return "", err
 	}
 	return r.editTree(tip, newVersions(slices.DeleteFunc(changes, func(c fileChange) bool { return r.outsidePlan(c.path) })))
+}
+
+// isAcceptance finds the files that are part of a plan whatever is ignored. A rule such
+// as *.txt would otherwise let other clones close the phase without its tests.
+func isAcceptance(file string) bool {
+	return planning.IsAcceptanceFile(strings.TrimPrefix(file, planning.Folder+"/"))
+}
+
+// uncommittedAcceptance lists those of the checkout, from the top, that a committed plan lacks.
+func (r *Repo) uncommittedAcceptance(tip string) (files []string) {
+	isTracked := func(file string) bool {
+		tracked, _ := r.Tracks(tip, file) // the commit meets any lasting error too
+		return tracked
+	}
+	_ = fs.WalkDir(os.DirFS(r.Root), planning.Path("phases"), func(file string, entry fs.DirEntry, err error) error { // there may be no such folder
+		if err == nil && entry.Type().IsRegular() && isAcceptance(file) && !isTracked(file) && isTracked(planning.Path(planning.BacklogFile)) {
+			files = append(files, r.fromTop(file))
+		}
+		return nil
+	})
+	return files
 }
 
 func (r *Repo) outsidePlan(file string) bool {

@@ -51,6 +51,9 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 			s.Say("%s", line)
 		}
 	}
+	if gate.IsUnchecked && !gate.Archived {
+		s.Say("%s", s.dim.Render("Its verify commands passed at the gate. This clone has not run them on the present code; kelix loop does."))
+	}
 	s.Blockers(heading, gate.Missing, flags)
 }
 

@@ -44,7 +44,7 @@ func TestRealProve(t *testing.T) {
 }
 
 func withRealRunners(t *testing.T) scratch {
-	s, installed := newScratch(t, "go", "node", "npm", "java"), os.Getenv("KELIX_REAL")
+	s, installed := newScratch(t, "node", "npm", "java"), os.Getenv("KELIX_REAL")
 	path := []string{s.out + "/bin"}
 	for _, folder := range []string{"python/bin", "rust/bin", "maven/bin", "node_modules/.bin"} {
 		path = append(path, filepath.Join(installed, folder))
@@ -54,9 +54,9 @@ func withRealRunners(t *testing.T) scratch {
 	}
 	s.env = append(s.env, "PATH="+strings.Join(append(path, "/usr/bin", "/bin"), ":"), "KELIX_REAL="+installed, "CARGO_NET_OFFLINE=true",
 		"MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home="+s.out+"/home")
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
-	must(t, err)
-	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "CGO_ENABLED=0", "GOFLAGS="+os.Getenv("GOFLAGS"))
+	for name, value := range installGo(t, s.out) {
+		s.env = append(s.env, name+"="+value)
+	}
 	return s
 }
 

@@ -40,8 +40,9 @@ type Ledger struct {
 
 // Closed is how the closed phases' requirements fared on the code that Key identifies.
 type Closed struct {
-	Key    string   `json:"key,omitempty"`
-	Broken []Broken `json:"broken,omitempty"`
+	Key         string   `json:"key,omitempty"`
+	Broken      []Broken `json:"broken,omitempty"`
+	CouldNotRun bool     `json:"could_not_run,omitempty"` // since the set-up failed
 }
 
 // Broken is a closed requirement whose own check fails.
@@ -94,7 +95,7 @@ func (l *Ledger) SetRounds(phase string, rounds Rounds) {
 // Resume forgets all that makes the runner wait, other than blocks and holds.
 func (l *Ledger) Resume() {
 	l.Breaker, l.Gate, l.BlockedInARow, l.Planning, l.Reviews, l.Flaky = nil, nil, nil, Planning{}, nil, nil
-	if len(l.Closed.Broken) > 0 {
+	if len(l.Closed.Broken) > 0 || l.Closed.CouldNotRun {
 		l.Closed = Closed{}
 	}
 	for _, task := range l.Tasks {
@@ -124,6 +125,7 @@ type Failure struct {
 	Circumstances string `json:"circumstances"`
 	Reason        string `json:"reason"`
 	Transcript    string `json:"transcript,omitempty"`
-	RedTip        bool   `json:"red_tip,omitempty"`  // the tip itself fails the checks
-	Unproved      bool   `json:"unproved,omitempty"` // a gate's checks pass, but it lacks proof
+	RedTip        bool   `json:"red_tip,omitempty"`   // the tip itself fails the checks
+	Unproved      bool   `json:"unproved,omitempty"`  // a gate's checks pass, but it lacks proof
+	IsOwners      bool   `json:"is_owners,omitempty"` // no task would mend it
 }

@@ -18,6 +18,8 @@ type Gate struct {
 	Archived bool
 	Graded   bool     // as in Status
 	Broken   []string // the closed requirements, of this phase or an earlier one, that no longer hold
+	// IsUnchecked is set for a closed phase whose requirements have checks that this clone has not run on the tip.
+	IsUnchecked bool
 }
 
 // GateOf says whether a phase is closed, and if not, what is missing. With no
@@ -51,6 +53,7 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 // GateIn is GateOf for a view that has been read already.
 func GateIn(p *project.Project, v *project.View, phase *planning.PhaseStatus) Gate {
 	gate := Gate{PhaseStatus: phase, Missing: gateBlockers(v, phase), Shallow: p.Repo.Shallow(), Graded: isGraded(v)}
+	gate.IsUnchecked = v.ClosedUnchecked && phase.State == planning.Closed && len(phase.Checks()) > 0
 	for _, b := range brokenUpTo(v, phase) {
 		gate.Broken = append(gate.Broken, b.Requirement)
 	}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"slices"
 
 	"kelix/loop/branch"
@@ -29,7 +30,7 @@ func (v *View) Acceptance() Acceptance {
 	}
 	tests, _ := phase.ParseAcceptance(v.Files[planning.AcceptanceFile(phase.Phase)].Text) // the plan has its problems
 	for _, test := range tests {
-		if file, isStored := v.Files[test.StoredAt(phase.Phase)]; isStored {
+		if file, isStored := v.Files[test.StoredAt(phase.Phase)]; isStored && !test.IsOutdated {
 			if waiting[test.Requirement] == nil {
 				waiting[test.Requirement] = map[string]string{}
 			}
@@ -65,4 +66,26 @@ func (v *View) AwaitsTester(task *planning.TaskStatus) bool {
 // IsTestersTurn reports whether a task that could run waits for that.
 func (v *View) IsTestersTurn() bool {
 	return v.Config.Proof.Acceptance && slices.ContainsFunc(v.Plan.Queue(nil), v.AwaitsTester)
+}
+
+// AcceptanceProblem says why only the owner can make the active phase's list fit to close it, or is "".
+func (v *View) AcceptanceProblem() string {
+	phase := v.Plan.Active
+	if !v.Config.Proof.Acceptance {
+		return ""
+	}
+	list := planning.AcceptanceFile(phase.Phase)
+	tests, problems := phase.ParseAcceptance(v.Files[list].Text)
+	if problems = planning.Errors(problems); len(problems) > 0 {
+		return problems[0].String()
+	}
+	for _, test := range tests {
+		if _, isStored := v.Files[test.StoredAt(phase.Phase)]; !isStored {
+			return fmt.Sprintf("%s is missing; put it back, or remove its line from %s", planning.Path(test.StoredAt(phase.Phase)), planning.Path(list))
+		}
+		if test.IsOutdated {
+			return fmt.Sprintf("%s was reworded after %s was written for it; see that the test still fits, and remove the comment from its line in %s", test.Requirement, test.Path, planning.Path(list))
+		}
+	}
+	return ""
 }

@@ -67,7 +67,10 @@ func (v *View) GateBlocker() planning.Blocker {
 		Hint:    "add a task or a commit that mends it, or try it again with kelix resume" + seeAlso(v.Gate),
 		Command: "kelix resume",
 	}
-	if proposed := v.Plan.Active.Proposed(); len(proposed) > 0 {
+	proposed := slices.DeleteFunc(v.Plan.Active.Proposed(), func(task *planning.TaskStatus) bool { return task.Proves() != nil })
+	if v.Gate.IsOwners {
+		blocker.Hint = "once that is done, run kelix resume"
+	} else if len(proposed) > 0 {
 		blocker.Command = planning.Command("approve", planning.IDs(proposed)...)
 		blocker.Hint = "a fix is proposed: run " + blocker.Command + seeAlso(v.Gate)
 	}

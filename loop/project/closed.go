@@ -22,7 +22,8 @@ func (p *Project) readClosed(v *View) error {
 		return nil
 	}
 	key, err := p.ClosedKey(v)
-	if v.ClosedUnchecked = v.Ledger.Closed.Key != key; !v.ClosedUnchecked {
+	v.IsClosedCheckDue = v.Ledger.Closed.Key != key
+	if v.ClosedUnchecked = v.IsClosedCheckDue || v.Ledger.Closed.CouldNotRun; !v.ClosedUnchecked {
 		v.Broken = slices.DeleteFunc(slices.Clone(v.Ledger.Closed.Broken), func(broken ledger.Broken) bool {
 			return !slices.ContainsFunc(closed, func(r *planning.RequirementStatus) bool { return r.ID == broken.Requirement })
 		})

@@ -18,8 +18,8 @@ func (v *View) NeedsPlanning() bool {
 	if active == nil {
 		return false
 	}
-	awaitsFix := slices.ContainsFunc(active.Proposed(), func(task *planning.TaskStatus) bool { return task.ByRunner })
-	return active.HasGap() || active.Complete && v.Gate != nil && !v.Gate.Unproved && !awaitsFix
+	awaitsFix := slices.ContainsFunc(active.Proposed(), func(task *planning.TaskStatus) bool { return task.ByRunner && task.Proves() == nil })
+	return active.HasGap() || active.Complete && v.Gate != nil && !v.Gate.IsOwners && !awaitsFix
 }
 
 // IsPlannersTurn is asked when nothing else can run. What looks like a gap in a

@@ -30,8 +30,9 @@ type View struct {
 	// Breaker and Gate are the ledger's, if nothing has changed since.
 	Breaker, Gate *ledger.Failure
 	// Broken lists the closed requirements whose checks fail on the tip, unless those have yet to run there.
-	Broken          []ledger.Broken
-	ClosedUnchecked bool
+	Broken           []ledger.Broken
+	ClosedUnchecked  bool
+	IsClosedCheckDue bool // and have not even been tried
 
 	lost []lostWork
 }

@@ -127,6 +127,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 		failed.Ending, failed.Reason = outcome.Asked, answer.Question
 	case answer.Status == "blocked":
 		failed.Ending, failed.Reason = outcome.Hopeless, "the agent needs the owner: "+cmp.Or(answer.Summary, "it did not say why")
+	case isEmpty && answer.NoTest != "" && a.Task.Proves() != nil:
+		failed.Ending, failed.Reason = outcome.Hopeless, "no test can show it, says the executor: "+answer.NoTest
 	case isEmpty && answer.Status == "done":
 		failed.Ending, failed.Reason = outcome.Hopeless, "the agent changed nothing and says that the task is done; if so, run "+planning.Command("verify", a.Task.ID)
 	case isEmpty:

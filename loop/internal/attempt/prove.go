@@ -62,7 +62,7 @@ func (v Verifier) prove(ctx context.Context, a *Attempt) error {
 		change.Requirements = append(change.Requirements, proof.Requirement{Verify: requirement.Verify, Acceptance: a.Stakes.Acceptance[requirement.ID]})
 	}
 	finding, err := v.Prover.Prove(ctx, settings, change)
-	if err == nil {
+	if err == nil && !a.candidate.Review.Approved { // as one that was held before proof was on
 		err = finding.Refusal(settings, a.Task, a.candidate.NoTest)
 	}
 	if err != nil {

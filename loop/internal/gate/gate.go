@@ -75,14 +75,17 @@ func (g Gate) ClosePhase(ctx context.Context, v *project.View) error {
 		return err
 	}
 	g.Report(event.PhaseClosed{Phase: phase.ID, Title: phase.Title})
-	return g.noteClosed(v, v.Broken)
+	return g.noteClosed(v, ledger.Closed{})
 }
 
 // passes runs the checks of the closed requirements and of the active phase, and then its review if one is due.
 func (g Gate) passes(ctx context.Context, v *project.View) (_ bool, err error) {
 	phase, unreviewed := v.Plan.Active, v.Batch(v.Plan.Active)
+	if problem := v.AcceptanceProblem(); problem != "" {
+		return false, g.noteFailure(v, ledger.Failure{Reason: problem, IsOwners: true})
+	}
 	if v.ClosedUnchecked {
-		if v.Broken, err = g.CheckClosed(ctx, v); err != nil {
+		if v.Broken, err = g.checkClosed(ctx, v); err != nil {
 			return false, err
 		}
 	}
@@ -90,13 +93,13 @@ func (g Gate) passes(ctx context.Context, v *project.View) (_ bool, err error) {
 		return false, g.noteFailure(v, ledger.Failure{Reason: project.BrokenBlocker(v.Broken[0]).Cause, Transcript: v.Broken[0].Transcript})
 	}
 	checked, err := g.Plan.Circumstances(v)
-	result, hasLanded := check.Result{Printed: unreviewed.Rounds.Checked}, false
+	result, isStepOver := check.Result{Printed: unreviewed.Rounds.Checked}, false
 	if err == nil && unreviewed.Rounds.Passed != checked {
 		g.Report(event.GateStarted{Phase: phase.ID})
-		result, hasLanded, err = g.checkWithAcceptance(ctx, v)
+		result, isStepOver, err = g.checkWithAcceptance(ctx, v)
 	}
 	switch failed := result.Failed; {
-	case err != nil || hasLanded: // the next step takes the new tip through the gate
+	case err != nil || isStepOver:
 		return false, err
 	case failed != nil:
 		return false, g.noteFailure(v, ledger.Failure{Reason: failed.Reason, Transcript: failed.Transcript})

@@ -9,7 +9,6 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/config"
 	"kelix/loop/event"
-	"kelix/loop/fault"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/proof"
 	"kelix/loop/ledger"
@@ -18,9 +17,13 @@ import (
 )
 
 // checkWithAcceptance runs the phase's checks with its acceptance tests at their own paths. If
-// they pass, and the tip does not have those tests yet, it lands them.
-func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result check.Result, hasLanded bool, err error) {
-	phase, files, at := v.Plan.Active, v.Acceptance().Files(), *v
+// they pass, and the tip does not have those tests yet, it lands them, which ends this step.
+func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result check.Result, isStepOver bool, err error) {
+	acceptance, err := g.acceptance(v)
+	if err != nil {
+		return result, false, err
+	}
+	phase, files, at := v.Plan.Active, acceptance.Files(), *v
 	if len(files) > 0 {
 		at.Config.Proof.Level = config.ProofReport // for each test's result
 		if at.Tip, err = g.commitAcceptance(v, files); err != nil {
@@ -31,10 +34,10 @@ func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result 
 		return result, false, err
 	}
 	if result.Failed != nil {
-		result.Failed.Reason = "with its acceptance tests, " + result.Failed.Reason
+		result.Failed.Reason = "with the acceptance tests that " + planning.Path(planning.AcceptanceFile(phase.Phase)) + " lists, " + result.Failed.Reason
 	}
 	for _, r := range phase.Coverage {
-		if notRun := proof.NotRun(result.Ran, v.Acceptance()[r.ID]); notRun != "" && result.Failed == nil {
+		if notRun := proof.NotRun(result.Ran, acceptance[r.ID]); notRun != "" && result.Failed == nil {
 			result.Failed = &check.Command{Reason: "its acceptance tests have not passed: " + notRun}
 		}
 	}
@@ -43,11 +46,27 @@ func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result 
 	}
 	err = g.Land(v.Tip, at.Tip)
 	if overlap, ok := errors.AsType[*branch.OverlapError](err); ok {
-		err = fault.New(fault.Owner, "the acceptance tests of phase "+phase.ID+" pass, but "+overlap.Error(), "commit, stash or move that")
+		err = g.noteFailure(v, ledger.Failure{Reason: "its acceptance tests pass, but " + overlap.Error() + "; commit, stash or move them", IsOwners: true})
 	} else if errors.Is(err, branch.ErrMoved) {
 		err = nil // the next step looks again
 	}
 	return result, true, err
+}
+
+// acceptance returns the active phase's tests. Where the tip has a file at a test's path, that is the
+// test: it has landed, or is the owner's, since no executor's edit there counts.
+func (g Gate) acceptance(v *project.View) (project.Acceptance, error) {
+	acceptance := v.Acceptance()
+	for _, files := range acceptance {
+		for path := range files {
+			if text, isThere, err := g.Prover.Repo.File(v.Tip, path); err != nil {
+				return nil, err
+			} else if isThere {
+				files[path] = text
+			}
+		}
+	}
+	return acceptance, nil
 }
 
 // commitAcceptance returns the tip itself if that has the files.
@@ -64,7 +83,10 @@ func (g Gate) commitAcceptance(v *project.View, files map[string]string) (string
 // proveRequirements returns the receipts for the active phase's requirements that their own tests
 // prove, and the IDs of those.
 func (g Gate) proveRequirements(ctx context.Context, v *project.View) (trailers, proved []string, err error) {
-	acceptance := v.Acceptance()
+	acceptance, err := g.acceptance(v)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, r := range v.Plan.Active.Coverage {
 		own, work := proof.Requirement{Acceptance: acceptance[r.ID]}, v.Plan.Work(r)
 		if v.Config.Proof.IsOn() && r.LacksProof() {
@@ -117,5 +139,5 @@ func (g Gate) askForProof(v *project.View, trailers []string, unproved []*planni
 	if same, err := g.isStillComplete(v, now); err != nil || !same {
 		return err
 	}
-	return g.noteFailure(v, ledger.Failure{Reason: unproved[0].ProofBlocker().Cause, Unproved: true})
+	return g.noteFailure(v, ledger.Failure{Reason: unproved[0].ProofBlocker().Cause, Unproved: true, IsOwners: true})
 }

@@ -100,7 +100,7 @@ func (j *planJob) choosePhases(v *project.View) error {
 
 func (j *planJob) include(v *project.View, phase *planning.PhaseStatus) {
 	j.aim.Phases = append(j.aim.Phases, phase.ID)
-	if phase == v.Plan.Active && phase.Complete && v.Gate != nil && !v.Gate.Unproved {
+	if phase == v.Plan.Active && phase.Complete && v.Gate != nil && !v.Gate.IsOwners {
 		j.gate, j.aim.Task = v.Gate, true
 	}
 }

@@ -29,7 +29,7 @@ func (e *examination) findingOf(best answer) Finding {
 	case best.stage == flaky:
 		f.Reason, f.Advice = names+" is flaky: it gave different results on the same code", "Write a test that fails on the old code every time, and passes on yours every time."
 	case len(e.files.code) == 0 && !e.OwnTestsOnly:
-		f.Reason = "it changes no program code"
+		f.Reason = planning.NoCodeChanged
 	case e.files.isCommentsOnly():
 		f.Reason = fmt.Sprintf("it changes only comments or layout in %s, which no test needs", planning.List(e.files.sourcePaths()))
 	case best.stage == passWithout:

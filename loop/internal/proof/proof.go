@@ -158,9 +158,9 @@ func (e *examination) whyNotAsked() string {
 	case e.IsExcused:
 		return "the task says proof: none"
 	case e.files.isEmpty():
-		return "it changes nothing"
+		return planning.NothingChanged
 	case len(e.files.code)+len(e.files.others) == 0:
-		return "it changes tests alone"
+		return planning.NoCodeChanged + ": tests alone"
 	case e.OwnTestsOnly && !e.own.writesTests():
 		return "the change has no test: it adds or changes no test file"
 	}
