@@ -2,9 +2,6 @@ package scaffold
 
 import (
 	"encoding/json"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,44 +13,35 @@ type Checks struct {
 	Setup    []string
 }
 
-// project is a folder to look for clues in.
-type project string
+type project struct{ Files }
 
-func (p project) has(globs ...string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		matches, _ := fs.Glob(os.DirFS(string(p)), glob) // the patterns are valid
-		return len(matches) > 0
-	})
-}
+func (p project) has(globs ...string) bool { return slices.ContainsFunc(globs, p.Has) }
 
-// read returns "" for anything but a regular file.
-func (p project) read(name string) string {
-	path := filepath.Join(string(p), name)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := os.ReadFile(path) // an unreadable file gives no clue
-	return string(data)
+func (p project) packageJSON() []byte {
+	return []byte(strings.TrimPrefix(p.Text("package.json"), "\ufeff"))
 }
 
 var detectors = []func(project) Checks{detectGo, detectRust, detectMaven, detectNode, detectPython}
 
 // Detect finds a project's checks from its files. It runs nothing.
-func Detect(root string) Checks {
+func Detect(root string) Checks { return DetectIn(diskFolder(root)) }
+
+// DetectIn is Detect for files that need not be on disk.
+func DetectIn(files Files) Checks {
 	var all Checks
 	for _, detect := range detectors {
-		found := detect(project(root))
+		found := detect(project{files})
 		all.Commands, all.Setup = append(all.Commands, found.Commands...), append(all.Setup, found.Setup...)
 	}
 	// A test target is the project's own word on how it is tested.
-	if command := makeTarget(project(root)); command != "" {
+	if command := makeTarget(project{files}); command != "" {
 		all.Commands = []string{command}
 	}
 	return all
 }
 
 func makeTarget(p project) string {
-	makefile := p.read("GNUmakefile") + "\n" + p.read("Makefile") + "\n" + p.read("makefile")
+	makefile := p.Text("GNUmakefile") + "\n" + p.Text("Makefile") + "\n" + p.Text("makefile")
 	for _, target := range []string{"test", "check", "tests"} {
 		if regexp.MustCompile(`(?m)^([\w-]+ +)*` + target + `( +[\w-]+)* *::?([^=:]|$)`).MatchString(makefile) {
 			return "make " + target
@@ -81,11 +69,10 @@ func detectMaven(p project) Checks {
 		return Checks{}
 	}
 	// The wrapper does not start without its settings, which some projects leave out of git.
-	wrapper, err := os.Stat(filepath.Join(string(p), "mvnw"))
 	switch {
-	case err != nil || !p.has(".mvn/wrapper/maven-wrapper.properties"):
+	case !p.has("mvnw") || !p.has(".mvn/wrapper/maven-wrapper.properties"):
 		return Checks{Commands: []string{"mvn test"}}
-	case wrapper.Mode()&0o100 == 0: // as when it was committed on Windows
+	case !p.IsExecutable("mvnw"): // as when it was committed on Windows
 		return Checks{Commands: []string{"sh mvnw test"}}
 	}
 	return Checks{Commands: []string{"./mvnw test"}}
@@ -96,7 +83,7 @@ func detectNode(p project) Checks {
 		Scripts                       map[string]string
 		Dependencies, DevDependencies map[string]string
 	}
-	err := json.Unmarshal([]byte(strings.TrimPrefix(p.read("package.json"), "\ufeff")), &manifest)
+	err := json.Unmarshal(p.packageJSON(), &manifest)
 	if test := manifest.Scripts["test"]; err != nil || test == "" || strings.Contains(test, "no test specified") {
 		return Checks{}
 	}
