@@ -2,9 +2,11 @@ package loop
 
 import (
 	"context"
+	"errors"
 
 	"kelix/loop/config"
 	"kelix/loop/event"
+	"kelix/loop/fault"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/proof"
 	"kelix/loop/ledger"
@@ -29,6 +31,9 @@ type Proven struct {
 // worktrees are its own, so with a store of its own it may run beside a loop.
 func Prove(ctx context.Context, p *project.Project, request Proving, report func(event.Event)) (Proven, error) {
 	s, release, err := openSession(ctx, p, Options{Workers: 1}, report)
+	if errors.Is(err, ErrRunning) {
+		err = fault.New(fault.Later, "another kelix prove is at work on this project", "wait for it, or end it with Ctrl-C where it runs")
+	}
 	if err != nil {
 		return Proven{}, err
 	}
@@ -48,8 +53,8 @@ func Prove(ctx context.Context, p *project.Project, request Proving, report func
 	}
 	w.log.Report(event.TipCheckStarted{Commit: request.Head})
 	result, err := prover.Checker.RunTwice(ctx, settings, "head", request.Head, settings.Verify.Commands)
-	if err == nil && result.Failed != nil {
-		err = prover.Checker.Fault(ctx, settings, result.Failed, request.Base)
+	if err == nil && couldNotRun(result.Failed) {
+		err = faultOnBase(ctx, prover.Checker, settings, result.Failed, request.Base)
 	}
 	if err != nil {
 		return Proven{}, err
@@ -59,4 +64,26 @@ func Prove(ctx context.Context, p *project.Project, request Proving, report func
 		finding.Grade, finding.Reason, finding.Advice = "", failed.Reason, failed.Output
 	}
 	return Proven{finding.Proof, finding.Advice}, err
+}
+
+func couldNotRun(failed *check.Command) bool {
+	return failed != nil && (failed.IsSetup() || failed.Exit.CannotRun())
+}
+
+// faultOnBase returns a fault if the checks cannot run on the base either. Otherwise the change broke them.
+func faultOnBase(ctx context.Context, checker check.Checker, settings config.Config, failed *check.Command, base string) error {
+	var again []string
+	if !failed.IsSetup() {
+		again = []string{failed.Text}
+	}
+	onBase, err := checker.Run(ctx, settings, "tip", base, again)
+	if err != nil || !couldNotRun(onBase.Failed) {
+		return err
+	}
+	fix := "install the program, name it by its absolute path, or put the set-up in --check or under [verify] setup"
+	if onBase.Failed.IsSetup() {
+		fix = "install what the set-up needs, or name another under [verify] setup in the base's config"
+	}
+	return fault.New(fault.Setup, onBase.Failed.Reason+", on the base too",
+		"the checks run in a clean copy of the commit, without the files that git ignores; "+fix).With(onBase.Failed.Output)
 }

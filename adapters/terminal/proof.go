@@ -26,6 +26,9 @@ func (s *Screen) Proven(proven loop.Proven) {
 	} else if proven.Advice != "" {
 		s.indented(strings.Split(prompt.Excerpt(proven.Advice, longestAdvice), "\n"))
 	}
+	if proven.Grade == "" {
+		s.Say("The checks ran in a clean copy of the commit, without the files that git ignores.")
+	}
 }
 
 // TaskProof prints them for a task's work, if that is graded.

@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,35 +54,25 @@ func runProve(c *cli.Context, checks []string) error {
 	case slices.ContainsFunc(checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
 		return misuse(c, "--check has no command")
 	}
-	location, err := locateOn(c, "")
-	if err != nil {
-		return err
-	}
-	records := storeAt(location)
-	records.Dir = filepath.Join(records.Dir, "prove") // with a lock of its own, since a loop may be at work
-	p, err := openWith(location, records, project.Target{Here: true})
+	p, request, err := changeToProve(c)
 	if err != nil {
 		return err
 	}
 	hideNotifySecrets(p)
-	request, err := changeToProve(p, c.String("base"))
-	if err != nil {
-		return err
-	}
-	if verify := &request.Config.Verify; len(verify.Commands) == 0 {
-		detected := scaffold.Detect(location.Root)
-		if verify.Commands = detected.Commands; len(verify.Setup) == 0 {
-			verify.Setup = detected.Setup
-		}
-	}
 	if len(checks) > 0 {
 		request.Config.Verify.Commands = checks
 	} else if len(request.Config.Verify.Commands) == 0 {
-		return fault.New(fault.Setup, "no checks were found for this project", "name the command that runs its tests, as in --check 'make test'")
+		return fault.New(fault.Setup, "no checks were found among the committed files of "+repoOf(p).Root,
+			"name the command that runs the tests, as in --check 'make test', or go to the folder of the project")
 	}
 	progress := stderr.Progress()
 	proven, err := loop.Prove(interruptible(), p, request, func(e event.Event) { progress.Show(time.Now(), e) })
-	if progress.Close(); err != nil {
+	progress.Close()
+	if _, interrupted := errors.AsType[interrupt](err); interrupted {
+		stderr.Fault(&fault.Error{Cause: "interrupted before the change was judged"})
+		return codeOf(err)
+	}
+	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
@@ -94,43 +86,118 @@ func runProve(c *cli.Context, checks []string) error {
 	return err
 }
 
+func repoOf(p *project.Project) *git.Repo {
+	repo, _ := p.Repo.(*git.Repo) // openWith gives it no other kind
+	return repo
+}
+
+func openToProve(location git.Location) (*project.Project, error) {
+	records := storeAt(location)
+	records.Dir = filepath.Join(records.Dir, "prove") // with a lock of its own, since a loop may be at work
+	return openWith(location, records, project.Target{Here: true})
+}
+
 // changeToProve takes the settings from the base, so that a change cannot choose its own checks.
-func changeToProve(p *project.Project, base string) (request loop.Proving, err error) {
-	if request.Head, err = p.Repo.Tip("HEAD"); err != nil || request.Head == "" {
-		return request, cmp.Or[error](err, fault.New(fault.Setup, "the checkout has no commit yet", "commit the change first"))
+func changeToProve(c *cli.Context) (p *project.Project, request loop.Proving, err error) {
+	location, err := locateOn(c, "")
+	if err == nil {
+		p, err = openToProve(location)
 	}
-	base, tip, err := findBase(p, base)
 	if err != nil {
-		return request, err
+		return nil, request, err
+	}
+	base, tip, request, err := commitsToProve(p, c.String("base"))
+	if err != nil {
+		return nil, request, err
+	}
+	if p, err = narrowToManifest(p, folder(c), tip, request); err != nil {
+		return nil, request, err
+	}
+	if request.Config, err = p.ConfigIn(tip); err != nil {
+		return nil, request, err
+	}
+	if problems := planning.Errors(request.Config.Problems); len(problems) > 0 {
+		problems[0].Cause += ", on " + base
+		return nil, request, fault.From(fault.Setup, problems[0])
+	}
+	addDetectedChecks(repoOf(p), &request)
+	return p, request, nil
+}
+
+// narrowToManifest opens the project that dir is in by its manifest, unless a plan's folder has said which it is.
+func narrowToManifest(p *project.Project, dir, baseTip string, request loop.Proving) (*project.Project, error) {
+	repo := repoOf(p)
+	if _, err := os.Lstat(filepath.Join(repo.Root, planning.Folder)); err == nil || repo.FilesIn(baseTip, "").Has(planning.Folder) {
+		return p, nil
+	}
+	here, err := git.LocateHere(dir)
+	if err != nil {
+		return nil, err
+	}
+	root := scaffold.ProjectRoot(here.Prefix, func(dir string) []scaffold.Files {
+		return []scaffold.Files{repo.FilesIn(request.Base, dir), repo.FilesIn(request.Head, dir)}
+	})
+	if root == "" {
+		return p, nil
+	}
+	location, err := git.LocateHere(filepath.Join(repo.Top, root))
+	if err != nil {
+		return nil, err
+	}
+	stderr.Say("The checks run in %s", location.Prefix)
+	return openToProve(location)
+}
+
+// addDetectedChecks looks at the change's own files only if it brings the project's first checks.
+func addDetectedChecks(repo *git.Repo, request *loop.Proving) {
+	verify := &request.Config.Verify
+	for _, commit := range []string{request.Base, request.Head} {
+		if len(verify.Commands) > 0 {
+			return
+		}
+		detected := scaffold.DetectIn(repo.FilesIn(commit, ""))
+		if verify.Commands = detected.Commands; len(verify.Setup) == 0 {
+			verify.Setup = detected.Setup
+		}
+	}
+}
+
+func commitsToProve(p *project.Project, given string) (base, tip string, request loop.Proving, err error) {
+	if request.Head, err = p.Repo.Tip("HEAD"); err != nil || request.Head == "" {
+		return "", "", request, cmp.Or[error](err, fault.New(fault.Setup, "the checkout has no commit yet", "commit the change first"))
+	}
+	if base, tip, err = findBase(p, given); err != nil {
+		return "", "", request, err
 	}
 	if request.Base, err = p.Repo.MergeBase(tip, request.Head); err != nil || request.Base == "" {
 		hint := "name the branch that this one was started from"
 		if p.Repo.Shallow() {
 			hint = "this is a shallow clone; run git fetch --unshallow"
 		}
-		return request, cmp.Or[error](err, fault.New(fault.Setup, "HEAD and "+base+" have no commit in common", hint))
+		return "", "", request, cmp.Or[error](err, fault.New(fault.Setup, "HEAD and "+base+" have no commit in common", hint))
 	}
 	if request.Base == request.Head {
 		stderr.Say("HEAD has no commit that %s lacks, and uncommitted work is not looked at.", base)
 	}
-	if request.Config, err = p.ConfigIn(tip); err != nil {
-		return request, err
-	}
-	if problems := planning.Errors(request.Config.Problems); len(problems) > 0 {
-		problems[0].Cause += ", on " + base
-		return request, fault.From(fault.Setup, problems[0])
-	}
-	return request, nil
+	return base, tip, request, nil
 }
 
 func findBase(p *project.Project, given string) (name, commit string, err error) {
-	names := []string{given}
-	if given == "" {
-		settings, _ := p.ReadConfig("") // only a name is taken from it
-		names = []string{cmp.Or(settings.Git.Base, "origin/HEAD"), "main", "master", "origin/main", "origin/master"}
+	// A clone in CI often has the base only as origin's branch.
+	orOnOrigin := func(name string) []string {
+		if repoOf(p).CheckName(name) != nil { // HEAD~1 must not become origin/HEAD~1
+			return []string{name}
+		}
+		return []string{name, "origin/" + name}
+	}
+	names := []string{"origin/HEAD", "main", "master", "origin/main", "origin/master"}
+	if given != "" {
+		names = orOnOrigin(given)
+	} else if settings, _ := p.ReadConfig(""); settings.Git.Base != "" { // only a name is taken from it
+		names = append(orOnOrigin(settings.Git.Base), names[1:]...)
 	}
 	for _, name := range names {
-		if commit, err = p.Repo.(*git.Repo).Resolve(name); err == nil && commit != "" {
+		if commit, err = repoOf(p).Resolve(name); err == nil && commit != "" {
 			return name, commit, nil
 		}
 	}
