@@ -92,7 +92,7 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	}
 	w.tree = state.Tree
 	// Git has no folder for a project of which nothing is committed yet.
-	if err := cmp.Or(os.MkdirAll(w.Dir(), 0o777), w.renewClone(state), w.fillSubmodules(), w.dropStaleBytecode(true)); err != nil {
+	if err := cmp.Or(w.renewClone(state), w.fillSubmodules(), w.dropStaleBytecode(true), os.MkdirAll(w.Dir(), 0o777)); err != nil {
 		return err
 	}
 	return w.copyAndSetUp(state, w.lastSetup(), setup)
