@@ -48,8 +48,10 @@ type Report struct {
 	Unloaded []Unloaded `json:"unloaded,omitempty"`
 	// Selects is set if the command itself asks a runner for tests by name.
 	Selects bool `json:"selects,omitempty"`
-	// SelectsNone is set if one such call of a runner ran no test, or skipped them all.
+	// SelectsNone is set if one such call of a runner ran no test, or skipped them all, and no other call ran any.
 	SelectsNone bool `json:"selects_none,omitempty"`
+	// HasRun is set if a call of a runner ran a test, or may have.
+	HasRun bool `json:"has_run,omitempty"`
 }
 
 // Add takes in another runner's report, or that of another call of the same one.
@@ -60,7 +62,8 @@ func (r *Report) Add(other Report) {
 		}
 	}
 	r.Tests, r.Unloaded = append(r.Tests, other.Tests...), append(r.Unloaded, other.Unloaded...)
-	r.Selects, r.SelectsNone = r.Selects || other.Selects, r.SelectsNone || other.SelectsNone
+	r.Selects, r.HasRun = r.Selects || other.Selects, r.HasRun || other.HasRun
+	r.SelectsNone = (r.SelectsNone || other.SelectsNone) && !r.HasRun
 }
 
 // Rewrite passes every text that a test may have written through a function. The report may be nil.
@@ -80,8 +83,8 @@ func (r *Report) Rewrite(rewrite func(string) string) {
 // Request asks for the results of a command's tests. Unless it is a Trial, the
 // command does and prints what it would have done without.
 type Request struct {
-	// SelectionOnly wants no more than SelectsNone. A runner that can tell that
-	// it is not asked for tests by name stays out of the way.
+	// SelectionOnly wants no more than SelectsNone. A command that does not
+	// look as if it asks for tests by name is left alone.
 	SelectionOnly bool
 	// JUnit has globs of the XML files that the command writes.
 	JUnit []string

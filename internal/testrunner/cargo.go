@@ -35,6 +35,17 @@ func (cargoTest) isUsedBy(_ fs.FS, calls []shell.Call) bool {
 	return anyCall(calls, "cargo", "test") || anyCall(calls, "cargo", "t")
 }
 
+func (cargoTest) maySelect(behind *commandSources) bool {
+	return slices.ContainsFunc(behind.calls, func(call shell.Call) bool {
+		// The program may be in a variable.
+		i := slices.IndexFunc(call.Words, func(word string) bool {
+			return filepath.Base(word) == "cargo" || isUnknown(word) && strings.Contains(behind.text, "cargo")
+		})
+		args := parseCargoArgs(call.Words[i+1:])
+		return i >= 0 && ((args.command == "test" || args.command == "t") && args.selects() || isUnknown(args.command) && !isUnknown(call.Words[i]))
+	})
+}
+
 func (cargoTest) attach(s *session) {
 	s.wrap("cargo")
 	// The wrapper would do this too, but a script may look for what was built, or call cargo by its path.
@@ -68,7 +79,7 @@ func wrapCargo(c call) int {
 	case !slices.Contains([]string{"test", "t", "nextest"}, args.command):
 		return c.passOn()
 	case !args.runsPlainTests(), c.Request.SelectionOnly && !args.selects():
-		return c.stepAside()
+		return c.runUnobserved(!args.selects() && !args.has("--no-run", "--list", "-h", "--help", "--unit-graph") || args.command == "nextest")
 	}
 	header := cargoCall{Selects: args.selects(), IsNarrowed: len(c.Request.Only)+len(c.Request.OnlyFiles) > 0, IsMerged: isSameFile(os.Stdout, os.Stderr)}
 	printer := &cargoPrinter{}

@@ -197,8 +197,8 @@ func (run *cargoRun) hasDocTests() bool {
 func (r *cargoResults) report() testresult.Report {
 	report := testresult.Report{Runners: []string{cargoTest{}.name()}, Selects: r.Selects}
 	// A program with a harness of its own may have run the test without a word.
-	report.SelectsNone = r.Selects && !r.IsNarrowed && len(r.runs) >= max(len(r.headings), 1) &&
-		!slices.ContainsFunc(r.runs, func(run *cargoRun) bool { return run.hasRun || !run.hasEnded })
+	report.HasRun = len(r.runs) < len(r.headings) || slices.ContainsFunc(r.runs, func(run *cargoRun) bool { return run.hasRun || !run.hasEnded })
+	report.SelectsNone = r.Selects && !r.IsNarrowed && len(r.runs) > 0 && !report.HasRun
 	for _, name := range r.unloaded {
 		report.Unloaded = append(report.Unloaded, testresult.Unloaded{Name: name, Output: r.errors.String()})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"kelix/internal/testresult"
 	"kelix/loop/shell"
+	"kelix/markdown/lazy"
 )
 
 // goTest is reached by a wrapper for go, which adds -json and prints the events as plain text.
@@ -28,6 +29,19 @@ func (goTest) name() string { return "go test" }
 
 func (goTest) isUsedBy(_ fs.FS, calls []shell.Call) bool {
 	return anyCall(calls, "go", "test") || anyCall(calls, "gotestsum")
+}
+
+var (
+	// goRunFlag's group is a pattern that fits no test on purpose.
+	goRunFlag = lazy.Regexp(`(?:^|[\s"'=(,])-(?:-?test\.)?run(?:[=\s"']+(\^\$\$?(?:[\s"']|$))?|$)`)
+	// Vitest and Node have a --run too.
+	goLongRunFlag = lazy.Regexp(`(?i)\bgo(?:flags|test\w*)?\b[^\n;&|]*--run\b`)
+)
+
+func (goTest) maySelect(behind *commandSources) bool {
+	text := behind.text + "\nGOFLAGS=" + goFlags()
+	return goLongRunFlag().MatchString(text) ||
+		slices.ContainsFunc(goRunFlag().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[1] == "" })
 }
 
 func (goTest) attach(s *session) { s.wrap("go") }
@@ -51,13 +65,13 @@ func wrapGo(c call) int {
 		return c.passOn()
 	}
 	if !args.runsPlainTests() || c.Request.SelectionOnly && !args.selects() {
-		return c.stepAside()
+		return c.runUnobserved(args.runsAllTests())
 	}
 	header := goCall{Root: c.Root, Selects: args.selects(), SelectsSubtest: args.selectsSubtest(), IsNarrowed: len(c.Request.Only)+len(c.Request.OnlyFiles) > 0}
 	if !c.Request.SelectionOnly {
 		var err error
 		if header.Packages, err = listGoPackages(c, args); err != nil || len(header.Packages) == 0 {
-			return c.stepAside() // go test will say what is wrong
+			return c.runUnobserved(args.runsAllTests()) // go test will say what is wrong
 		}
 	}
 	if !c.Request.Trial {

@@ -139,6 +139,10 @@ func (a goArgs) runsPlainTests() bool {
 		a.values["list"]+a.values["bench"]+a.values["fuzz"] == "" && a.values["count"] != "0" && !slices.Contains([]string{"^$", "$^"}, a.values["run"])
 }
 
+func (a goArgs) runsAllTests() bool {
+	return !a.selects() && !slices.ContainsFunc([]string{"c", "i", "n", "h", "help"}, a.isOn) && a.values["list"] == "" && a.values["count"] != "0"
+}
+
 func (a goArgs) selects() bool { return !slices.Contains([]string{"", ".", ".*"}, a.values["run"]) }
 
 // selectsSubtest is false where the pattern has alternatives, of which one may be a whole test.

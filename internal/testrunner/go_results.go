@@ -186,7 +186,7 @@ func (r *goResults) report() testresult.Report {
 			report.Unloaded = append(report.Unloaded, testresult.Unloaded{Name: p.Name, Output: cmp.Or(r.builds[run.end.FailedBuild], &run.output).String()})
 		}
 		if run.hasRunAny(r.SelectsSubtest) {
-			report.SelectsNone = false
+			report.SelectsNone, report.HasRun = false, true
 		}
 		for _, t := range run.tests {
 			test := p.test(strings.ReplaceAll(t.name, strings.ReplaceAll(r.Root, " ", "_")+"/", ""))

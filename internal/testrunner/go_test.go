@@ -109,6 +109,7 @@ func TestGoResults(t *testing.T) {
 		{"go test . -run Table/skipped", testresult.Request{SelectionOnly: true}, "selects none"},
 		{"GOFLAGS=\"$GOFLAGS -run=Absent\" go test .", testresult.Request{SelectionOnly: true}, "selects none"},
 		{"go test . -args -test.run Absent", testresult.Request{SelectionOnly: true}, "selects none"},
+		{"go test . -run '^$'; go test -list . .; go test . -run Absent", testresult.Request{SelectionOnly: true}, "selects none"},
 		{"go test . ./untested ./failing -run Quiet", testresult.Request{SelectionOnly: true}, ""},
 		{"go test . -run '^$'; go test . -run NONE -bench .; go test ./untested", testresult.Request{}, ""},
 	} {

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"kelix/loop/shell"
+	"kelix/markdown/lazy"
 )
 
 // The runners for JavaScript share one way in: a script that each Node process loads first,
@@ -20,6 +23,21 @@ var nodeScripts embed.FS
 const nodeScriptFolder = "node_modules/kelix"
 
 const nodeOptionsVariable = "NODE_OPTIONS"
+
+// wrapperOnlyFile is beside the scripts if a package manager must not hand on kelix's part of the variable.
+const wrapperOnlyFile = "wrapper-only"
+
+var (
+	longNameFilter  = lazy.Regexp(`--testNamePattern|--test-name-pattern`)
+	shortNameFilter = lazy.Regexp(`(?:^|[\s"'=(,])-t(?:[\s"'=]|$)`)
+	jestOrVitest    = lazy.Regexp(`(?i)jest|vitest|react-scripts`)
+)
+
+// hasNameFilter looks for the flags that Jest and Vitest share. Many other programs have a -t.
+func hasNameFilter(behind *commandSources) bool {
+	return behind.mentions(longNameFilter()) || behind.mentions(shortNameFilter()) && (behind.mentions(jestOrVitest()) ||
+		slices.ContainsFunc(behind.calls, func(call shell.Call) bool { return runsPackageScripts(call) && slices.Contains(call.Words, "-t") }))
+}
 
 func init() { wrappers["node"] = wrapNode }
 
@@ -34,7 +52,11 @@ func attachToNode(s *session) {
 		s.addFile(path.Join(nodeScriptFolder, path.Base(name)), textOf(nodeScripts, name))
 	}
 	s.wrap("node")
-	s.extend(nodeOptionsVariable, " ", func() string { return preloadOption(s.Support) })
+	if s.sources().needsUnset(nodeOptionsVariable) {
+		s.addFile(path.Join(nodeScriptFolder, wrapperOnlyFile), "true")
+	} else {
+		s.extend(nodeOptionsVariable, " ", func() string { return preloadOption(s.Support) })
+	}
 }
 
 func preloadOption(support string) string {

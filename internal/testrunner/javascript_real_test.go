@@ -142,6 +142,15 @@ func TestRealNodeTestCalls(t *testing.T) {
 	}
 }
 
+func TestRealNodeKeepsAPackageScriptsDefault(t *testing.T) {
+	p := nodeTestSample.open(t)
+	p.write("package.json", `{"type": "module", "scripts": {"test": "export NODE_OPTIONS=${NODE_OPTIONS:---no-warnings}; echo has $NODE_OPTIONS; node --test tests/add.test.js"}}`)
+	exit, printed := p.run("npm test", testresult.Request{})
+	if p.expectEndings(exit, "tests/add.test.js", "adds: passed", "skips: skipped"); !strings.Contains(printed, "has --no-warnings\n") {
+		t.Error("the default was lost")
+	}
+}
+
 // A stand-in does what Yarn does to PATH.
 func TestRealNodeBehindYarn(t *testing.T) {
 	p := nodeTestSample.open(t)

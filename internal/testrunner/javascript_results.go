@@ -76,7 +76,7 @@ func readNodeResults(s *session, runner, prefix string) (report testresult.Repor
 		}
 	}
 	for call, isSelecting := range selects {
-		report.Selects, report.SelectsNone = report.Selects || isSelecting, report.SelectsNone || isSelecting && !hasRun[call]
+		report.Add(testresult.Report{Selects: isSelecting, SelectsNone: isSelecting && !hasRun[call], HasRun: hasRun[call]})
 	}
 	slices.SortStableFunc(report.Tests, func(a, b testresult.Test) int { return cmp.Compare(a.File, b.File) })
 	slices.SortStableFunc(report.Unloaded, func(a, b testresult.Unloaded) int { return cmp.Compare(a.Name, b.Name) })

@@ -18,6 +18,8 @@ func (jest) isUsedBy(_ fs.FS, calls []shell.Call) bool {
 	return anyCall(calls, "jest") || anyCall(calls, "jest.js") || anyCall(calls, "react-scripts", "test")
 }
 
+func (jest) maySelect(behind *commandSources) bool { return hasNameFilter(behind) }
+
 func (jest) attach(s *session) { attachToNode(s) }
 
 func (r jest) read(s *session) testresult.Report { return readNodeResults(s, r.name(), "jest") }

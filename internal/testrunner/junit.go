@@ -28,6 +28,7 @@ func init() { register(junitFiles{}) }
 
 func (junitFiles) name() string                      { return junitName }
 func (junitFiles) isUsedBy(fs.FS, []shell.Call) bool { return false }
+func (junitFiles) maySelect(*commandSources) bool    { return false }
 
 func (j junitFiles) attach(s *session) {
 	files := j.find(s)

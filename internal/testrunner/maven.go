@@ -11,6 +11,7 @@ import (
 
 	"kelix/internal/testresult"
 	"kelix/loop/shell"
+	"kelix/markdown/lazy"
 )
 
 const mavenName = "Maven"
@@ -28,6 +29,18 @@ func (maven) name() string { return mavenName }
 
 func (maven) isUsedBy(_ fs.FS, calls []shell.Call) bool {
 	return anyCall(calls, "mvn") || anyCall(calls, "mvnw")
+}
+
+var mavenTestProperty = lazy.Regexp(`(?:-D|--define)[\s"'=]*(?:it\.)?test=`)
+
+func (maven) maySelect(behind *commandSources) bool {
+	if mavenTestProperty().MatchString(behind.text) {
+		return true
+	}
+	return slices.ContainsFunc(behind.calls, func(call shell.Call) bool {
+		return strings.HasPrefix(path.Base(call.Words[0]), "mvn") &&
+			mavenTestProperty().MatchString(os.Getenv("MAVEN_ARGS")+" "+textOf(behind.project, call.Path(".mvn/maven.config")))
+	})
 }
 
 func (maven) attach(s *session) {
@@ -70,7 +83,7 @@ func wrapMaven(c call) int {
 	dir, err := os.Getwd()
 	args := parseMavenArgs(dir, c.args)
 	if err != nil || c.Request.SelectionOnly && !args.selects() {
-		return c.stepAside()
+		return c.runUnobserved(!args.selects() && !args.AllowsNone && slices.ContainsFunc(c.args, testingGoal().MatchString))
 	}
 	run := &mavenRun{Modules: mavenModules(args.pom), Args: args.mavenSelection, IsKnownCall: true}
 	if c.Request.Trial {
@@ -109,7 +122,7 @@ func startMvnw(s *session) *mavenRun {
 	}
 	var poms []string
 	var calls []mavenArgs
-	for _, call := range callsBehind(os.DirFS(s.Root), []string{script}) {
+	for _, call := range s.sources().calls {
 		// It is the program, or the script that a shell is given.
 		if i := slices.IndexFunc(call.Words, func(word string) bool { return path.Base(word) == "mvnw" }); i == 0 || i == 1 && strings.HasSuffix(call.Words[0], "sh") {
 			args := parseMavenArgs(filepath.Join(s.Root, call.Dir), call.Words[i+1:])

@@ -53,6 +53,7 @@ func (r *mavenRun) finish(s *session) {
 	r.Report.Runners, r.Report.Selects = []string{mavenName}, r.Args.selects()
 	// A -Dtest that fits nothing is the usual way to run integration tests alone.
 	r.Report.SelectsNone = namesTests(r.Args.Unit) && ranNone(all) || namesTests(r.Args.Integration) && ranNone(integration) && !namesTests(r.Args.Unit)
+	r.Report.HasRun = !r.Report.SelectsNone && slices.ContainsFunc(all, func(test testresult.Test) bool { return test.Outcome != testresult.Skipped })
 	if !s.Request.SelectionOnly {
 		r.Report.Tests = all
 	}

@@ -2,8 +2,10 @@ package testrunner
 
 import (
 	"io/fs"
+	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"kelix/internal/testresult"
 	"kelix/loop/shell"
@@ -22,6 +24,10 @@ func (nodeTest) isUsedBy(project fs.FS, calls []shell.Call) bool {
 			return isQuotedIn(textOf(project, call.Path(word)), "node:test")
 		})
 	})
+}
+
+func (nodeTest) maySelect(behind *commandSources) bool {
+	return strings.Contains(behind.text+os.Getenv(nodeOptionsVariable), "--test-name-pattern")
 }
 
 func (nodeTest) attach(s *session) { attachToNode(s) }

@@ -3,9 +3,11 @@ package testrunner
 import (
 	"io/fs"
 	"slices"
+	"strings"
 
 	"kelix/internal/testresult"
 	"kelix/loop/shell"
+	"kelix/markdown/lazy"
 )
 
 // pytest gets a plugin, python/kelix_pytest.py, as it is imported.
@@ -18,6 +20,15 @@ func (pytest) name() string { return "pytest" }
 func (pytest) isUsedBy(_ fs.FS, calls []shell.Call) bool {
 	calls = slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool { return slices.Contains(call.Words, "install") })
 	return anyCall(calls, "pytest") || anyCall(calls, "py.test")
+}
+
+var (
+	pytestName = lazy.Regexp(`(?i)py\.?test|\b(?:tox|nox|hatch|pdm|poe|pipenv)\b`)
+	nodeID     = lazy.Regexp(`[\w})"']::[\w$"'{]`)
+)
+
+func (pytest) maySelect(behind *commandSources) bool {
+	return strings.Contains(behind.text, ".py::") || behind.mentions(pytestName()) && (behind.mentions(keywordFlag()) || behind.mentions(nodeID()))
 }
 
 func (pytest) attach(s *session) { attachPython(s) }

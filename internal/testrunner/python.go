@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"kelix/internal/testresult"
-	"kelix/loop/shell"
 	"kelix/markdown/lazy"
 )
 
@@ -31,7 +29,8 @@ var (
 	pythonPrograms  = []string{"python", "python3", "pytest", "coverage"}
 	pythonLaunchers = []string{"uv", "poetry"}
 
-	readsPythonPath = lazy.Regexp(`\$[({]?PYTHONPATH|PYTHONPATH\s*[?+]=|def PYTHONPATH`)
+	// Both runners have -k, also after other short flags.
+	keywordFlag = lazy.Regexp(`(?:^|[\s"'=(,])-[bcflqsvx]*k`)
 )
 
 func init() {
@@ -63,21 +62,9 @@ func attachPython(s *session) {
 		s.addFile(name, textOf(pythonFiles, name))
 	}
 	s.wrap(slices.Concat(pythonPrograms, pythonLaunchers)...)
-	if os.Getenv(pythonPath) != "" || !needsUnsetPythonPath(os.DirFS(s.Root), s.Args) {
+	if !s.sources().needsUnset(pythonPath) {
 		s.extend(pythonPath, string(filepath.ListSeparator), func() string { return filepath.Join(s.Support, pythonFolder) })
 	}
-}
-
-// needsUnsetPythonPath reports whether a command may act otherwise once the variable is set. So does a Makefile
-// with "PYTHONPATH ?= src", and "PYTHONPATH=src:$PYTHONPATH", whose empty entry stands for the current folder.
-func needsUnsetPythonPath(project fs.FS, args []string) bool {
-	texts := slices.Clone(args)
-	for _, name := range slices.Concat(shell.Scripts(args...), []string{"GNUmakefile", "Makefile", "makefile"}) {
-		texts = append(texts, textOf(project, name))
-	}
-	return strings.Contains(textOf(project, ".env"), pythonPath) || slices.ContainsFunc(texts, func(text string) bool {
-		return strings.Contains(text, pythonPath) && readsPythonPath().MatchString(text)
-	})
 }
 
 // readPython reads what each process of a runner has written.
@@ -99,7 +86,7 @@ type pythonRecord struct {
 	Started, Ended *testresult.Test
 	Unloaded       *testresult.Unloaded
 	Selects        bool
-	Ran            bool // a test that the command selects, and that was not skipped
+	Ran            bool // a test that was not skipped, or a whole suite unwatched
 }
 
 func parsePython(runner string, data []byte) testresult.Report {
@@ -129,6 +116,7 @@ func parsePython(runner string, data []byte) testresult.Report {
 		}
 		report.Selects, hasRun = report.Selects || record.Selects, hasRun || record.Ran
 	}
-	report.SelectsNone = report.Selects && !hasRun && len(running) == 0
+	report.HasRun = hasRun || len(running) > 0
+	report.SelectsNone = report.Selects && !report.HasRun
 	return report
 }

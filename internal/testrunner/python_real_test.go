@@ -229,7 +229,7 @@ func TestRealPythonSeesAnEditDespiteABytecodePrefix(t *testing.T) {
 		if err := os.Chtimes(source, second, second); err != nil {
 			t.Fatal(err)
 		}
-		if _, got := p.run(command, testresult.Request{SelectionOnly: true}); got != version[1] {
+		if _, got := p.run(command, testresult.Request{}); got != version[1] {
 			t.Errorf("with %s it printed %q", version[0], got)
 		}
 	}

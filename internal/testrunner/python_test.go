@@ -17,14 +17,14 @@ func TestParsePython(t *testing.T) {
 	}{
 		"a test that never ends": {
 			`{"selects":true}` + "\n" + `{"started":{"name":"a"}}` + "\n" + `{"ended":{"na`,
-			testresult.Report{Selects: true, Tests: []testresult.Test{{Runner: "pytest", Name: "a", Outcome: testresult.Crashed, Output: ended}}},
+			testresult.Report{Selects: true, HasRun: true, Tests: []testresult.Test{{Runner: "pytest", Name: "a", Outcome: testresult.Crashed, Output: ended}}},
 		},
 		"a test that is tried again": {
 			`{"started":{"name":"a"}}` + "\n" + `{"ended":{"name":"a","outcome":"failed"}}` + "\n" + `{"started":{"name":"a"}}` + "\n" + `{"ended":{"name":"a","outcome":"passed"}}`,
 			testresult.Report{Tests: []testresult.Test{{Runner: "pytest", Name: "a", Outcome: testresult.Failed}, {Runner: "pytest", Name: "a", Outcome: testresult.Passed}}},
 		},
 		"a selection of none": {`{"selects":true}`, testresult.Report{Selects: true, SelectsNone: true}},
-		"a selection of some": {`{"selects":true}` + "\n" + `{"ran":true}`, testresult.Report{Selects: true}},
+		"a selection of some": {`{"selects":true}` + "\n" + `{"ran":true}`, testresult.Report{Selects: true, HasRun: true}},
 	} {
 		c.want.Runners = []string{"pytest"}
 		if diff := cmp.Diff(c.want, parsePython("pytest", []byte(c.lines))); diff != "" {
@@ -46,23 +46,6 @@ func FuzzParsePython(f *testing.F) {
 			t.Errorf("got %+v", report)
 		}
 	})
-}
-
-func TestNeedsUnsetPythonPath(t *testing.T) {
-	for _, c := range []struct {
-		command, file, text string
-		want                bool
-	}{
-		{"PYTHONPATH=src pytest", "Makefile", "export PYTHONPATH := src", false},
-		{"PYTHONPATH=src:$PYTHONPATH pytest", "README", "", true},
-		{"make test", "Makefile", "PYTHONPATH ?= src", true},
-		{"sh ci/test.sh", "ci/test.sh", `export PYTHONPATH="${PYTHONPATH:-src}"`, true},
-		{"uv run --env-file .env pytest", ".env", "PYTHONPATH=src", true},
-	} {
-		if got := needsUnsetPythonPath(fstest.MapFS{c.file: {Data: []byte(c.text)}}, []string{"sh", "-c", c.command}); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
-		}
-	}
 }
 
 func TestRecognisePython(t *testing.T) {

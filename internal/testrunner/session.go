@@ -28,6 +28,8 @@ const (
 	selectionOnlyVariable = "KELIX_TEST_SELECTION_ONLY"
 	// requestFile is in the folder of results, for a trial alone. It holds the request as JSON.
 	requestFile = "request.json"
+	// unobservedFile is in the folder of results if a call with no selection ran its tests unwatched.
+	unobservedFile = "unobserved"
 )
 
 // session is one run of a command, as the runners see it.
@@ -45,6 +47,7 @@ type session struct {
 	earlierJUnit earlierFiles
 	mvnw         *mavenRun
 
+	behind    *commandSources
 	files     map[string]string
 	wrapped   []string
 	variables []func() (name, value string)
@@ -54,13 +57,22 @@ func newSession(root string, request testresult.Request) *session {
 	return &session{Root: root, Results: resultsFolder(root), Request: request, files: map[string]string{}}
 }
 
+// sources reads what is behind the command, once.
+func (s *session) sources() *commandSources {
+	if s.behind == nil {
+		s.behind = sourcesOf(os.DirFS(s.Root), []string{quoteWords(s.Args)})
+	}
+	return s.behind
+}
+
 // addFile puts a file, such as a reporter, into the support folder.
 func (s *session) addFile(name, text string) { s.files[name] = text }
 
 // wrap has kelix stand before those of the programs that are on PATH. Each must be in wrappers.
 func (s *session) wrap(programs ...string) {
 	for _, program := range programs {
-		if _, err := exec.LookPath(program); err == nil && !slices.Contains(s.wrapped, program) {
+		if file, err := exec.LookPath(program); err == nil && !slices.Contains(s.wrapped, program) {
+			s.addFile(filepath.Join(programFolder, program), file)
 			s.wrapped = append(s.wrapped, program)
 		}
 	}
@@ -116,7 +128,7 @@ func (s *session) writeSupport(self string) error {
 	defer os.RemoveAll(draft)
 	err = os.Mkdir(filepath.Join(draft, wrapperFolder), 0o700)
 	for _, program := range s.wrapped {
-		err = cmp.Or(err, os.Symlink(self, filepath.Join(draft, wrapperFolder, program)))
+		err = cmp.Or(err, writeWrapper(self, filepath.Join(draft, wrapperFolder, program)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.files)) {
 		file := filepath.Join(draft, name)

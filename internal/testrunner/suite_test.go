@@ -177,7 +177,34 @@ func testRunner(t *testing.T, s sample) {
 			}
 		})
 	}
+	p.testEmptySelections(s)
 	p.testTrials(s, first)
+}
+
+// testEmptySelections has a call that finds no test behind other commands, and beside calls that do.
+func (p sampleProject) testEmptySelections(s sample) {
+	none := s.selecting("skips")
+	p.write("none.sh", none+"\n")
+	p.write("none.mk", "NONE = "+strings.ReplaceAll(none, "$", "$$")+"\ntest:\n\t$(NONE)\n")
+	for _, c := range []struct {
+		name, command       string
+		isProofOff, ranNone bool
+	}{
+		{"behind a script", "sh none.sh", true, true},
+		{"behind make", "make -f none.mk", true, true},
+		{"before all tests", none + "; " + s.check, true, false},
+		{"before all tests with proof", none + "; " + s.check, false, false},
+		{"after another selection", s.selecting("adds") + "; " + none, true, false},
+	} {
+		p.step("selecting none "+c.name, func(p sampleProject) {
+			if _, err := exec.LookPath("make"); err != nil && strings.HasPrefix(c.command, "make") {
+				p.Skip("make is not installed")
+			}
+			if exit, _ := p.run(c.command, testresult.Request{SelectionOnly: c.isProofOff}); !exit.Tests.Selects || exit.Tests.SelectsNone != c.ranNone {
+				p.Errorf("the command %s, with %+v", exit, exit.Tests)
+			}
+		})
+	}
 }
 
 func (p sampleProject) step(name string, test func(p sampleProject)) {

@@ -23,6 +23,8 @@ type runner interface {
 	name() string
 	// isUsedBy reports whether calls that start in the project look as if they run it.
 	isUsedBy(project fs.FS, calls []shell.Call) bool
+	// maySelect reports whether a command looks as if it asks it for tests by name. In doubt it does.
+	maySelect(behind *commandSources) bool
 	// attach arranges that it writes its results into the session's folder, if the command starts it.
 	attach(s *session)
 	// read returns an empty report if the command did not.
@@ -47,7 +49,13 @@ func Run(ctx context.Context, in Shell, home string, command site.Command) (site
 	}
 	s := newSession(command.Dir, *command.Tests)
 	s.Args = command.Args
-	for _, r := range runners {
+	attached := runnersFor(s)
+	if len(attached) == 0 {
+		exit, err := in.Run(ctx, command)
+		exit.Tests = &testresult.Report{}
+		return exit, err
+	}
+	for _, r := range attached {
 		r.attach(s)
 	}
 	if err := s.open(home); err != nil {
@@ -61,12 +69,26 @@ func Run(ctx context.Context, in Shell, home string, command site.Command) (site
 	exit, err := in.Run(ctx, command)
 	s.Exit, exit.Tests = exit, &testresult.Report{}
 	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0 || s.mvnw != nil) {
-		for _, r := range runners {
+		for _, r := range attached {
 			exit.Tests.Add(r.read(s))
 		}
+		exit.Tests.Add(testresult.Report{HasRun: len(s.resultFiles(unobservedFile)) > 0})
 		dropRepeatedJUnit(exit.Tests)
 	}
 	return exit, err
+}
+
+// runnersFor returns the runners that kelix has to watch. Where only a selection matters, those are the ones that may
+// be given one, and then also the others that the command starts, since their tests make up for an empty selection.
+func runnersFor(s *session) []runner {
+	if !s.Request.SelectionOnly {
+		return runners
+	}
+	behind := s.sources()
+	if !slices.ContainsFunc(runners, func(r runner) bool { return r.maySelect(behind) }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(runners), func(r runner) bool { return !r.maySelect(behind) && !r.isUsedBy(behind.project, behind.calls) })
 }
 
 // resultsFolder is in the worktree's own .git, where no check looks and no

@@ -2,6 +2,7 @@ package testrunner
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,6 +24,27 @@ func (unittest) isUsedBy(project fs.FS, calls []shell.Call) bool {
 			script = call.Words[1]
 		}
 		return strings.HasSuffix(script, ".py") && strings.Contains(textOf(project, call.Path(script)), "unittest.main(")
+	})
+}
+
+func (r unittest) maySelect(behind *commandSources) bool {
+	return slices.ContainsFunc(behind.calls, func(call shell.Call) bool {
+		start := slices.IndexFunc(call.Words, func(word string) bool { return word == "unittest" || strings.HasSuffix(word, ".py") })
+		if start < 0 || !r.isUsedBy(behind.project, []shell.Call{call}) {
+			return false
+		}
+		args := call.Words[start+1:]
+		if path.Base(call.Words[start]) == "manage.py" {
+			args = args[slices.Index(args, "test")+1:]
+		}
+		// A name that is no module of the project is that of a class or a test.
+		return behind.mentions(keywordFlag()) || !slices.Contains(args, "discover") && slices.ContainsFunc(args, func(arg string) bool {
+			module := strings.ReplaceAll(arg, ".", "/")
+			return !strings.HasPrefix(arg, "-") && !slices.ContainsFunc([]string{arg, module, module + ".py"}, func(name string) bool {
+				_, err := fs.Stat(behind.project, call.Path(name))
+				return err == nil
+			})
+		})
 	})
 }
 

@@ -19,15 +19,21 @@ import (
 	"kelix/internal/testresult"
 )
 
-// wrapperFolder is in the support folder. It has a link to kelix under the name of each wrapped program.
-const wrapperFolder = "kelix-wrappers"
+// These folders are in the support folder. Each has a file under the name of each wrapped program.
+const (
+	wrapperFolder = "kelix-wrappers" // a script that starts kelix
+	programFolder = "programs"       // the real one's path
+)
+
+// wrapperArgument is kelix's first argument when it is a wrapper. The script's path follows.
+const wrapperArgument = "--as-test-wrapper"
 
 // lastCallVariable tells which program a wrapper started, and for which call. A version manager's
 // shim may hand that call to the first other program on PATH, which is the wrapper again.
 const lastCallVariable = "KELIX_WRAPPED_CALL"
 
-// wrappers gives, for a program's name, what kelix does when it is started under that
-// name. A wrapper returns the exit status, unless it ends in call.passOn.
+// wrappers gives, for a program's name, what kelix does when it stands before that
+// program. A wrapper returns the exit status, unless it ends in call.passOn.
 var wrappers = map[string]func(call) int{}
 
 // call is one start of a wrapped program.
@@ -37,26 +43,36 @@ type call struct {
 	args    []string
 }
 
+// writeWrapper makes a script, since a link would lose its name when a command resolves it.
+// Kelix is its interpreter where the system allows that, because a shell changes the environment.
+func writeWrapper(self, file string) error {
+	const longestFirstLine = 127
+	script := "#!" + self + " " + wrapperArgument + "\n"
+	if len(script) > longestFirstLine || strings.ContainsAny(self, " \t\n") {
+		script = "#!/bin/sh\nexec " + quoteWords([]string{self, wrapperArgument}) + ` "$0" "$@"` + "\n"
+	}
+	// A child that inherits the open file would keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(file, []byte(script), 0o700)
+}
+
 // RunWrapper does not return if this process was started as a wrapper. A package
 // that runs checks calls it as it starts, so that any program built on one can stand in.
 func RunWrapper() {
-	name := filepath.Base(os.Args[0])
-	wrapper := wrappers[name]
-	if wrapper == nil {
+	if len(os.Args) < 3 || os.Args[1] != wrapperArgument {
 		return
 	}
-	folders := filepath.SplitList(os.Getenv("PATH"))
-	isOurs := func(dir string) bool { return filepath.Base(dir) == wrapperFolder }
+	os.Args = os.Args[2:]
+	script, _ := filepath.EvalSymlinks(os.Args[0]) // it has just been started
+	name := filepath.Base(script)
+	wrapper := wrappers[name]
+	if wrapper == nil {
+		os.Exit(cannotRun(errors.New("this is a copy of kelix's wrapper, which works only in its own folder")))
+	}
 	c := call{session: &session{Root: os.Getenv(rootVariable), Results: os.Getenv(resultsVariable)}, args: os.Args[1:]}
 	var programs []string
-	for _, dir := range folders {
-		file, _ := filepath.Abs(filepath.Join(dir, name)) // without a current folder it is not found
-		if isOurs(dir) {
-			c.Support = cmp.Or(c.Support, filepath.Dir(dir))
-		} else if _, err := exec.LookPath(file); err == nil && !slices.Contains(programs, file) {
-			programs = append(programs, file)
-		}
-	}
+	c.Support, programs = programsBehind(script)
 	lastProgram, isHandedBack := strings.CutPrefix(os.Getenv(lastCallVariable), callID(name, c.args))
 	if isHandedBack = isHandedBack && isShim(lastProgram); isHandedBack {
 		programs = programs[slices.Index(programs, lastProgram)+1:]
@@ -73,6 +89,25 @@ func RunWrapper() {
 		_ = json.Unmarshal(data, &c.Request) // without it more tests run, which does no harm
 	}
 	os.Exit(wrapper(c))
+}
+
+// programsBehind returns the programs that a wrapper may stand for, best first, and the support folder if PATH has it.
+func programsBehind(script string) (support string, programs []string) {
+	name := filepath.Base(script)
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		file, _ := filepath.Abs(filepath.Join(dir, name)) // without a current folder it is not found
+		if filepath.Base(dir) == wrapperFolder {
+			support = cmp.Or(support, filepath.Dir(dir))
+		} else if _, err := exec.LookPath(file); err == nil && !slices.Contains(programs, file) {
+			programs = append(programs, file)
+		}
+	}
+	// Whoever starts a wrapper that is not on PATH has looked it up earlier, and means what was there then.
+	recorded, err := os.ReadFile(filepath.Join(script, "..", "..", programFolder, name))
+	if err == nil && (support == "" || len(programs) == 0) {
+		programs = slices.Insert(slices.DeleteFunc(programs, func(file string) bool { return file == string(recorded) }), 0, string(recorded))
+	}
+	return support, programs
 }
 
 // isShim tells a version manager's stand-in from a real program, which may well start itself again.
@@ -105,6 +140,14 @@ func (c call) passOn() int { return c.become(c.environmentFor(c.args)) }
 
 // stepAside is passOn for a call that runs tests, whose own runners must not report.
 func (c call) stepAside() int { return c.become(withoutSession(c.environmentFor(c.args))) }
+
+// runUnobserved is stepAside that notes whether the call runs all its tests.
+func (c call) runUnobserved(runsAll bool) int {
+	if runsAll && os.MkdirAll(c.Results, 0o700) == nil {
+		_ = os.WriteFile(filepath.Join(c.Results, unobservedFile), nil, 0o600) // a full disk must not stop the call
+	}
+	return c.stepAside()
+}
 
 func (c call) become(env []string) int {
 	err := syscall.Exec(c.program, append([]string{c.program}, c.args...), env)

@@ -7,6 +7,7 @@ try {
   if (/\/node$/.test(process.env.KELIX_WRAPPED_CALL || "")) delete process.env.KELIX_WRAPPED_CALL;
   if (process.env.KELIX_TEST_RESULTS && require("worker_threads").isMainThread) {
     const session = require("./session.cjs");
+    if (/\/(np[mx]-cli|pnpm|yarn)[^/]*$|\/npm-run-all2?\//.test(session.entry)) session.keepDefaultOptions();
     if (/\/yarn[^/]*$/.test(session.entry)) {
       session.keepWrappersFirst();
     } else if (/\/node_modules\/(mocha|ava|tap|jasmine|@playwright\/test)\//.test(session.entry)) {

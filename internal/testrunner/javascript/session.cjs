@@ -3,7 +3,7 @@
 "use strict";
 
 // These are taken before a test can mock them.
-const { mkdirSync, openSync, readFileSync, realpathSync, writeSync } = require("fs");
+const { mkdirSync, openSync, readFileSync, realpathSync, writeFileSync, writeSync } = require("fs");
 const path = require("path");
 
 /**
@@ -46,9 +46,19 @@ function hideFromTests() {
   const { env } = process;
   for (const name of Object.keys(env)) if (name.startsWith("KELIX_TEST_")) delete env[name];
   if (env.PATH) env.PATH = env.PATH.split(":").filter((folder) => path.basename(folder) !== path.basename(wrappers)).join(":");
+  dropPreload();
+}
+
+function dropPreload() {
+  const { env } = process;
   const options = env.NODE_OPTIONS?.replace(/--require[ =]"(?:[^"\\]|\\.)*\/kelix\/preload\.cjs" ?/g, "");
   if (options) env.NODE_OPTIONS = options;
   else if (options !== env.NODE_OPTIONS) delete env.NODE_OPTIONS;
+}
+
+/** A package's script may have a default for NODE_OPTIONS, which counts only while that is not set. */
+function keepDefaultOptions() {
+  if (textOf(path.join(__dirname, "wrapper-only"))) dropPreload();
 }
 
 /** @typedef {{file: string, args: string[], envPairs?: string[]}} Spawn */
@@ -84,7 +94,18 @@ function wantedFiles(runner) {
   ].map((file) => realPath(path.resolve(root, file)));
 }
 
-const needsResults = (/** @type {boolean} */ selects) => selects || selectionOnly !== "true";
+/**
+ * Notes a call that needs none, since its tests make up for another call's empty selection.
+ * @param {boolean} selects
+ */
+function needsResults(selects) {
+  if (selects || selectionOnly !== "true") return true;
+  attempt(() => {
+    mkdirSync(results, { recursive: true });
+    writeFileSync(path.join(results, "unobserved"), "");
+  });
+  return false;
+}
 
 /**
  * Starts this process's results, unless none are needed.
@@ -136,5 +157,5 @@ function failureOf(thrown) {
 
 module.exports = {
   attempt, beforeSpawn, entry, failureOf, hasNameFilter, hideFromTests, isTrial: request.Trial === true,
-  keepWrappersFirst, needsResults, newNamer, openResults, realPath, textOf, wantedFiles,
+  keepDefaultOptions, keepWrappersFirst, needsResults, newNamer, openResults, realPath, textOf, wantedFiles,
 };

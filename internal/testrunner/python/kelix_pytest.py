@@ -70,8 +70,7 @@ class Call:
     def begin(self, config: pytest.Config) -> None:
         if config.pluginmanager.hasplugin("dsession"):  # xdist's workers run the tests, and report them
             self.run.reveal()
-        if not self.run.is_selection_only:
-            self.run.open()
+        self.run.open()
         if hasattr(config, "workerinput") or any(config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan", "showfixtures")):
             return
         words, keyword = [str(word) for word in config.invocation_params.args], config.getoption("keyword", "")

@@ -123,7 +123,7 @@ class Run:
             self.ran_one()
 
     def ran_one(self) -> None:
-        if self.is_selecting and not self.has_run_one:
+        if not self.has_run_one:
             self.has_run_one = True
             self.record({"ran": True})
 

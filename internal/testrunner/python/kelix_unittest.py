@@ -135,9 +135,10 @@ class Reporter:
         self.run.hide()
         os.makedirs(self.run.folder, 0o700, exist_ok=True)
         open(self.mark, "wb").close()
-        if self.run.is_selection_only and not self.run.is_selecting:
-            return
         self.run.open()
+        if self.run.is_selection_only and not self.run.is_selecting:
+            self.run.ran_one()
+            return
         if self.run.is_narrowed:
             self.narrow(suite)
         for test in tests_in(suite):
