@@ -18,7 +18,7 @@ var (
 		"GO": "go", "PYTHON": "python3", "PYTEST": "pytest", "CARGO": "cargo", "MVN": "mvn", "NPM": "npm", "NODE": "node", "MAKE": "make", "CURDIR": ".",
 	}
 
-	makeAssignment  = lazy.Regexp(`^\s*(?:(?:export|override)\s+)*([\w.-]+)\s*([:?+!]*)=\s*([^#]*)`)
+	makeAssignment  = lazy.Regexp(`^\s*(?:(?:export|override)\s+)*([\w.-]+)\s*([:?+!]*)=\s*((?:\\#|[^#])*)`)
 	makeInclude     = lazy.Regexp(`^\s*[-s]?include\s+([^#]*)`)
 	makeRuleStart   = lazy.Regexp(`^([^#:=]+)::?([^#;]*)(?:;(.*))?`)
 	makeReference   = lazy.Regexp(`\$\$|\$[({][\w.-]+[)}]`)
@@ -84,7 +84,7 @@ func (m *makefile) include(s *commandSources, name string) {
 		}
 		s.note(source{text: line})
 		if match := makeAssignment().FindStringSubmatch(line); match != nil {
-			m.assign(match[1], match[2], strings.TrimSpace(match[3]))
+			m.assign(match[1], match[2], strings.ReplaceAll(strings.TrimSpace(match[3]), `\#`, "#"))
 		} else if match := makeInclude().FindStringSubmatch(line); match != nil {
 			m.includeAll(s, match[1])
 		} else if match := makeRuleStart().FindStringSubmatch(line); match != nil {
@@ -139,7 +139,7 @@ func (m *makefile) expand(text string) string {
 
 // recipesFor returns the recipes of the goals and of what they need, or all if it cannot tell which those are.
 func (m *makefile) recipesFor(goals []string) (recipes []string) {
-	byTarget, isReached, takesAll := map[string][]int{}, map[int]bool{}, false
+	byTarget, isReached := map[string][]int{}, map[int]bool{}
 	if len(goals) == 0 {
 		goals = strings.Fields(m.expand(m.variables[".DEFAULT_GOAL"]))
 	}
@@ -154,7 +154,7 @@ func (m *makefile) recipesFor(goals []string) (recipes []string) {
 			byTarget[""] = append(byTarget[""], i)
 		}
 	}
-	takesAll = len(goals) == 0 || slices.ContainsFunc(goals, func(goal string) bool { return byTarget[goal] == nil })
+	takesAll := len(goals) == 0 || slices.ContainsFunc(goals, func(goal string) bool { return byTarget[goal] == nil })
 	for goals = append(goals, ""); len(goals) > 0; goals = goals[1:] {
 		for _, i := range byTarget[goals[0]] {
 			if !isReached[i] {

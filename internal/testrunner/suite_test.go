@@ -185,7 +185,7 @@ func testRunner(t *testing.T, s sample) {
 func (p sampleProject) testEmptySelections(s sample) {
 	none := s.selecting("skips")
 	p.write("none.sh", none+"\n")
-	p.write("none.mk", "NONE = "+strings.ReplaceAll(none, "$", "$$")+"\ntest:\n\t$(NONE)\n")
+	p.write("none.mk", "NONE = "+strings.NewReplacer("$", "$$", "#", `\#`).Replace(none)+"\ntest:\n\t$(NONE)\n")
 	for _, c := range []struct {
 		name, command       string
 		isProofOff, ranNone bool
@@ -200,7 +200,7 @@ func (p sampleProject) testEmptySelections(s sample) {
 			if _, err := exec.LookPath("make"); err != nil && strings.HasPrefix(c.command, "make") {
 				p.Skip("make is not installed")
 			}
-			if exit, _ := p.run(c.command, testresult.Request{SelectionOnly: c.isProofOff}); !exit.Tests.Selects || exit.Tests.SelectsNone != c.ranNone {
+			if exit, _ := p.run(c.command, testresult.Request{SelectionOnly: c.isProofOff}); exit.Tests.HasRun == c.ranNone || exit.Tests.SelectsNone != c.ranNone {
 				p.Errorf("the command %s, with %+v", exit, exit.Tests)
 			}
 		})
