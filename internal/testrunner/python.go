@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"kelix/internal/testresult"
 	"kelix/markdown/lazy"
 )
@@ -29,6 +31,7 @@ var (
 	pythonPrograms  = []string{"python", "python3", "pytest", "coverage"}
 	pythonLaunchers = []string{"uv", "poetry"}
 
+	mayBeEmpty = lazy.Regexp(`^["']*(?:\$\{?\w+\}?)?["']*$`)
 	// Both runners have -k, also after other short flags.
 	keywordFlag = lazy.Regexp(`(?:^|[\s"'=(,])-[bcflqsvx]*k`)
 )
@@ -49,6 +52,30 @@ func withPythonFolder(support, list string) string {
 	ours := filepath.Join(support, pythonFolder)
 	others := slices.DeleteFunc(filepath.SplitList(list), func(dir string) bool { return dir == ours })
 	return strings.Join(append([]string{ours}, others...), string(filepath.ListSeparator))
+}
+
+// keepPythonFolder puts the folder into each PYTHONPATH that a shell command's own text sets,
+// since no wrapper stands before a program that is called by its path.
+func keepPythonFolder(support, text string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	folder, quoteErr := syntax.Quote(filepath.Join(support, pythonFolder), syntax.LangPOSIX)
+	if err != nil || quoteErr != nil {
+		return text
+	}
+	var places []int
+	syntax.Walk(file, func(node syntax.Node) bool {
+		// After a value that is empty, the separator would add the current folder.
+		if assign, ok := node.(*syntax.Assign); ok && assign.Name != nil && assign.Name.Value == pythonPath && assign.Value != nil && !assign.Append {
+			if start := assign.Value.Pos().Offset(); !mayBeEmpty().MatchString(text[start:assign.Value.End().Offset()]) {
+				places = append(places, int(start))
+			}
+		}
+		return true
+	})
+	for _, at := range slices.Backward(places) {
+		text = text[:at] + folder + string(filepath.ListSeparator) + text[at:]
+	}
+	return text
 }
 
 // attachPython serves both of Python's runners.

@@ -88,6 +88,8 @@ func TestRealPythonIsReachedHoweverItStarts(t *testing.T) {
 		"PYTHONPATH=src python3 -W error -m pytest -W error --strict-config" + file,
 		"PYTHONPATH=$PYTHONPATH:src pytest" + file,
 		".venv/bin/pytest" + file,
+		"PYTHONPATH=src .venv/bin/pytest" + file,
+		`export PYTHONPATH="$PWD/src"; .venv/bin/python -m pytest` + file,
 		".venv/bin/python -m pytest" + file,
 		`PATH="$PWD/.venv/bin:$PATH" pytest` + file,
 		"cd tests && PYTHONPATH=.. pytest test_sum.py::test_adds",
@@ -99,7 +101,7 @@ func TestRealPythonIsReachedHoweverItStarts(t *testing.T) {
 	}
 	exit, _ := p.run("PYTHONPATH=site pytest tests/test_site.py", testresult.Request{})
 	p.expectPythonNames(exit, "tests/test_site.py::test_site passed")
-	if exit, _ = p.run("PYTHONPATH=src .venv/bin/pytest"+file, testresult.Request{}); !exit.OK() {
+	if exit, _ = p.run("env PYTHONPATH=src .venv/bin/pytest"+file, testresult.Request{}); !exit.OK() {
 		t.Errorf("out of reach, the command %s", exit)
 	}
 }

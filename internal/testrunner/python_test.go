@@ -64,3 +64,16 @@ func TestRecognisePython(t *testing.T) {
 		}
 	}
 }
+
+func TestPythonPathOfACommandKeepsTheFolder(t *testing.T) {
+	for command, want := range map[string]string{
+		"PYTHONPATH=src /usr/bin/python3 -m pytest": "PYTHONPATH='/my home/python':src /usr/bin/python3 -m pytest",
+		`export PYTHONPATH="a b"; PYTHONPATH=c t`:   `export PYTHONPATH='/my home/python':"a b"; PYTHONPATH='/my home/python':c t`,
+		`PYTHONPATH= t; PYTHONPATH="$X" t`:          `PYTHONPATH= t; PYTHONPATH="$X" t`,
+		"echo PYTHONPATH=src":                       "echo PYTHONPATH=src",
+	} {
+		if got := keepPythonFolder("/my home", command); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

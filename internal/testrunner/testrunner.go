@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -63,6 +64,9 @@ func Run(ctx context.Context, in Shell, home string, command site.Command) (site
 	}
 	defer os.RemoveAll(s.Results)
 	command.Env = slices.Concat(command.Env, s.environment())
+	if args := command.Args; len(args) == 3 && args[1] == "-c" && s.files[path.Join(pythonFolder, "sitecustomize.py")] != "" {
+		command.Args = []string{args[0], args[1], keepPythonFolder(s.Support, args[2])}
+	}
 	if s.Printed != nil {
 		command.Output = io.MultiWriter(s.Printed, cmp.Or(command.Output, io.Discard))
 	}

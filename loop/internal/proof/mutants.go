@@ -48,7 +48,7 @@ func (e *examination) mutate(s suite, found answer) (answer, error) {
 			return isDecisive(t) || isAcceptance || found.catchers[t.Name] || e.own.changesTestFile(t.File) && e.own.edits.Written[t.Title]
 		})
 	}
-	if found.stage != proved && found.mutants.Tried == 0 && len(mutants) > 0 && (limit == 0 || e.budget.left <= 0) {
+	if found.stage != proved && len(found.mutants.Missed) == 0 && len(mutants) > 0 && (limit == 0 || e.budget.left <= 0) {
 		found.stage = noMutantJudged
 	}
 	return found, nil
