@@ -48,6 +48,10 @@ func (cargoTest) maySelect(behind *commandSources) bool {
 
 func (cargoTest) attach(s *session) {
 	s.wrap("cargo")
+	// A trial may be ended at any moment, and a compiler that is can leave its incremental cache unfit for every later build.
+	if s.Request.Trial {
+		s.variables = append(s.variables, func() (string, string) { return "CARGO_INCREMENTAL", "0" })
+	}
 	// The wrapper would do this too, but a script may look for what was built, or call cargo by its path.
 	if dir := os.Getenv("CARGO_TARGET_DIR"); s.Request.Trial && dir != "" && isOutsideWorktree(s, s.Root, dir) {
 		s.variables = append(s.variables, func() (string, string) { return "CARGO_TARGET_DIR", cargoTrialFolder(s) })

@@ -19,7 +19,7 @@ func (e *examination) findingOf(best answer) Finding {
 	case best.stage == proved:
 		f.Grade, f.Tests = planning.Proved, shownNames(best.tests)
 	case best.stage == noMutantJudged:
-		f.Reason, f.IsUndecided = fmt.Sprintf("%s failed before only for want of a name, and [proof] seconds ran out before a mutant could settle it", names), true
+		f.Reason, f.IsUndecided = fmt.Sprintf("%s failed before only for want of a name, and no mutant settled that: [proof] seconds ran out, or none could be run", names), true
 	case best.stage == needed && best.mutants.Tried == 0 && !e.files.canAllBeMutated():
 		f.Reason, f.IsUndecided = names+" failed before only for want of a name, and kelix cannot mutate files of this kind", true
 	case best.stage == needed && best.mutants.Tried == 0 && e.files.onlyDeclares():

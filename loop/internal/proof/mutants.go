@@ -64,10 +64,11 @@ func (e *examination) runControl(s suite, tests []test, hasMutants bool) (now re
 		}
 		var took time.Duration
 		now, took, err = e.runIn(e.MutantChecker, about, s.after, runsFor(tests), e.budget.left)
-		if e.budget.left -= took; err != nil || e.budget.left > 0 {
+		if e.budget.left -= took; err != nil || e.budget.left > 0 && slices.ContainsFunc(tests, now.passes) {
 			return now, slowdown*took + grace, err
 		}
 	}
+	// That worktree may be at fault, as when a mutant was ended in the middle of a build.
 	now, err = e.run(about, s.after, runsFor(tests))
 	return now, 0, err
 }

@@ -85,8 +85,8 @@ func (e *examination) suites() (suites []suite, err error) {
 	return suites, nil
 }
 
-// findNeeding asks the first question: which of a suite's tests pass with the change, and fail without it?
-func (e *examination) findNeeding(s suite) (found answer, err error) {
+// ask finds the tests of a suite that pass with the change and fail without it, and has them meet the mutants.
+func (e *examination) ask(s suite) (found answer, err error) {
 	now := resultsOf(commandsOf(s.ran), s.ran)
 	if s.ran == nil {
 		if now, err = e.run("the requirement's tests", s.after, wholeRuns(s.commands, slices.Sorted(maps.Keys(s.files)))); err != nil {
@@ -105,14 +105,27 @@ func (e *examination) findNeeding(s suite) (found answer, err error) {
 		if err != nil {
 			return found, err
 		}
-		if len(failed) > 0 {
-			return e.confirm(s, failed)
+		if found.stage >= needed { // what kept the last round's tests from compiling may keep these too
+			failed = where(failed, isDecisive)
+		}
+		if len(failed) == 0 {
+			continue
+		}
+		next, err := e.confirm(s, failed)
+		if err == nil && next.stage == needed {
+			next, err = e.mutate(s, next)
+		}
+		if err != nil || next.stage == proved {
+			return next, err
+		}
+		if next.stage > found.stage {
+			found = next
 		}
 	}
 	return found, nil
 }
 
-// rounds returns the tests to try on the old code. A later round is needed only if those before it all pass.
+// rounds returns the tests to try on the old code. A later round is needed only if those before it give no proof.
 func (e *examination) rounds(s suite, now results) ([][]test, error) {
 	passed := now.passed()
 	if s.files != nil {

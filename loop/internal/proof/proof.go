@@ -167,14 +167,6 @@ func (e *examination) whyNotAsked() string {
 	return ""
 }
 
-// ask takes a suite through the first two questions.
-func (e *examination) ask(s suite) (found answer, err error) {
-	if found, err = e.findNeeding(s); err != nil || found.stage < needed {
-		return found, err
-	}
-	return e.mutate(s, found)
-}
-
 // Paths lists the paths of changes.
 func Paths(changes []guard.Change) (paths []string) {
 	for _, change := range changes {
