@@ -45,6 +45,9 @@ func (e *examination) outcomeOnOldCode(s suite, result test, old results) testre
 
 // asksForNewName reports whether a failure may be no more than that of a check that a name or a file exists.
 func (e *examination) asksForNewName(s suite, t test) bool {
+	if isWritten, isInChangedFile := e.files.edits.Written[t.Title]; isInChangedFile && !isWritten && s.files == nil {
+		return false // the file's new lines are those of other tests
+	}
 	text := e.files.newTestLines(t.File)
 	for path, acceptance := range s.files {
 		if t.File == "" || t.File == path {
