@@ -9,7 +9,9 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/internal/attempt"
 	"kelix/loop/internal/block"
+	"kelix/loop/internal/check"
 	"kelix/loop/internal/outcome"
+	"kelix/loop/internal/preflight"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
@@ -36,7 +38,7 @@ func (s *scheduler) startJob(w *worker, j job, work func() (finish func() error)
 // startAttempt has a worker go on with a task's kept candidate, or else call a fresh agent.
 func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) (err error) {
 	a := &attempt.Attempt{View: role.ViewOf(v), Branch: s.project.Branch.Name, Task: task, Record: v.Ledger.Task(task), CandidateRef: s.project.CandidateRef(task)}
-	a.Stakes = attempt.StakesOf(v, task)
+	a.Stakes, a.RedTip = attempt.StakesOf(v, task), s.state.redTip
 	kept := a.Record.Candidate
 	if kept != nil && !attempt.Exists(s.project.Repo, &kept.Changes) {
 		a.Record.Candidate = nil
@@ -69,6 +71,7 @@ func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) err
 			return err
 		}
 		s.state.iterations++
+		s.state.hasTriedTip = false
 	}
 	w.log.Report(event.AttemptStarted{Task: a.Task.ID, Title: a.Task.Title, Attempt: a.Number(), Of: a.Record.Limit(a.Task.Attempts), Kept: isKept})
 	err := s.ledger.Note(func(l *ledger.Ledger) {
@@ -84,6 +87,9 @@ func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) err
 }
 
 func (s *scheduler) finishAttempt(w *worker, task string, result attempt.Result) error {
+	if err := s.judgeQuickFailure(task, result); err != nil {
+		return err
+	}
 	if result.WasNoWork {
 		s.state.iterations-- // the cap is on work, and a fallback or another node may yet do some
 	}
@@ -111,14 +117,33 @@ func (s *scheduler) startDebugger(ctx context.Context, w *worker, v *project.Vie
 	})
 }
 
-// checkTip returns why the tip fails the checks, or nil. Meanwhile no job starts, but those at work go on.
-func (s *scheduler) checkTip(ctx context.Context, w *worker, v *project.View) (redTip *ledger.Failure, err error) {
+// checkTip returns the command that fails on the tip, or nil. Meanwhile no job starts, but those at work go on.
+func (s *scheduler) checkTip(ctx context.Context, w *worker, v *project.View) (failed *check.Command, err error) {
 	checker, isDone := w.checker(), false
 	go func() {
-		found, checkErr := block.RedTip(ctx, checker, v)
-		s.requests <- func() { redTip, err, isDone = found, checkErr, true }
+		found, checkErr := block.TryTip(ctx, checker, v)
+		s.requests <- func() { failed, err, isDone = found, checkErr, true }
 	}()
 	s.serveUntil(nil, func() bool { return isDone })
-	s.state.sawRedTip = redTip != nil
-	return redTip, err
+	s.state.sawRedTip = failed != nil
+	return failed, err
+}
+
+// tryTipBeforeAgent ends the run if no agent could get its work through the checks.
+func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project.View) error {
+	p := s.project
+	if err := s.preflight().Check(v, s.state.offer.Agent); err != nil {
+		return err
+	}
+	failed, err := s.checkTip(ctx, w, v)
+	if err == nil && failed != nil {
+		err = preflight.Missing{Checkout: p.Checkout, Repo: p.Repo, Worktree: w.checker().Worktree.Dir()}.Fault(v, failed)
+	}
+	if err != nil {
+		return err
+	}
+	if s.state.hasTriedTip = true; failed != nil {
+		w.log.Report(event.Notice{Text: "the tip is red: " + failed.Reason})
+	}
+	return block.NoteTip(p, v, p.Branch.Name, failed)
 }

@@ -27,11 +27,16 @@ type state struct {
 	cannotLand   map[string]bool // tasks that cannot land in this run
 	sawRedTip    bool            // so that one run asks once
 
+	// hasTriedTip lets the next agent start though the tip has moved on since, or a busy branch would get no work done.
+	hasTriedTip bool
+
 	// These are read anew for each step.
-	jobs      []job
-	isStopped bool
-	offer     budget.Offer // for a call of the executor
-	claims    claims
+	isTipUnknown bool
+	redTip       *ledger.RedTip
+	jobs         []job
+	isStopped    bool
+	offer        budget.Offer // for a call of the executor
+	claims       claims
 }
 
 // claims is who has which work, as last fetched.
@@ -59,6 +64,8 @@ const (
 	resumeCandidate action = "resume the kept candidate"
 	debugTask       action = "debug"
 	blockTask       action = "block"
+	tryTip          action = "see whether the tip passes"
+	giveUpOnTip     action = "give up on the red tip"
 	recheckTip      action = "see whether the tip passes again"
 	addIdeas        action = "add what agents have proposed"
 	followUp        action = "follow up landings"
@@ -87,8 +94,13 @@ func next(v *project.View, s state) step {
 	if err != nil {
 		return step{action: endRun, fault: err}
 	}
+	suspect := s.suspect(v, only)
 	for _, task := range v.Plan.Tasks {
-		if !s.isRunning(task) && block.IsDue(v, task) {
+		switch {
+		case s.isRunning(task) || task == suspect:
+		case s.redTip != nil && project.FailsAsTip(task, v.Ledger.Task(task), s.redTip):
+			return step{action: giveUpOnTip, task: task}
+		case block.IsDue(v, task):
 			return step{action: blockTask, task: task}
 		}
 	}
@@ -130,6 +142,8 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return step{action: debugTask, task: task}
 	case s.capReached(v) != Cut:
 		return s.end(s.capReached(v))
+	case s.isTipUnknown && !s.hasTriedTip && s.offer.Limit == nil:
+		return step{action: tryTip}
 	case v.AwaitsTester(task):
 		return s.whenIdle(step{action: writeTests})
 	case s.offer.Limit != nil:

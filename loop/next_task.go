@@ -12,9 +12,9 @@ import (
 // pick returns the task to start on, or nil. Work that is already paid for comes before the rest of the queue.
 func (s state) pick(v *project.View, only *planning.PhaseStatus) (first *planning.TaskStatus) {
 	queue := s.queue(v, only)
-	unsettled, isHeldBack := v.Plan.Unsettled(queue), false
+	unsettled, suspect, isHeldBack := v.Plan.Unsettled(queue), s.suspect(v, only), false
 	for _, task := range queue {
-		if s.isRunning(task) || unsettled[task] {
+		if s.isRunning(task) || unsettled[task] || task == suspect {
 			continue
 		}
 		switch record := v.Ledger.Task(task); {
@@ -60,6 +60,6 @@ func (s state) hasRoomFor(next job) bool {
 	// The tip itself may be red. One task finds that out for all, and trips the breaker.
 	const mostFailedInARow = 3
 	return !slices.ContainsFunc(s.jobs, func(other job) bool {
-		return s.failedInARow >= mostFailedInARow || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
+		return s.redTip != nil || s.failedInARow >= mostFailedInARow || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
 	})
 }

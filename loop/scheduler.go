@@ -95,7 +95,11 @@ func (s *scheduler) step(ctx context.Context, w *worker) error {
 	if err == nil {
 		s.state.offer, err = s.budget.Offer(v.Config, config.Executor)
 	}
-	if err != nil {
+	var isTipKnown bool
+	if err == nil {
+		isTipKnown, s.state.redTip, err = s.project.TipResult(v)
+	}
+	if s.state.isTipUnknown = !isTipKnown; err != nil {
 		return err
 	}
 	s.watchBlockers(v)
@@ -135,18 +139,23 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 		return s.startAttempt(ctx, w, v, due.task)
 	case debugTask:
 		s.startDebugger(ctx, w, v, due.task)
+	case tryTip:
+		return s.tryTipBeforeAgent(ctx, w, v)
+	case giveUpOnTip:
+		s.state.sawRedTip = true
+		return block.GiveUpOnTip(s.project, v, s.project.Branch.Name, due.task, s.state.redTip)
 	case blockTask:
-		redTip, err := s.checkTip(ctx, w, v)
+		failed, err := s.checkTip(ctx, w, v)
 		if err != nil {
 			return err
 		}
-		return block.Task(s.project, v, due.task, redTip, w.log.Report)
+		return block.Task(s.project, v, due.task, block.RedTip(s.project.Branch.Name, failed), w.log.Report)
 	case recheckTip: // a red tip passes again once a service that the checks need is back
-		if redTip, err := s.checkTip(ctx, w, v); err != nil || redTip != nil {
+		if failed, err := s.checkTip(ctx, w, v); err != nil || failed != nil {
 			return err
 		}
 		w.log.Report(event.Notice{Text: "the checks pass again, so the circuit breaker closes"})
-		return s.ledger.Note(func(l *ledger.Ledger) { l.Breaker, l.BlockedInARow = nil, nil })
+		return cmp.Or(block.NoteTip(s.project, v, s.project.Branch.Name, nil), s.ledger.Note(func(l *ledger.Ledger) { l.Breaker, l.BlockedInARow = nil, nil }))
 	case addIdeas:
 		return w.planWriter().AddIdeas()
 	case followUp:

@@ -11,6 +11,7 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
+	"kelix/loop/internal/check"
 	"kelix/loop/internal/clones"
 	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/train"
@@ -33,7 +34,7 @@ type session struct {
 	reporter  *reporter
 	budget    *budget.Budget
 	train     *train.Train
-	checkJobs chan struct{}
+	checkJobs *check.Jobs
 	requests  chan func()
 }
 
@@ -55,7 +56,7 @@ func openSession(ctx context.Context, p *project.Project, options Options, repor
 	count := max(1, cmp.Or(options.Workers, c.Loop.Workers))
 	s = &session{
 		project: p, options: options, clones: &clones.Clones{}, ledger: branchLedger{p.Store, p.Branch.Name}, reporter: &reporter{to: report},
-		budget: budget.New(p.Store, p, p.Agent.Describe), train: train.New(), checkJobs: make(chan struct{}, cmp.Or(c.Verify.Jobs, count)), requests: make(chan func()),
+		budget: budget.New(p.Store, p, p.Agent.Describe), train: train.New(), checkJobs: check.NewJobs(cmp.Or(c.Verify.Jobs, count), count), requests: make(chan func()),
 	}
 	for i := range count {
 		first := i % max(1, len(c.Launchers))

@@ -162,3 +162,15 @@ func cause(err error) string {
 	}
 	return err.Error()
 }
+
+// Glob lists the paths from the root that fit a pattern, also those that lead out of it.
+func (c Checkout) Glob(pattern string) (paths []string) {
+	root := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(c.Root)
+	matches, _ := filepath.Glob(filepath.Join(root, pattern)) // what is no pattern fits nothing
+	for _, match := range matches {
+		if relative, err := filepath.Rel(c.Root, match); err == nil {
+			paths = append(paths, relative)
+		}
+	}
+	return paths
+}

@@ -92,6 +92,8 @@ type Loop struct {
 // Verify is the [verify] table.
 type Verify struct {
 	Commands []string
+	Paths    map[string][]string // by command: the globs that a change must touch for that to run
+	AtGate   []string            // further commands, which run only at a gate
 	Setup    []string
 	Timeout  time.Duration
 	Protect  []string

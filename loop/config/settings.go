@@ -39,7 +39,7 @@ func (a *Agent) settings() []setting {
 
 func (v *Verify) settings() []setting {
 	return []setting{
-		commands("commands", &v.Commands).withDoc("run through `sh`; all must exit 0; `loop` needs at least one"),
+		v.commandsSetting().withDoc("run through `sh`; all must exit 0; `loop` needs at least one. One may be [limited](checks.md#limit-a-check) to paths or to the gate"),
 		commands("setup", &v.Setup).withDoc("prepares each worktree, as `npm ci` does"),
 		seconds("timeout_seconds", &v.Timeout, 1).withDoc("limit for each check, set-up command or hook"),
 		globs("protect", &v.Protect).withDoc("globs that an agent may not change"),

@@ -128,9 +128,11 @@ func orText(s setting, target *[]string, toList func(string) ([]string, bool)) s
 }
 
 func globs(key string, target *[]string) setting {
-	return value(key, target, `a list of paths or globs inside the repository, as in ["docs/**", "*.lock"]`, func(list []string) bool {
-		return !slices.ContainsFunc(list, func(glob string) bool {
-			return glob == "" || !doublestar.ValidatePattern(glob) || slices.Contains(strings.Split(glob, "/"), "..")
-		})
+	return value(key, target, `a list of paths or globs inside the repository, as in ["docs/**", "*.lock"]`, areGlobs)
+}
+
+func areGlobs(list []string) bool {
+	return !slices.ContainsFunc(list, func(glob string) bool {
+		return glob == "" || !doublestar.ValidatePattern(glob) || slices.Contains(strings.Split(glob, "/"), "..")
 	})
 }

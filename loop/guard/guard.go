@@ -43,7 +43,7 @@ func IsTest(c config.Config, path string) bool {
 // Violations describes each change that the config forbids and the task does
 // not allow.
 func Violations(changes []Change, leaks []Leak, c config.Config, allow []string) []string {
-	protected := shell.Scripts(c.Verify.Commands...)
+	protected := shell.Scripts(slices.Concat(c.Verify.Commands, c.Verify.AtGate)...)
 	declaresModules := slices.ContainsFunc(changes, func(change Change) bool { return strings.TrimLeft(change.Path, "./") == "gitmodules" })
 
 	var changed, deleted, nested []string

@@ -18,8 +18,11 @@ type Ledger struct {
 	Breaker       *Failure `json:"breaker,omitempty"`
 	Gate          *Failure `json:"gate,omitempty"`
 	Planning      Planning `json:"planning,omitzero"`
-	Closed        Closed   `json:"closed,omitzero"`
-	Tester        *Tester  `json:"tester,omitempty"`
+	Tip           Tip      `json:"tip,omitzero"`
+	// QuickFailure is how the last executor ended, if that was at once and with no change.
+	QuickFailure *QuickFailure `json:"quick_failure,omitempty"`
+	Closed       Closed        `json:"closed,omitzero"`
+	Tester       *Tester       `json:"tester,omitempty"`
 	// Ideas are still to be written into the backlog.
 	Ideas []planning.Idea `json:"ideas,omitempty"`
 	// Landings are still to be followed up.
@@ -36,6 +39,51 @@ type Ledger struct {
 	Refused bool `json:"refused,omitempty"`
 	// Fault is what ended the last run early, if anything did.
 	Fault planning.Blocker `json:"fault,omitzero"`
+}
+
+// TipKey identifies the code on a tip, and the checks with their set-up.
+type TipKey struct {
+	Code     string `json:"code,omitempty"`
+	Settings string `json:"settings,omitempty"`
+}
+
+// Tip is the last result of the checks with no agent's work.
+type Tip struct {
+	TipKey
+	Red *RedTip `json:"red,omitempty"`
+	// GivenUpOn is the state of the plan in which a task has failed to mend it.
+	GivenUpOn string `json:"given_up_on,omitempty"`
+}
+
+// RedTip is how they fail.
+type RedTip struct {
+	Reason     string   `json:"reason"`
+	Output     string   `json:"output,omitempty"`
+	Lines      []string `json:"lines,omitempty"` // by which the same failure is known again
+	Transcript string   `json:"transcript,omitempty"`
+}
+
+// QuickFailure is an executor's failure that may have nothing to do with its task.
+type QuickFailure struct {
+	Task  string `json:"task"`
+	Agent string `json:"agent"`
+	Said  string `json:"said"` // identifies how it ended
+	Shown string `json:"shown"`
+	// InARow counts the calls since it was found to be the set-up's fault.
+	InARow int `json:"in_a_row,omitempty"`
+}
+
+// Refund takes back a task's last failed attempt.
+func (l *Ledger) Refund(id string) {
+	record, isKnown := l.Tasks[id]
+	if !isKnown || record.Failed == 0 || record.Settled {
+		return
+	}
+	record.Failed, record.Strikes, record.Reason, record.Output = record.Failed-1, record.Strikes[:max(0, len(record.Strikes)-1)], "", ""
+	if n := len(record.Strikes); n > 0 {
+		record.Reason, record.Output = record.Strikes[n-1].Reason, record.Strikes[n-1].Output
+	}
+	l.Tasks[id] = record
 }
 
 // Closed is how the closed phases' requirements fared on the code that Key identifies.
@@ -95,6 +143,9 @@ func (l *Ledger) SetRounds(phase string, rounds Rounds) {
 // Resume forgets all that makes the runner wait, other than blocks and holds.
 func (l *Ledger) Resume() {
 	l.Breaker, l.Gate, l.BlockedInARow, l.Planning, l.Reviews, l.Flaky = nil, nil, nil, Planning{}, nil, nil
+	if l.Tip.Red != nil {
+		l.Tip = Tip{}
+	}
 	if len(l.Closed.Broken) > 0 || l.Closed.CouldNotRun {
 		l.Closed = Closed{}
 	}

@@ -15,10 +15,14 @@ func (v *View) Blockers() []planning.Blocker {
 		blockers = append(blockers, problem.Blocker())
 	}
 	if v.Breaker != nil {
+		hint := "change the code, the plan or the config, or run kelix resume"
+		if v.Breaker.RedTip {
+			hint = v.mendHint()
+		}
 		blockers = append(blockers, planning.Blocker{
 			Kind:    planning.IsBreaker,
 			Cause:   "the circuit breaker is open: " + v.Breaker.Reason,
-			Hint:    "change the code, the plan or the config, or run kelix resume" + seeAlso(v.Breaker),
+			Hint:    hint + seeAlso(v.Breaker),
 			Command: "kelix resume",
 		})
 	}

@@ -38,6 +38,7 @@ type Input struct {
 	Task         planning.Task
 	Requirements []planning.Requirement
 	Failure      *Failure
+	RedTip       *Failure // of the checks, without any work
 	TestFirst    bool
 	MustProve    bool
 	Acceptance   []AcceptanceTest
@@ -58,7 +59,7 @@ type Input struct {
 
 // sampleInput reaches every part of a template.
 var sampleInput = Input{
-	Requirements: []planning.Requirement{{}}, Failure: &Failure{}, Debugged: &ledger.Diagnosis{}, Review: &Review{Tasks: []planning.Task{{}}},
+	Requirements: []planning.Requirement{{}}, Failure: &Failure{}, RedTip: &Failure{}, Debugged: &ledger.Diagnosis{}, Review: &Review{Tasks: []planning.Task{{}}},
 	Strikes: []ledger.Strike{{}}, Phases: []Phase{{}}, Gate: &Failure{}, Research: []Document{{}}, Acceptance: []AcceptanceTest{{}},
 }
 

@@ -23,15 +23,16 @@ type Shell interface {
 // Command is one process to run, with no terminal.
 type Command struct {
 	// Step says which of the project's code it runs: an agent, a set-up, a check, or the hooks of a commit.
-	Step    event.Step
-	Args    []string
-	Dir     string
-	Env     []string // added to kelix's own
-	Stdin   string   // a file's path, or "" for none
-	Output  io.Writer
-	Errors  io.Writer // nil sends stderr to Output
-	Timeout time.Duration
-	Silence time.Duration // with no output and no use of the CPU; 0 for no limit
+	Step     event.Step
+	Args     []string
+	Dir      string
+	Env      []string // added to kelix's own
+	Defaults []string // likewise, where that lacks them
+	Stdin    string   // a file's path, or "" for none
+	Output   io.Writer
+	Errors   io.Writer // nil sends stderr to Output
+	Timeout  time.Duration
+	Silence  time.Duration // with no output and no use of the CPU; 0 for no limit
 	// Poll is called a few times a second, and ends the process by returning true.
 	Poll func() bool
 	// Tests asks a site for the result of each test that the command runs.

@@ -11,6 +11,7 @@ import (
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
 	"kelix/loop/internal/check"
+	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/role"
 	"kelix/loop/internal/train"
 	"kelix/loop/ledger"
@@ -39,7 +40,11 @@ func (s Steps) Run(ctx context.Context, a *Attempt) Result {
 	if err == nil {
 		err = s.deliver(ctx, a)
 	}
-	return s.Recorder.finish(a, err)
+	result := s.Recorder.finish(a, err)
+	if result.HasCalled = a.Reservation != nil; result.Failure != nil && result.Failure.Ending == outcome.Failed {
+		result.QuickFailure = a.quickFailure
+	}
+	return result
 }
 
 func (s Steps) deliverOnce(ctx context.Context, a *Attempt) error {
@@ -92,14 +97,18 @@ type Attempt struct {
 	Task   *planning.TaskStatus
 	Record ledger.Task
 	Stakes Stakes
+	// RedTip is how the checks fail without any work, if they do.
+	RedTip *ledger.RedTip
 	// CandidateRef keeps the candidate from git gc.
 	CandidateRef string
 	// Reservation is the executor's. An attempt that goes on with a kept candidate has none.
 	Reservation *budget.Reservation
 
-	candidate ledger.Candidate
-	checked   []*check.Command // the runs of its last checks
-	slot      *train.Slot      // while it has a place in the merge train
+	candidate    ledger.Candidate
+	changed      []string // its paths
+	quickFailure *ledger.QuickFailure
+	checked      []*check.Command // the runs of its last checks
+	slot         *train.Slot      // while it has a place in the merge train
 	// unstacked is the candidate as it joined the train. Stacking can swallow a change
 	// that one ahead makes too, so each stacking starts from this.
 	unstacked  ledger.Changes
@@ -127,6 +136,10 @@ func (a *Attempt) work() ledger.Changes {
 
 func (a *Attempt) rebase(changes ledger.Changes) {
 	a.candidate.Changes, a.candidate.Commit, a.candidate.Arrived = changes, "", nil
+}
+
+func (a *Attempt) scope() check.Scope {
+	return check.Scope{Task: a.Task.ID, Base: a.candidate.Base, Changed: a.changed}
 }
 
 func (a *Attempt) level() planning.Level {

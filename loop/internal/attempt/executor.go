@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"kelix/internal/shortage"
 	"kelix/loop/fault"
@@ -14,6 +15,7 @@ import (
 	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -122,6 +124,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 	switch {
 	case answer.NeverStarted() && a.candidate.Tree == start.tree:
 		return answer.StartFault(failed.Output)
+	case answer.Ending == site.Failed && answer.Exit.Code > 0 && answer.Exit.AtOnce() && a.candidate.Tree == start.tree:
+		a.quickFailure = quickFailureOf(a, answer)
 	case answer.Ending != site.Done:
 	case answer.Status == "blocked" && answer.Question != "":
 		failed.Ending, failed.Reason = outcome.Asked, answer.Question
@@ -137,6 +141,17 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 		return nil
 	}
 	return failed
+}
+
+// quickFailureOf leaves out what differs from one task to the next.
+func quickFailureOf(a *Attempt, answer role.Answer) *ledger.QuickFailure {
+	const longest = 300
+	said := strings.NewReplacer(a.Task.Title, "", a.Task.ID, "").Replace(answer.Failure.Output)
+	lines := strings.Split(strings.TrimSpace(answer.Failure.Output), "\n")
+	return &ledger.QuickFailure{
+		Task: a.Task.ID, Agent: a.Reservation.Agent.Identity(), Said: project.Digest(answer.Exit.String(), project.WithoutFigures(said)),
+		Shown: planning.OneLine(strings.TrimSuffix("it "+answer.Exit.String()+": "+lines[len(lines)-1], ": "), longest),
+	}
 }
 
 const changedNothing = "the agent changed nothing"

@@ -7,6 +7,7 @@ import (
 	"kelix/loop/fault"
 	"kelix/loop/guard"
 	"kelix/loop/internal/outcome"
+	"kelix/loop/internal/proof"
 	"kelix/loop/internal/review"
 	"kelix/loop/secret"
 	"kelix/loop/site"
@@ -30,6 +31,7 @@ func (g Guard) inspect(a *Attempt) error {
 	if err != nil {
 		return err
 	}
+	a.changed = proof.Paths(changes)
 	for _, reason := range review.AssessRisk(g.Repo, a.View.Config, a.Task, a.candidate.Changes, changes) {
 		requireReview(a, g.Secrets.Scrub(reason))
 	}

@@ -43,6 +43,9 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
 		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
 	}
+	if a.RedTip != nil {
+		input.RedTip = &prompt.Failure{Reason: a.RedTip.Reason, Output: a.RedTip.Output}
+	}
 	if a.Record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed}
 	}

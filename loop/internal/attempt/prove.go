@@ -53,7 +53,8 @@ func (v Verifier) prove(ctx context.Context, a *Attempt) error {
 	if !a.awaitsProof() {
 		return nil
 	}
-	settings := a.View.Config
+	settings := a.scope().Narrow(a.View.Config)
+	v.Prover.Checker.Shell.Scope, v.Prover.MutantChecker.Shell.Scope = a.scope(), a.scope()
 	change := proof.Change{
 		Subject: a.Task.ID, Work: a.candidate.Changes, Ran: a.checked, Verify: a.Task.Verify, IsExcused: a.Task.NoProof && !a.isTestFirst(),
 		OwnTestsOnly: a.isTestFirst(), EarlierWork: a.Stakes.UnprovedWork, IsForEarlierWork: a.Task.Proves() != nil,

@@ -49,7 +49,10 @@ type Result struct {
 	FailedProjectCheck bool
 	// WasNoWork is set if the agent was lost or limited, so that the cap on iterations does not count it.
 	WasNoWork bool
-	Err       error // ends the run, unless it is the loss of a site
+	// HasCalled is set if an executor ran, and QuickFailure if that failed at once, with no change.
+	HasCalled    bool
+	QuickFailure *ledger.QuickFailure
+	Err          error // ends the run, unless it is the loss of a site
 }
 
 const longestOutput = 6000

@@ -3,6 +3,7 @@ package attempt
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"kelix/loop/internal/check"
@@ -27,16 +28,14 @@ type Verifier struct {
 
 // check does not run again after a move of the tip that touches only the plan.
 func (v Verifier) check(ctx context.Context, a *Attempt) error {
-	settings, commands := a.checkSettings(), a.View.Checks(a.Task)
+	settings := a.scope().Narrow(a.checkSettings())
+	commands := slices.Concat(settings.Verify.Commands, a.Task.Verify)
+	v.Checker.Shell.Scope = a.scope()
 	key, err := v.Checker.Key(settings, a.candidate.Tree, commands)
 	if err != nil || key == a.candidate.Passed && !a.awaitsProof() {
 		return err
 	}
-	run := v.Checker.Run
-	if a.View.Config.Proof.IsOn() {
-		run = v.Checker.RunTwice // a flaky old test is not the work's fault
-	}
-	result, err := run(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
+	result, err := v.Checker.RunTwice(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
 	switch a.checked = result.Ran; {
 	case err != nil:
 		return err

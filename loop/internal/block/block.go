@@ -3,14 +3,12 @@
 package block
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
-	"kelix/loop/fault"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/review"
 	"kelix/loop/ledger"
@@ -87,15 +85,10 @@ func diagnosisOf(v *project.View, task *planning.TaskStatus) string {
 	return diagnosis
 }
 
-// RedTip runs the checks with no agent's work, and returns why they fail, or nil.
-func RedTip(ctx context.Context, checker check.Checker, v *project.View) (*ledger.Failure, error) {
-	checker.Shell.Log.Report(event.TipCheckStarted{Commit: v.Tip})
-	result, err := checker.OnTip(ctx, v, "tip")
-	if fault.Is(err, fault.Setup) {
-		result.Failed, err = &check.Command{Reason: err.Error()}, nil
+// RedTip returns the breaker for a command that fails on the tip, or nil for none.
+func RedTip(branch string, failed *check.Command) *ledger.Failure {
+	if failed == nil {
+		return nil
 	}
-	if err != nil || result.Failed == nil {
-		return nil, err
-	}
-	return &ledger.Failure{Reason: "with no agent's work on " + checker.Shell.Branch + ", " + result.Failed.Reason, Transcript: result.Failed.Transcript, RedTip: true}, nil
+	return redTipFailure(branch, failed.Reason, failed.Transcript)
 }

@@ -24,16 +24,20 @@ type Checker struct {
 	Repo     interface {
 		Tree(commit string) (string, error)
 		Code(treeish string) (string, error)
+		File(treeish, path string) (text string, found bool, err error)
 	}
 	Ledger Ledger
-	// Jobs has a place for each run of the checks that [verify] jobs allows at once.
-	Jobs chan struct{}
+	Jobs   *Jobs
 }
 
 // Run runs the set-up, if it is due, and then the commands. With proof on, it learns and remembers each test's result.
-func (c Checker) Run(ctx context.Context, settings config.Config, subject, commit string, commands []string) (result Result, err error) {
+func (c Checker) Run(ctx context.Context, settings config.Config, subject, commit string, commands []string) (Result, error) {
+	return c.run(ctx, settings, subject, commit, commands, false)
+}
+
+func (c Checker) run(ctx context.Context, settings config.Config, subject, commit string, commands []string, isAlone bool) (result Result, err error) {
 	const longestOutput = 2000
-	release, err := c.takeJob(ctx)
+	release, err := c.Jobs.take(ctx, isAlone)
 	if err != nil {
 		return result, err
 	}
@@ -65,27 +69,20 @@ func (c Checker) Run(ctx context.Context, settings config.Config, subject, commi
 	return result, err
 }
 
-// RunTwice is Run, with a second chance if a check fails. Its result then has the runs of both.
+// RunTwice is Run, with a second chance for a check that fails, during which no other check runs. The result has all the runs.
 func (c Checker) RunTwice(ctx context.Context, settings config.Config, subject, commit string, commands []string) (Result, error) {
-	first, err := c.Run(ctx, settings, subject, commit, commands)
-	if failed := first.Failed; err != nil || failed == nil || !failed.mayBeChance() {
-		return first, err
+	result, err := c.Run(ctx, settings, subject, commit, commands)
+	tried := map[string]bool{}
+	for tries := 1; err == nil && result.Failed != nil && !result.Failed.IsSetup(); tries++ {
+		failed := result.Failed
+		if isInUse := c.Jobs.waitIfInUse(ctx, failed, tries); !isInUse && (tried[failed.Text] || !failed.mayBeChance()) {
+			break
+		}
+		var again Result
+		again, err = c.run(ctx, settings, subject, commit, commands[slices.Index(commands, failed.Text):], true)
+		result, tried[failed.Text] = Result{append(result.Ran, again.Ran...), result.Printed + again.Printed, again.Failed}, true
 	}
-	second, err := c.Run(ctx, settings, subject, commit, commands[len(first.Ran)-1:])
-	second.Ran, second.Printed = append(first.Ran, second.Ran...), first.Printed+second.Printed
-	return second, err
-}
-
-func (c Checker) takeJob(ctx context.Context) (release func(), err error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	select {
-	case c.Jobs <- struct{}{}:
-		return func() { <-c.Jobs }, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return result, err
 }
 
 func (c Checker) prepare(ctx context.Context, settings config.Config, subject, commit string) (tree string, failed *Command, err error) {
@@ -110,7 +107,7 @@ func (c Checker) OnTip(ctx context.Context, v *project.View, subject string, fur
 			commands = append(commands, command)
 		}
 	}
-	result, err := c.Run(ctx, v.Config, subject, v.Tip, commands)
+	result, err := c.RunTwice(ctx, v.Config, subject, v.Tip, commands)
 	if err == nil && result.Failed.isOfSetup(v.Config) {
 		err = result.Failed.Fault()
 	}
@@ -127,6 +124,7 @@ func (c Checker) Fault(ctx context.Context, settings config.Config, failed *Comm
 	if !failed.isOfSetup(settings) {
 		return nil
 	}
+	c.Shell.Scope = Scope{}
 	var again []string
 	if !failed.IsSetup() {
 		again = []string{failed.Text}

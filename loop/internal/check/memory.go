@@ -16,6 +16,9 @@ type resultStore interface {
 func (c Checker) resultKey(settings config.Config, tree, command string) (resultStore, string, error) {
 	store, _ := c.Shell.Log.Transcripts.(resultStore)
 	key, err := c.Key(settings, tree, []string{command})
+	if c.readsScope(tree, command) {
+		key += project.Digest(c.Shell.Scope.variables()...)
+	}
 	return store, project.Digest(key, project.Digest(settings.Proof.Results...)), err
 }
 

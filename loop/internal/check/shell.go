@@ -25,6 +25,7 @@ type Shell struct {
 	Log     runlog.Log
 	Worker  int
 	Branch  string
+	Scope   Scope
 }
 
 var errSetupFailed = errors.New("the set-up failed")
@@ -54,10 +55,14 @@ func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Con
 func (s Shell) run(ctx context.Context, dir string, c config.Config, subject string, step event.Step, text string, tests *testresult.Request) (ran *Command, err error) {
 	ran = &Command{Step: step, Text: text}
 	transcript := s.Log.StartStep(subject, step, text)
-	ran.Exit, err = s.Site.Run(ctx, site.Command{
+	command := site.Command{
 		Step: step, Args: []string{"/bin/sh", "-c", text}, Dir: dir, Output: transcript, Timeout: c.Verify.Timeout, Tests: tests,
 		Env: []string{site.WorkerVariable + "=" + strconv.Itoa(s.Worker)},
-	})
+	}
+	if step == event.Check { // without CI, many test runners watch for changes for ever
+		command.Env, command.Defaults = append(command.Env, s.Scope.variables()...), []string{"CI=1"}
+	}
+	ran.Exit, err = s.Site.Run(ctx, command)
 	if ran.Output, ran.Transcript = transcript.Finish(); err != nil {
 		return nil, err
 	}

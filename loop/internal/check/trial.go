@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"kelix/internal/testresult"
@@ -30,7 +31,16 @@ type Run struct {
 // Try returns a result for each run, and how long they took with the changing of files.
 // If the set-up fails, every run has that as its result.
 func (c Checker) Try(ctx context.Context, settings config.Config, trial Trial) (results []*Command, took time.Duration, err error) {
-	release, err := c.takeJob(ctx)
+	for tries := 1; ; tries++ {
+		results, took, err = c.tryOnce(ctx, settings, trial)
+		if err != nil || !slices.ContainsFunc(results, func(ran *Command) bool { return c.Jobs.waitIfInUse(ctx, ran, tries) }) {
+			return results, took, err
+		}
+	}
+}
+
+func (c Checker) tryOnce(ctx context.Context, settings config.Config, trial Trial) (results []*Command, took time.Duration, err error) {
+	release, err := c.Jobs.take(ctx, false)
 	if err != nil {
 		return nil, 0, err
 	}

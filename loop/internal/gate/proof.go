@@ -30,7 +30,7 @@ func (g Gate) checkWithAcceptance(ctx context.Context, v *project.View) (result 
 			return result, false, err
 		}
 	}
-	if result, err = g.Checker.OnTip(ctx, &at, "gate-"+phase.ID, phase.Checks()...); err != nil || len(files) == 0 {
+	if result, err = g.Checker.OnTip(ctx, &at, "gate-"+phase.ID, slices.Concat(v.Config.Verify.AtGate, phase.Checks())...); err != nil || len(files) == 0 {
 		return result, false, err
 	}
 	if result.Failed != nil {

@@ -2,6 +2,7 @@ package milestone
 
 import (
 	"context"
+	"slices"
 
 	"kelix/loop/event"
 	"kelix/loop/internal/check"
@@ -36,7 +37,7 @@ func (m Milestones) Audit(ctx context.Context, v *project.View, reference string
 		return Audit{}, err
 	}
 	audit := Audit{Milestone: milestone.Milestone, Commit: v.Tip}
-	for _, command := range v.Config.Verify.Commands {
+	for _, command := range slices.Concat(v.Config.Verify.Commands, v.Config.Verify.AtGate) {
 		audit.Checks = append(audit.Checks, AuditedCheck{Command: command})
 	}
 	for _, phase := range milestone.Phases {

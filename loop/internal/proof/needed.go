@@ -3,11 +3,10 @@ package proof
 import (
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"kelix/internal/testresult"
 	"kelix/loop/internal/check"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -195,12 +194,7 @@ func (e *examination) isOwnFailure(s suite, t test, old results) (bool, error) {
 		return true, nil
 	}
 	without, err := e.onCommit(e.files.Base, []string{t.command})
-	return err == nil && (without.passes(t) || withoutFigures(without.of(t).Output) != withoutFigures(t.Output)), err
-}
-
-// withoutFigures drops what differs between any two runs, such as their times.
-func withoutFigures(output string) string {
-	return strings.Join(where(strings.Fields(output), func(word string) bool { return word != "(cached)" && !strings.ContainsFunc(word, unicode.IsDigit) }), " ")
+	return err == nil && (without.passes(t) || project.WithoutFigures(without.of(t).Output) != project.WithoutFigures(t.Output)), err
 }
 
 // confirm has the tests that seem to need the change fail a second time.

@@ -24,7 +24,7 @@ func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work led
 	if sensitive := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !guard.Matches(c.Review.Sensitive, path) }); len(sensitive) > 0 {
 		reasons = append(reasons, "it changes sensitive files: "+planning.List(sensitive))
 	}
-	commands := slices.Concat(c.Verify.Commands, task.Verify)
+	commands := slices.Concat(c.Verify.Commands, c.Verify.AtGate, task.Verify)
 	for _, script := range shell.Scripts(commands...) {
 		commands = append(commands, textOf(repo, work.Base, script))
 	}

@@ -1,0 +1,83 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"kelix/loop/ledger"
+	"kelix/markdown/lazy"
+	"kelix/planning"
+)
+
+// TipKey identifies all that the result of the checks on the tip depends on.
+func (p *Project) TipKey(v *View) (key ledger.TipKey, err error) {
+	verify := v.Config.Verify
+	key.Settings = Digest(Digest(verify.Commands...), Digest(verify.Setup...), Digest(v.Config.Git.Copy...))
+	key.Code, err = p.Repo.Code(v.Tip)
+	return key, err
+}
+
+// TipResult says whether the checks pass on the tip, as far as that is known. The code of a task
+// that has landed has passed them, and counts once they have run in this clone as they now are.
+func (p *Project) TipResult(v *View) (isKnown bool, red *ledger.RedTip, err error) {
+	key, err := p.TipKey(v)
+	last := v.Ledger.Tip
+	if err != nil || last.Settings != key.Settings {
+		return false, nil, err
+	}
+	if last.Code == key.Code {
+		return true, last.Red, nil
+	}
+	_, landed := v.Receipts.Latest()
+	if landed == "" {
+		return false, nil, nil
+	}
+	code, err := p.Repo.Code(landed)
+	return code == key.Code, nil, err
+}
+
+var failureLine = lazy.Regexp(`(?i)fail|error|panic|not ok|✗`)
+
+// FailureLines returns the first lines of some output that tell of a failure, or else its last, without what differs between runs.
+func FailureLines(output string) (lines []string) {
+	const most = 3
+	all := strings.Split(strings.TrimSpace(output), "\n")
+	for _, line := range all {
+		if failureLine().MatchString(line) && len(lines) < most {
+			lines = append(lines, WithoutFigures(line))
+		}
+	}
+	if len(lines) == 0 {
+		return []string{WithoutFigures(all[len(all)-1])}
+	}
+	return lines
+}
+
+// WithoutFigures drops what differs between any two runs of a program, such as their times.
+func WithoutFigures(output string) string {
+	words := slices.DeleteFunc(strings.Fields(output), func(word string) bool { return word == "(cached)" || strings.ContainsFunc(word, unicode.IsDigit) })
+	return strings.Join(words, " ")
+}
+
+// FailsAsTip reports whether a task is out of attempts, and its last has failed just as the tip does.
+func FailsAsTip(task *planning.TaskStatus, record ledger.Task, red *ledger.RedTip) bool {
+	if red == nil || task.State != planning.Ready || record.Failed < task.Attempts || record.Settled || record.Reason != red.Reason {
+		return false
+	}
+	output := WithoutFigures(record.Output)
+	return !slices.ContainsFunc(red.Lines, func(line string) bool { return !strings.Contains(output, line) })
+}
+
+// mendHint says how to get a task to the front of the queue.
+func (v *View) mendHint() string {
+	priority, phase := 100, ""
+	for _, task := range v.Plan.Tasks {
+		priority = max(priority, task.Priority+1)
+	}
+	if v.Plan.Active != nil {
+		phase = " | phase: " + v.Plan.ActiveID()
+	}
+	return fmt.Sprintf(`mend that, or put a task first that does, as with kelix add "make the checks pass | priority: %d%s"; kelix resume tries the tasks as they are`, priority, phase)
+}
