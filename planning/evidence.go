@@ -108,5 +108,14 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	return commits
 }
 
+// CommitsInOrder returns the commits of several tasks, each once, oldest first.
+func (p *Plan) CommitsInOrder(tasks []*TaskStatus) (commits []string) {
+	for _, task := range tasks {
+		commits = append(commits, p.Commits(task)...)
+	}
+	slices.SortFunc(commits, func(a, b string) int { return p.receipts.commits[a].order - p.receipts.commits[b].order })
+	return slices.Compact(commits)
+}
+
 // PhaseID returns the ID of the requirement's phase.
 func (r *RequirementStatus) PhaseID() string { return r.phase.ID }

@@ -78,6 +78,8 @@ type Rounds struct {
 	// circumstances Passed, for a reviewer that is yet to come.
 	Passed  string `json:"passed,omitempty"`
 	Checked string `json:"checked,omitempty"`
+	// Verified is what the tasks' own commands printed then, for the next call.
+	Verified string `json:"verified,omitempty"`
 	// Findings are those of a rework that there was no round left for.
 	Findings string `json:"findings,omitempty"`
 }

@@ -15,6 +15,7 @@ type Task struct {
 	Settled   bool       `json:"settled,omitempty"`
 	Reason    string     `json:"reason,omitempty"`
 	Output    string     `json:"output,omitempty"`
+	Summary   string     `json:"summary,omitempty"` // the last executor's
 	Changes   *Changes   `json:"changes,omitempty"` // where the next attempt starts
 	Candidate *Candidate `json:"candidate,omitempty"`
 
@@ -45,6 +46,8 @@ type Strike struct {
 	Reason string `json:"reason"`
 	Output string `json:"output,omitempty"`
 	Commit string `json:"commit,omitempty"` // that has its changes
+	// Transcript has all of the output.
+	Transcript string `json:"transcript,omitempty"`
 }
 
 // Diagnosis is what a debugger gives.

@@ -47,6 +47,9 @@ func (b Batch) Blocker() planning.Blocker {
 // Checked keeps the checks' output, so that they do not run again on every tick
 // on which the reviewer cannot.
 func (b Batch) Checked(circumstances, output string) Batch {
+	if b.Rounds.Passed != circumstances {
+		b.Rounds.Verified = ""
+	}
 	b.Rounds.Passed, b.Rounds.Checked = circumstances, output
 	return b
 }
@@ -68,14 +71,32 @@ func (v *View) Batch(phase *planning.PhaseStatus) Batch {
 	if len(b.Tasks) == 0 {
 		return b
 	}
+	if b.Rounds = v.Ledger.Reviews[b.Key()]; b.Rounds.Of != v.digestOf(b) {
+		b.Rounds = ledger.Rounds{Reworks: b.Rounds.Reworks, Of: v.digestOf(b)}
+	}
+	return b
+}
+
+func (v *View) digestOf(b Batch) string {
 	parts := []string{v.Config.Source}
 	for _, task := range b.Tasks {
 		parts = append(parts, task.Commit)
 	}
-	if b.Rounds = v.Ledger.Reviews[b.Key()]; b.Rounds.Of != Digest(parts...) {
-		b.Rounds = ledger.Rounds{Reworks: b.Rounds.Reworks, Of: Digest(parts...)}
+	return Digest(parts...)
+}
+
+// SplitBatch takes some tasks out of a batch. The rest goes on with its rounds.
+func (v *View) SplitBatch(b Batch, tasks []*planning.TaskStatus) (part, rest Batch) {
+	part, rest = Batch{Phase: b.Phase}, Batch{Phase: b.Phase, Rounds: b.Rounds}
+	for _, task := range b.Tasks {
+		if slices.Contains(tasks, task) {
+			part.Tasks = append(part.Tasks, task)
+		} else {
+			rest.Tasks = append(rest.Tasks, task)
+		}
 	}
-	return b
+	rest.Rounds.Of = v.digestOf(rest)
+	return part, rest
 }
 
 // Stuck returns the reviews that only the owner can end.

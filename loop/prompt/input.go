@@ -43,15 +43,18 @@ type Input struct {
 	Acceptance   []AcceptanceTest
 	Lessons      []string
 	Debugged     *ledger.Diagnosis
+	TimeLimit    string
+	LandedIn     string // the task's last commit, if it was sent back
 
 	Review  *Review         // for the reviewer
 	Strikes []ledger.Strike // for the debugger
+	Log     string          // the file with all of the last strike's output
 
 	// For the roles that work on the plan:
 	Goal     string
 	Phases   []Phase
 	Gate     *Failure
-	Research []Document
+	Research []Document // an executor may get only a note's path
 	Next     IDs
 	Today    string
 }
@@ -66,6 +69,7 @@ var sampleInput = Input{
 type Review struct {
 	Tasks        []planning.Task
 	Landed       bool
+	IsPart       bool     // other calls judge the rest of the batch
 	Summary      string   // the executor's
 	Raised       []string // why its level rose
 	Earlier      string   // what was asked of the attempt before
@@ -87,7 +91,9 @@ type AcceptanceTest struct {
 type Failure struct {
 	Reason  string
 	Output  string
-	Resumed bool // its changes are in the worktree
+	Resumed bool   // its changes are in the worktree
+	Summary string // its agent's
+	Log     string // the file with all of the output
 }
 
 // Phase is a phase to plan or to discuss.

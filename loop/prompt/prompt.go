@@ -3,6 +3,7 @@ package prompt
 
 import (
 	"embed"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -54,13 +55,27 @@ func shrinkToFit(tmpl *template.Template, input Input, whole string) (text strin
 	cut := func(part string, least int) string {
 		return Excerpt(part, max(least, len(part)-(len(text)-smallPrompt)))
 	}
-	for _, giveUp := range []func(){
-		func() {
-			if input.Failure != nil {
-				input.Failure = &Failure{input.Failure.Reason, cut(input.Failure.Output, leastOutput), input.Failure.Resumed}
+	cutNotes := func(least int) {
+		input.Research = slices.Clone(input.Research)
+		over := len(text) - smallPrompt
+		for i, note := range slices.Backward(input.Research) {
+			if input.Research[i].Text = ""; least > 0 {
+				input.Research[i].Text = Excerpt(note.Text, max(least, len(note.Text)-over))
 			}
-		},
+			over -= len(note.Text) - len(input.Research[i].Text)
+		}
+	}
+	var failure Failure
+	if input.Failure != nil {
+		failure = *input.Failure
+		input.Failure = &failure
+	}
+	for _, giveUp := range []func(){
+		func() { cutNotes(leastAdvice) },
+		func() { failure.Output = cut(failure.Output, leastOutput) },
 		func() { input.State, _, _ = strings.Cut(input.State, "\n- blockers:") },
+		func() { cutNotes(0) },
+		func() { failure.Summary = cut(failure.Summary, leastAdvice) },
 		func() {
 			if input.Debugged != nil {
 				input.Debugged = &ledger.Diagnosis{Diagnosis: cut(input.Debugged.Diagnosis, leastAdvice), Guidance: input.Debugged.Guidance}
@@ -73,6 +88,8 @@ func shrinkToFit(tmpl *template.Template, input Input, whole string) (text strin
 				input.Debugged = &ledger.Diagnosis{Diagnosis: input.Debugged.Diagnosis, Guidance: cut(input.Debugged.Guidance, leastAdvice)}
 			}
 		},
+		func() { input.Research, failure.Summary = nil, "" },
+		func() { failure.Output = cut(failure.Output, leastAdvice) },
 	} {
 		giveUp()
 		if text, err = execute(tmpl, input); err != nil || len(text) <= smallPrompt {
@@ -127,16 +144,4 @@ func templateProblem(name Name, err error) *planning.Problem {
 		problem.Cause = m[2]
 	}
 	return problem
-}
-
-// Excerpt cuts a program's output to at most limit bytes. It keeps the start,
-// where compilers put the first error, and more of the end.
-func Excerpt(output string, limit int) string {
-	const mark = "\n[... output cut ...]\n"
-	output = strings.TrimSpace(validText(output))
-	if len(output) <= limit {
-		return output
-	}
-	head, tail := (limit-len(mark))/3, (limit-len(mark))*2/3
-	return strings.ToValidUTF8(output[:head]+mark+output[len(output)-tail:], "")
 }

@@ -43,7 +43,7 @@ func Exists(repo Objects, changes *ledger.Changes) bool {
 
 // makeCandidate runs the agent, and makes the candidate of all that it changed.
 func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
-	const mostLessons = 5
+	const mostLessons, longestSummary = 5, 600
 	defer a.Reservation.Release()
 	start, err := e.prepareWorktree(ctx, a)
 	if err != nil {
@@ -71,6 +71,9 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	a.candidate = ledger.Candidate{
 		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: cmp.Or(answer.Summary, answer.Text), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
 		Lessons: answer.Lessons[:min(len(answer.Lessons), mostLessons)], NoTest: answer.NoTest,
+	}
+	if answer.Ending == site.Done || answer.Ending == site.Failed { // else its last words are its service's
+		a.Record.Summary = planning.OneLine(a.candidate.Summary, longestSummary)
 	}
 	applyAgentDoubts(a, answer.Result)
 	if err := refuseAnswer(a, answer, start); err != nil {

@@ -1,9 +1,11 @@
 package attempt
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"kelix/loop/branch"
 	"kelix/loop/internal/proof"
@@ -34,6 +36,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		}
 		files[earlierDiff] = branch.File{Text: diff}
 	}
+	log := e.Caller.PutLog(files, a.Record)
 	if err := e.Worktree.PutPlan(files); err != nil {
 		return "", err
 	}
@@ -42,11 +45,22 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		State: state, Context: v.Context, Task: a.Task.Task, Requirements: role.RequirementsOf(a.Task),
 		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
 		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
+		TimeLimit: inWords(a.Reservation.Agent.Timeout), LandedIn: a.Stakes.landedIn, Research: v.Notes(a.Task.Phase),
 	}
 	if a.Record.Reason != "" {
-		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed}
+		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed, Summary: a.Record.Summary, Log: log}
 	}
 	return v.Render(prompt.Executor, input)
+}
+
+func inWords(limit time.Duration) string {
+	switch {
+	case limit <= 0:
+		return ""
+	case limit > time.Minute && limit%time.Minute == 0:
+		return fmt.Sprintf("%d minutes", limit/time.Minute)
+	}
+	return fmt.Sprintf("%g seconds", limit.Seconds())
 }
 
 // acceptanceFor returns the tests of the requirements that the task cites.

@@ -16,11 +16,16 @@ type Stakes struct {
 	Proves map[string][]string
 	// UnprovedWork has the commits of the cited requirements that are only checked.
 	UnprovedWork []string
+	// landedIn is the last commit of a task that was reopened.
+	landedIn string
 }
 
 // StakesOf takes that from a reading of the project.
 func StakesOf(v *project.View, task *planning.TaskStatus) Stakes {
 	stakes := Stakes{Acceptance: v.Acceptance()}
+	for _, commit := range v.Plan.Commits(task) {
+		stakes.landedIn = commit[:12]
+	}
 	if v.Config.Proof.IsRequired() {
 		stakes.Proves = v.Plan.ProvedRequirements()
 	}

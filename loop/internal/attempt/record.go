@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/internal/shortage"
 	"kelix/loop/branch"
@@ -137,7 +138,7 @@ func (r Recorder) charge(a *Attempt, failed *outcome.Failure) error {
 	}
 	record := &a.Record
 	record.Failed, record.Hopeless, record.Changes = a.Number(), failed.Ending == outcome.Hopeless, nil
-	record.Reason, record.Output = report.Reason, prompt.Excerpt(r.Log.Secrets.Scrub(failed.Output), longestOutput)
+	record.Reason, record.Output = report.Reason, r.outputOf(failed)
 	if draft != "" {
 		report.Ref = branch.RefName("attempts", a.Task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
 		if err := r.Repo.SetRef(report.Ref, draft); err != nil {
@@ -145,10 +146,20 @@ func (r Recorder) charge(a *Attempt, failed *outcome.Failure) error {
 		}
 		r.keepChanges(a)
 	}
-	strike := ledger.Strike{Reason: report.Reason, Output: prompt.Excerpt(record.Output, longestOutput/2), Commit: draft}
+	strike := ledger.Strike{Reason: report.Reason, Output: prompt.Excerpt(record.Output, longestOutput/2), Commit: draft, Transcript: failed.Transcript}
 	record.Strikes = append(record.Strikes[max(0, len(record.Strikes)-mostStrikes):], strike)
 	r.Log.Report(report)
 	return r.dropCandidate(a)
+}
+
+// outputOf puts the failing tests first, and looks for the failing lines in all of the output.
+func (r Recorder) outputOf(failed *outcome.Failure) string {
+	output := r.Log.Secrets.Scrub(failed.Output)
+	if failed.IsExcerpt {
+		output = cmp.Or(r.Log.ReadTranscript(failed.Transcript), output)
+	}
+	tests := prompt.Excerpt(failed.Tests, longestOutput/2)
+	return strings.TrimSpace(tests + "\n\n" + prompt.Excerpt(output, longestOutput-len(tests)))
 }
 
 // runAgain has a task whose candidate conflicts done again, with that as its guide.

@@ -11,7 +11,6 @@ import (
 	"kelix/loop/internal/review"
 	"kelix/loop/internal/role"
 	"kelix/loop/internal/train"
-	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
@@ -81,7 +80,7 @@ func (v Verifier) askReviewer(ctx context.Context, a *Attempt) error {
 				return v.Recorder.keep(a)
 			},
 		},
-		Tasks: []*planning.TaskStatus{a.Task}, Work: []ledger.Changes{a.candidate.Changes},
+		Tasks: []*planning.TaskStatus{a.Task}, Work: a.candidate.Changes,
 		Input: prompt.Review{Checked: state.Checked, Raised: a.Record.Raised, Summary: a.candidate.Summary, Earlier: earlier, ChangedTests: state.ChangedTests, Proof: a.candidate.Proof},
 	})
 	if err != nil {

@@ -2,13 +2,16 @@
 package check
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/internal/testresult"
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/outcome"
+	"kelix/loop/prompt"
 	"kelix/loop/shell"
 	"kelix/loop/site"
 )
@@ -43,7 +46,30 @@ func (c *Command) Report() testresult.Report {
 
 // Failure returns the command's failure as the work's.
 func (c *Command) Failure() *outcome.Failure {
-	return &outcome.Failure{Reason: c.Reason, Output: c.Output, Transcript: c.Transcript, Command: c.Text}
+	return &outcome.Failure{Reason: c.Reason, Output: c.Output, Transcript: c.Transcript, Command: c.Text, IsExcerpt: true, Tests: c.failingTests()}
+}
+
+// failingTests names them, and then gives the messages of the first few.
+func (c *Command) failingTests() string {
+	const mostNames, mostMessages, longestMessage = 10, 3, 500
+	var names, messages []string
+	add := func(label, name, output string) {
+		if names = append(names, label+name); output != "" && len(messages) < mostMessages {
+			messages = append(messages, name+":\n"+prompt.Excerpt(output, longestMessage))
+		}
+	}
+	for _, unloaded := range c.Report().Unloaded {
+		add("FAILED to load ", unloaded.Name, unloaded.Output)
+	}
+	for _, test := range c.Report().Tests {
+		if test.Outcome.IsFailure() {
+			add("FAILED ", test.Name, test.Output)
+		}
+	}
+	if rest := len(names) - mostNames; rest > 0 {
+		names = append(names[:mostNames], fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(append(names, messages...), "\n")
 }
 
 // Fault is for a failure that turns out not to be the agent's.

@@ -4,6 +4,8 @@ package debugger
 import (
 	"cmp"
 	"context"
+	"maps"
+	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/config"
@@ -22,30 +24,42 @@ type Debugger struct {
 	Ledger attempt.Ledger
 }
 
-// DebugTask looks at a task's failed attempts. What it finds earns the executor one more.
+// DebugTask looks at a task's failed attempts. What it finds earns the executor one more,
+// unless it is that only the owner can help.
 func (d Debugger) DebugTask(ctx context.Context, v role.View, task *planning.TaskStatus, record ledger.Task) error {
 	request := role.Request{Title: "debug " + task.ID, Task: task, Phase: task.Phase, Tries: 1}
 	if attempt.Exists(d.Repo, record.Changes) {
 		request.At = *record.Changes
 	}
-	found, err := d.ask(ctx, v, request, prompt.Input{Checks: v.Checks(task), Context: v.Context, Task: task.Task, Requirements: role.RequirementsOf(task), Strikes: record.Strikes})
+	v.Files = maps.Clone(v.Files)
+	input := prompt.Input{Checks: v.Checks(task), Context: v.Context, Task: task.Task, Requirements: role.RequirementsOf(task), Strikes: record.Strikes}
+	input.Log = d.Asker.Caller.PutLog(v.Files, record)
+	found, need, err := d.ask(ctx, v, request, input)
 	if err != nil && !role.IsUnusable(err) {
 		return err
 	}
-	record.Debugged = &found
+	if record.Debugged = &found; need != "" {
+		record.Hopeless, record.Reason = true, "only the owner can help, says the debugger: "+need
+	}
 	return d.Ledger.Note(func(l *ledger.Ledger) { l.Set(task, record) })
 }
 
 // DebugSymptom looks at the tip.
 func (d Debugger) DebugSymptom(ctx context.Context, v role.View, symptom string) (ledger.Diagnosis, error) {
-	return d.ask(ctx, v, role.Request{Title: d.Asker.Title(symptom)}, prompt.Input{Checks: v.Config.Verify.Commands, Goal: symptom})
+	found, _, err := d.ask(ctx, v, role.Request{Title: d.Asker.Title(symptom)}, prompt.Input{Checks: v.Config.Verify.Commands, Goal: symptom})
+	return found, err
 }
 
-func (d Debugger) ask(ctx context.Context, v role.View, request role.Request, input prompt.Input) (found ledger.Diagnosis, err error) {
-	const longest = 1500
+// ask also returns what is needed of the owner, if no agent can mend the fault.
+func (d Debugger) ask(ctx context.Context, v role.View, request role.Request, input prompt.Input) (found ledger.Diagnosis, need string, err error) {
+	const longest, longestNeed = 1500, 700
 	request.Role, request.Template, input.State = config.Debugger, prompt.Debugger, v.State.String()
 	request.Prompt = func() (branch.Files, prompt.Input) { return v.Files, input }
 	request.UseReply = func(reply role.Reply) (string, error) {
+		if reply.Status == "blocked" {
+			need = planning.OneLine(cmp.Or(strings.TrimSpace(reply.Question+" "+reply.Diagnosis.Diagnosis), reply.Guidance, reply.Summary), longestNeed)
+			reply.Diagnosis.Diagnosis = cmp.Or(reply.Diagnosis.Diagnosis, need)
+		}
 		if reply.Diagnosis == (ledger.Diagnosis{}) {
 			return "", &outcome.Failure{Reason: "it wrote no diagnosis to " + prompt.ResultFile}
 		}
@@ -53,5 +67,5 @@ func (d Debugger) ask(ctx context.Context, v role.View, request role.Request, in
 		return cmp.Or(found.Diagnosis, found.Guidance), nil
 	}
 	err = d.Asker.Ask(ctx, v, request)
-	return found, err
+	return found, need, err
 }

@@ -78,6 +78,8 @@ type Failure struct {
 	Output     string
 	Transcript string
 	Command    string // the check or set-up that failed, if one did
+	IsExcerpt  bool   // Output has only the start and the end of Transcript
+	Tests      string // those that failed, if their runner told
 	Fault      error  // ends the run, if the ending is free
 	Resumable  bool   // a role's next try finds what this one wrote
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kelix/loop/branch"
@@ -16,6 +17,7 @@ import (
 	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/prompt"
+	"kelix/markdown"
 	"kelix/planning"
 )
 
@@ -106,6 +108,10 @@ func (j *planJob) include(v *project.View, phase *planning.PhaseStatus) {
 }
 
 func (j *planJob) run(ctx context.Context, v *project.View) error {
+	v, err := j.withResearchRenewed(ctx, v)
+	if err != nil {
+		return err
+	}
 	j.shown = v.With(branch.Change{Backlog: v.Plan.Synced(), State: v.State("").String()})
 	j.draft = j.shown
 	request := role.Request{
@@ -124,6 +130,9 @@ func (j *planJob) input(v *project.View) (branch.Files, prompt.Input) {
 	input.Next = prompt.IDs{Milestone: v.Plan.NextMilestoneID(), Phase: v.Plan.NextPhaseID(), Requirement: v.Plan.NextRequirementID(), Task: v.Plan.NextID()}
 	for _, id := range j.aim.Phases {
 		input.Phases = append(input.Phases, describe(v, v.Plan.Phase(id)))
+		if name := role.AssumptionsFile(id); files[name].Text != "" {
+			input.Research = append(input.Research, prompt.Quoted(planning.Path(name), files[name].Text))
+		}
 	}
 	if j.gate != nil {
 		const longestOutput = 4000
@@ -142,14 +151,16 @@ func (j *planJob) useReply(reply role.Reply) (summary string, err error) {
 		return "", err
 	}
 	var added planning.Added
+	aim, gatePasses := j.aim, j.gate != nil && reply.Status == "passes"
+	aim.Task = aim.Task && !gatePasses
 	v, err := j.Project.CommitEdits("plan "+cmp.Or(planning.List(j.aim.Phases), "a new goal"), func(now *project.View) (made project.Edits, err error) {
 		if err := j.Project.Edit(now, now.Plan.Synced()); err != nil {
 			return nil, err
 		}
-		draft := now.Plan.WithDraft(j.shown.Texts(), left.Texts(), j.aim, j.Log.Secrets.Scrub)
+		draft := now.Plan.WithDraft(j.shown.Texts(), left.Texts(), aim, j.Log.Secrets.Scrub)
 		made = append(j.contexts(now, draft.Phases), project.PlanEdits(draft.Texts)...)
 		if added = draft.Added; len(draft.Problems) == 0 {
-			return made, nil
+			return append(j.assumptions(now, added, reply.Summary), made...), nil
 		}
 		j.shown, j.draft = now.With(branch.Change{Backlog: now.Plan.Source()}), now.With(branch.Change{Edits: project.PlanEdits(draft.Texts)})
 		return nil, refusalOf(draft.Problems, draft.Texts != now.Plan.Texts())
@@ -158,7 +169,28 @@ func (j *planJob) useReply(reply role.Reply) (summary string, err error) {
 		return "", err
 	}
 	j.planned = Planned{Added: added, Plan: v.Plan, Summary: reply.Summary}
+	if gatePasses && len(added.Tasks) == 0 {
+		return "says that the gate passes now, so the loop tries it again", j.Project.Note(func(l *ledger.Ledger) { l.Gate, l.Closed = nil, ledger.Closed{} })
+	}
 	return "proposed " + cmp.Or(planning.List(added.Tasks), "nothing"), nil
+}
+
+// assumptions keeps the planner's summary with each phase that it has planned.
+func (j *planJob) assumptions(now *project.View, added planning.Added, summary string) (made project.Edits) {
+	const longest = 4000
+	if summary == "" || len(added.Tasks) == 0 {
+		return nil
+	}
+	phases := slices.Concat(j.aim.Phases, added.Phases)
+	if len(phases) == 0 {
+		phases = []string{""}
+	}
+	for _, id := range phases {
+		name := role.AssumptionsFile(id)
+		text := markdown.Parse(now.Files[name].Text).Append("The planner, on " + planning.List(added.Tasks) + ": " + planning.PlainLine(summary, longest))
+		made = append(made, branch.Edit{Name: name, Text: text})
+	}
+	return made
 }
 
 // contexts gives each new phase the owner's decisions on the goal. A planner's

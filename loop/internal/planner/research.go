@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,11 +20,40 @@ import (
 
 // Research has the researcher write or renew the notes that the planner gets:
 // on a topic, or with none on the code base. It returns the notes.
-func (p Planner) Research(ctx context.Context, v *project.View, topic string) (notes []research.Note, err error) {
+func (p Planner) Research(ctx context.Context, v *project.View, topic string) ([]research.Note, error) {
+	notes, err := p.askResearcher(ctx, v, topic, project.ConsultTries)
+	return notes, role.AsFault(err, config.Researcher, "see kelix log researcher")
+}
+
+// withResearchRenewed gives the researcher one try at its notes that have expired.
+// If nothing comes of that, the planner does without them.
+func (p Planner) withResearchRenewed(ctx context.Context, v *project.View) (*project.View, error) {
+	var expired []string
+	for _, note := range research.Notes(v.Files) {
+		if note.HasExpired(time.Now()) && slices.Contains(research.Files, note.File) {
+			expired = append(expired, planning.Path(note.File))
+		}
+	}
+	if len(expired) == 0 {
+		return v, nil
+	}
+	notes, err := p.askResearcher(ctx, v, "Renew the expired notes "+strings.Join(expired, ", ")+". Check what each says against the code and its sources, correct it, and remove its expiry date, also where all of it still holds.", 1)
+	if err != nil && !role.IsUnusable(err) {
+		return nil, err
+	}
+	renewed := *v
+	renewed.Files = maps.Clone(v.Files)
+	for _, note := range notes {
+		renewed.Files[note.File] = branch.File{Text: note.Text}
+	}
+	return &renewed, nil
+}
+
+func (p Planner) askResearcher(ctx context.Context, v *project.View, topic string, tries int) (notes []research.Note, err error) {
 	files := v.Files
 	input := prompt.Input{Checks: v.Config.Verify.Commands, State: v.State("").String(), Goal: topic, Today: time.Now().Format(time.DateOnly)}
 	err = p.Asker.Ask(ctx, role.ViewOf(v), role.Request{
-		Role: config.Researcher, Template: prompt.Researcher, Title: cmp.Or(p.Asker.Title(topic), "map the code"),
+		Role: config.Researcher, Template: prompt.Researcher, Title: cmp.Or(p.Asker.Title(topic), "map the code"), Tries: tries,
 		Prompt: func() (branch.Files, prompt.Input) { return files, input },
 		UseReply: func(reply role.Reply) (string, error) {
 			left, err := reply.Plan()
@@ -36,7 +66,7 @@ func (p Planner) Research(ctx context.Context, v *project.View, topic string) (n
 			return "wrote " + planning.Path("research/"), err
 		},
 	})
-	return notes, role.AsFault(err, config.Researcher, "see kelix log researcher")
+	return notes, err
 }
 
 func (p Planner) notesWritten(v *project.View, left branch.Files) (written project.Edits) {

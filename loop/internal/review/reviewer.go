@@ -12,6 +12,7 @@ import (
 	"kelix/loop/branch"
 	"kelix/loop/config"
 	"kelix/loop/guard"
+	"kelix/loop/internal/proof"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
 	"kelix/loop/prompt"
@@ -27,6 +28,7 @@ type Reviewer struct {
 		Changes(from, to string) ([]guard.Change, error)
 		Diff(treeishes ...string) (string, error)
 		ReadCommit(hash string) (planning.Commit, error)
+		Overlay(treeish, other string, paths []string) (tree string, err error)
 		Mentioning(treeish string, words []string) ([]string, error)
 	}
 	Asker interface {
@@ -39,8 +41,7 @@ type Reviewer struct {
 type Request struct {
 	role.Request
 	Tasks []*planning.TaskStatus
-	// Work that has landed has its commit in place of a tree.
-	Work  []ledger.Changes
+	Work  ledger.Changes
 	Input prompt.Review
 	// Find returns the task that a finding means. It is needed only for several tasks.
 	Find func(reference string) *planning.TaskStatus
@@ -75,30 +76,48 @@ func (r Reviewer) input(v role.View, request Request) (branch.Files, prompt.Inpu
 	for _, task := range request.Tasks {
 		shown.Tasks = append(shown.Tasks, task.Task)
 	}
-	var changed []risk.File
-	for _, work := range request.Work {
-		diff, err := r.Repo.Diff(work.Base, work.Tree)
-		if err != nil {
-			return nil, input, err
-		}
-		changes, err := r.Repo.Changes(work.Base, work.Tree)
-		if err != nil {
-			return nil, input, err
-		}
-		if shown.Landed {
-			commit, _ := r.Repo.ReadCommit(work.Tree) // it has just been compared
-			subject, _, _ := strings.Cut(commit.Message, "\n")
-			diff = fmt.Sprintf("commit %.12s %s\n%s", commit.Hash, subject, diff)
-		}
-		shown.Diff, changed = shown.Diff+r.Secrets.Scrub(diff), append(changed, changedFiles(r.Repo, v.Config, work, changes)...)
+	diff, err := r.Repo.Diff(request.Work.Base, request.Work.Tree)
+	if err != nil {
+		return nil, input, err
 	}
+	changes, err := r.Repo.Changes(request.Work.Base, request.Work.Tree)
+	if err != nil {
+		return nil, input, err
+	}
+	shown.Diff, input.Research = r.Secrets.Scrub(diff), v.Notes(request.Phase)
 	if len(shown.Diff) > longestDiff {
 		files[diffFile] = branch.File{Text: shown.Diff}
 		shown.Diff = shown.Diff[:longestDiff] + "\n[... cut: you must read the rest in " + planning.Path(diffFile) + " ...]"
 	}
-	var err error
-	shown.Names, shown.Mentions, err = r.mentions(cmp.Or(request.At.Tree, v.Tip), changed)
+	shown.Names, shown.Mentions, err = r.mentions(cmp.Or(request.At.Tree, v.Tip), changedFiles(r.Repo, v.Config, request.Work, changes))
 	return files, input, err
+}
+
+// Landed returns what is left on the tip of some commits, given oldest first, and what their messages
+// say. Each file that they touch is compared with what it was before the first of them did.
+func (r Reviewer) Landed(tip string, commits []string) (work ledger.Changes, summaries string, err error) {
+	const longestSummary = 1500
+	work = ledger.Changes{Base: tip, Tree: tip}
+	for _, hash := range slices.Backward(commits) {
+		commit, err := r.Repo.ReadCommit(hash)
+		if err != nil {
+			return work, "", err
+		}
+		if len(commit.Parents) == 0 {
+			continue
+		}
+		changes, err := r.Repo.Changes(commit.Parents[0], hash)
+		if err != nil {
+			return work, "", err
+		}
+		paths := slices.DeleteFunc(proof.Paths(changes), func(path string) bool { return strings.HasPrefix(path, planning.Folder+"/") })
+		if work.Base, err = r.Repo.Overlay(work.Base, commit.Parents[0], paths); err != nil {
+			return work, "", err
+		}
+		said := strings.Join(slices.DeleteFunc(strings.Split(commit.Message, "\n"), planning.IsTrailer), "\n")
+		summaries = fmt.Sprintf("commit %.12s %s\n\n%s", hash, prompt.Excerpt(r.Secrets.Scrub(said), longestSummary), summaries)
+	}
+	return work, strings.TrimSpace(summaries), nil
 }
 
 // mentions finds, for a change to several files, the other files that may be

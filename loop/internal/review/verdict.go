@@ -27,8 +27,11 @@ func (r Request) verdictOf(written site.Written) (Verdict, error) {
 	if written.Verdict != planning.Accept && written.Verdict != planning.Rework {
 		return Verdict{}, &outcome.Failure{Reason: `it wrote no verdict of "accept" or "rework" to ` + prompt.ResultFile}
 	}
-	v := Verdict{findings: written.Findings[:min(len(written.Findings), mostFindings)]}
-	if v.Accepted = written.Verdict == planning.Accept && !slices.ContainsFunc(v.findings, site.Remark.IsCritical); v.Accepted {
+	v := Verdict{findings: written.Findings}
+	serious := v.only(func(f site.Remark) bool { return !isMinor(f) }).findings
+	v.findings = append(serious, v.only(isMinor).findings...)[:min(len(v.findings), mostFindings)]
+	isAllMinor := len(serious) == 0 && len(v.findings) > 0
+	if v.Accepted = isAllMinor || written.Verdict == planning.Accept && !slices.ContainsFunc(serious, site.Remark.IsCritical); v.Accepted {
 		return v, nil
 	}
 	if len(v.findings) == 0 {
@@ -41,13 +44,20 @@ func (r Request) verdictOf(written site.Written) (Verdict, error) {
 			task = r.Find(finding.Task)
 		}
 		if v.findings[i].Task = ""; slices.Contains(r.Tasks, task) {
-			v.findings[i].Task, namesTask = task.ID, true
+			v.findings[i].Task, namesTask = task.ID, namesTask || !isMinor(finding)
 		}
 	}
 	if !namesTask {
-		return Verdict{}, &outcome.Failure{Reason: "it asks for rework, but no finding names one of the tasks " + planning.List(planning.IDs(r.Tasks))}
+		return Verdict{}, &outcome.Failure{Reason: "it asks for rework, but no critical or major finding names one of the tasks " + planning.List(planning.IDs(r.Tasks))}
 	}
 	return v, nil
+}
+
+func isMinor(f site.Remark) bool { return f.Severity == "minor" }
+
+// With returns a rework with the findings of another as well.
+func (v Verdict) With(other Verdict) Verdict {
+	return Verdict{findings: slices.Concat(v.findings, other.findings)}
 }
 
 // only returns the findings for which a condition holds.
@@ -83,7 +93,7 @@ func (v Verdict) RecheckReason() string {
 func (v Verdict) Reopenings(now *project.View) []planning.Reopening {
 	var named, dependents []planning.Reopening
 	for _, task := range now.Plan.Tasks {
-		if task.State != planning.Verified || !slices.ContainsFunc(v.findings, func(f site.Remark) bool { return f.Task == task.ID }) {
+		if task.State != planning.Verified || !slices.ContainsFunc(v.findings, func(f site.Remark) bool { return f.Task == task.ID && !isMinor(f) }) {
 			continue
 		}
 		own := v.only(func(f site.Remark) bool { return f.Task == task.ID || f.Task == "" })
