@@ -46,7 +46,17 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	if p.budgetFlag != "" && job.MaxUSD > 0 && !command.hasLowerCap(p.budgetFlag, job.MaxUSD) {
 		command.add(p.budgetFlag, strconv.FormatFloat(math.Ceil(job.MaxUSD*1e4)/1e4, 'f', -1, 64))
 	}
+	if p.skipsIgnored {
+		restore, err := unignorePlan(job.Dir)
+		if err != nil {
+			return site.Result{}, err
+		}
+		defer restore()
+	}
 	l := &outputWatcher{job: job}
+	if p.streams(job.Config) {
+		l.loginPrompt = p.loginPrompt
+	}
 	stdout, stderr := l.lines(nil), l.lines(p.stderr)
 	if p.stdout != nil {
 		stdout.read = p.stdout()
@@ -80,4 +90,16 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}
 	return result, cmp.Or(err, readErr)
+}
+
+// unignorePlan has the agent's git ignore nothing in the plan's folder, where each role
+// writes its result, and some write new files of the plan.
+func unignorePlan(dir string) (restore func(), err error) {
+	path := filepath.Join(dir, planning.Folder, ".gitignore")
+	owners, missing := os.ReadFile(path)
+	return func() {
+		if os.Remove(path) == nil && missing == nil {
+			_ = os.WriteFile(path, owners, 0o666) // the next call gets the folder anew
+		}
+	}, os.WriteFile(path, []byte("!*\n"), 0o666)
 }

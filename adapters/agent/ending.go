@@ -15,6 +15,9 @@ func classifyEnding(p preset, l *outputWatcher, result *site.Result) {
 	if p.exit != nil {
 		p.exit(exit.Code, report)
 	}
+	if report.Failure == nil && !report.Final {
+		report.Failure = failureOutsideStream(p, l, exit)
+	}
 	switch {
 	case l.stopped && !report.Final:
 		classifyFailure(p, stream.Failure{Kind: stream.OverBudget}, l, result)
@@ -27,6 +30,20 @@ func classifyEnding(p preset, l *outputWatcher, result *site.Result) {
 	default:
 		result.Ending, result.Reason = site.Failed, exit.String()
 	}
+}
+
+// failureOutsideStream finds an error for which a preset's program has no event.
+func failureOutsideStream(p preset, l *outputWatcher, exit site.Exit) *stream.Failure {
+	failure, hasEvents := p.errors.last(l.text.tail, l.job.Prompt), l.report.Events > 0
+	switch {
+	case p.needsResult && !hasEvents && exit.OK() && !p.streams(l.job.Config):
+		return nil // the owner's command asks for no stream, so the text is the model's
+	case failure == nil && p.needsResult && hasEvents && exit.Code >= 0 && exit.Expired == 0:
+		return &stream.Failure{Message: cmp.Or(l.text.last(), "its output ended before its result")}
+	case failure != nil && !hasEvents && !exit.OK() && failure.Classify() == stream.Other:
+		return nil // classifyText knows more
+	}
+	return failure
 }
 
 func classifyFailure(p preset, failure stream.Failure, l *outputWatcher, result *site.Result) {
@@ -65,7 +82,7 @@ func classifyFailure(p preset, failure stream.Failure, l *outputWatcher, result 
 var badArguments = lazy.Regexp(`(?im)^(?:error: )?(?:unknown|unexpected|unrecognized) (?:option|argument|feature)s?\b.*|^(?:bwrap|docker|podman): .*|^error loading config.*`)
 
 // loginRequest is how agents without a stream ask for one before they begin.
-var loginRequest = lazy.Regexp(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
+var loginRequest = lazy.Regexp(`(?im)^.*\b(?:authentication (?:required|failed)|not (?:logged|signed) in|not authenticated|no authentication|no api key|(?:invalid|missing|incorrect) api key|AuthenticationError)\b.*`)
 
 // classifyText is for an agent that exited non-zero with no stream to read.
 func classifyText(p preset, l *outputWatcher, result *site.Result) {

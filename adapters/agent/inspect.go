@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,7 @@ func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 // Describe says what is known of an agent without running it.
 func (Agent) Describe(a config.Agent) site.Description {
 	p, _ := presetOf(a.Adapter) // Lint names an unknown one
-	description := site.Description{Prices: p.reportsCost && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
+	description := site.Description{Prices: p.reportsCost && p.streams(a), Keys: p.keys}
 	if command, err := commandOf(a); err == nil {
 		for _, program := range command.programs() {
 			if !strings.Contains(program, "/") {

@@ -31,8 +31,10 @@ func (l *lastLines) last() string {
 // limit" alone are not among them: a task may well be about one.
 var limitPhrases = lazy.Regexp(`(?i)` + strings.Join([]string{
 	`you(?:['’]ve| have) (?:hit|reached) your (?:[\w-]+ ){0,3}limit`,
+	`you(?:['’]ve| have) hit a rate limit`,
+	`you have no quota`,
 	`usage limit (?:reached|exceeded|has been reached)`,
-	`(?:hour|daily|weekly|monthly|session) limit reached`,
+	`(?:hour|daily|weekly|monthly|session) (?:request )?limit reached`,
 	`limit reached\|\d+`,
 	`rate[ _-]limit[ _-](?:reached|exceeded|error)`,
 	`exhausted your (?:capacity|daily quota|quota)`,

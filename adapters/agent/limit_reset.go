@@ -12,6 +12,7 @@ import (
 
 var (
 	resetEpoch = lazy.Regexp(`limit reached\|(\d{10})`)
+	resetDate  = lazy.Regexp(`resets? on (\d\d/\d\d)\b`)
 	resetWait  = lazy.Regexp(`(?i)(?:again|resets?|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+(?:,? and |,? ?))+)`)
 	waitPart   = lazy.Regexp(`(?i)([\d.]+) ?(ms|milli|d|h|m|s)[a-z]*`)
 	// The groups are the month, day, year, hour, minute, half of the day and zone.
@@ -35,6 +36,11 @@ func resetTime(message string, now time.Time) time.Time {
 			until = until.Add(time.Duration(amount * float64(waitUnits[strings.ToLower(part[2])])))
 		}
 		return until
+	}
+	if m := resetDate().FindStringSubmatch(message); m != nil {
+		if date, err := time.Parse("01/02", m[1]); err == nil {
+			message = "resets " + date.Format("Jan 2")
+		}
 	}
 	for _, m := range resetClock().FindAllStringSubmatch(message, -1) {
 		if m[1] != "" || m[5] != "" || m[6] != "" {

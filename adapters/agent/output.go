@@ -15,7 +15,8 @@ const exitGrace = 3 * time.Second
 
 // outputWatcher follows a running agent's output.
 type outputWatcher struct {
-	job site.Job
+	job         site.Job
+	loginPrompt string // the preset's
 
 	mutex      sync.Mutex
 	report     stream.Report
@@ -78,7 +79,13 @@ func (w *outputWatcher) addText(p []byte) {
 func (w *outputWatcher) poll() bool {
 	progress, final, lingering := w.takeProgress()
 	w.stopped = !w.job.Progress(progress) && !final
-	return lingering || w.stopped
+	return lingering || w.stopped || w.awaitsLogin()
+}
+
+func (w *outputWatcher) awaitsLogin() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.loginPrompt != "" && w.report.Events == 0 && bytes.Contains(w.text.tail, []byte(w.loginPrompt))
 }
 
 // takeProgress takes what the agent has shown since it was last asked.

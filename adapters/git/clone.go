@@ -36,7 +36,7 @@ func (r *Repo) CloneFiles(branch, commit string) (map[string]string, error) {
 		"packed-refs":             commit + " " + heads + branch + "\n" + tags,
 		"refs/":                   "",
 		"objects/info/alternates": r.Objects() + "\n",
-		"info/exclude":            "\n/" + globEscaper.Replace(r.fromTop(planning.Folder)) + "/\n",
+		"info/exclude":            "\n/" + globEscaper.Replace(r.fromTop(planning.Folder)) + "/*\n", // the star lets a .gitignore there overrule it
 	}
 	for _, name := range []string{"info/exclude", "info/attributes", "shallow"} {
 		if data, err := os.ReadFile(filepath.Join(r.CommonDir, name)); err == nil {

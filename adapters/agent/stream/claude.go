@@ -28,7 +28,9 @@ type claudeEvent struct {
 			Input            toolInput
 		}
 	}
-	Limit struct {
+	// ToolCall is cursor's, with a key such as shellToolCall.
+	ToolCall map[string]struct{ Args toolInput } `json:"tool_call"`
+	Limit    struct {
 		Status   string
 		ResetsAt int64
 	} `json:"rate_limit_info"`
@@ -54,7 +56,7 @@ type claude struct {
 	resets   time.Time
 }
 
-// Claude reads claude's stream-json.
+// Claude reads claude's stream-json, and amp's and cursor's, which follow it.
 func Claude() Reader { return (&claude{messages: map[string]int{}}).read }
 
 func (c *claude) read(line []byte, r *Report) bool {
@@ -65,6 +67,12 @@ func (c *claude) read(line []byte, r *Report) bool {
 		c.assistant(e, r)
 	case e.Type == "result":
 		c.result(e, r)
+	case e.Type == "tool_call" && e.Subtype == "started":
+		for key, call := range e.ToolCall {
+			if tool, ok := strings.CutSuffix(key, "ToolCall"); ok {
+				r.recordToolUse(tool, call.Args)
+			}
+		}
 	case e.Type == "rate_limit_event": // healthy runs have these too
 		if c.resets = (time.Time{}); e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 {
 			c.resets = time.Unix(e.Limit.ResetsAt, 0)
@@ -83,7 +91,8 @@ func (c *claude) read(line []byte, r *Report) bool {
 func (c *claude) assistant(e claudeEvent, r *Report) {
 	r.Usage.Tokens = max(r.Usage.Tokens+e.Message.Usage.total()-c.messages[e.Message.ID], 0)
 	c.messages[e.Message.ID] = e.Message.Usage.total()
-	if e.Parent == "" { // a subagent has a context of its own
+	delete(c.messages, "") // amp's messages have no ID, and come once
+	if e.Parent == "" {    // a subagent has a context of its own
 		r.Context = cmp.Or(e.Message.Usage.total(), r.Context)
 	}
 	r.Final, r.Failure, c.kind = false, nil, claudeKinds[e.Error]
@@ -115,7 +124,7 @@ func (c *claude) result(e claudeEvent, r *Report) {
 		return
 	}
 	r.Failure = &Failure{
-		Message: cmp.Or(strings.Join(e.Errors, "; "), e.Result, e.Subtype), Status: e.Status, Until: c.resets,
+		Message: cmp.Or(strings.Join(e.Errors, "; "), e.Error, e.Result, e.Subtype), Status: e.Status, Until: c.resets,
 		Kind: cmp.Or(claudeKinds[e.Subtype], claudeKinds[e.Reason], c.kind),
 	}
 }

@@ -36,13 +36,14 @@ type failureRule struct {
 var failureRules = sync.OnceValue(func() []failureRule {
 	words := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + pattern) }
 	return []failureRule{
-		{TooLong, nil, words(`too long|ran out of room|context (window|length)|token count .*exceeds|maximum length`)},
-		{NoCredit, []int{402}, words(`quota exceeded\. check your plan|insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits are depleted`)},
-		{Login, []int{401, 403}, words(`unauthori[sz]ed|api key (is )?(not valid|expired|missing)|(invalid|incorrect|missing) (api key|authentication|bearer)|not logged in|(log|sign) ?in again|refresh token`)},
-		{UnknownModel, []int{404}, words(`model.{0,80}(not found|does not exist|not supported)|model_not_found|(unknown|invalid) model`)},
-		{Limited, []int{429}, words(`usage limit|rate.?limit|too many requests|hit your .{0,20}limit|exhausted|quota`)},
-		{Unavailable, []int{408}, words(`overloaded|high demand|at capacity|service unavailable|bad gateway|internal server error|` +
-			`connection (error|refused|reset|failed|closed)|(unable to|cannot) connect|error sending request|stream disconnected|fetch failed|network|request timed out|E(CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT)`)},
+		{TooLong, nil, words(`too long|ran out of room|context ?(window|length)|hit a token limit|token count .*exceeds|maximum length`)},
+		{NoCredit, []int{402}, words(`quota exceeded\. check your plan|insufficient[_ ](quota|balance|credits?|funds)|credit balance|credits are depleted|out of credits`)},
+		{Login, []int{401, 403}, words(`unauthori[sz]ed|api key (is )?(not valid|expired|missing)|(invalid|incorrect|missing) (api key|authentication|bearer)|not logged in|(log|sign) ?in again|refresh token|` +
+			`authentication ?(required|failed|error)|no (api key|authentication)|AccessDenied`)},
+		{UnknownModel, []int{404}, words(`model.{0,80}(not found|does not exist|not supported)|model_not_found|(unknown|invalid|cannot use this) model`)},
+		{Limited, []int{429}, words(`usage limit|rate.?limit|too many requests|hit your .{0,20}limit|request limit|throttl|exhausted|quota`)},
+		{Unavailable, []int{408}, words(`overloaded|high demand|at capacity|service ?unavailable|\[unavailable\]|bad gateway|internal ?server ?(error|exception)|having trouble responding|litellm\.Timeout|` +
+			`connection ?(error|refused|reset|failed|closed)|(unable to|cannot) connect|error sending request|stream disconnected|fetch failed|network|request timed out|E(CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT)`)},
 	}
 })
 

@@ -53,12 +53,12 @@ type tokenCount = uint32
 type toolInput struct {
 	FilePath      string `json:"file_path"`
 	FilePathCamel string `json:"filePath"`
-	Command       string
+	Command, Cmd  string
 	Pattern       string
 	Path          string
 }
 
 func (r *Report) recordToolUse(tool string, input toolInput) {
-	target := cmp.Or(input.FilePath, input.FilePathCamel, input.Command, input.Pattern, input.Path)
+	target := cmp.Or(input.FilePath, input.FilePathCamel, input.Command, input.Cmd, input.Pattern, input.Path)
 	r.Activity, r.Failure = append(r.Activity, strings.TrimSpace(tool+" "+target)), nil
 }
