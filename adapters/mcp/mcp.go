@@ -37,6 +37,7 @@ Only the owner can approve, verify or reject, on the command line: tell them the
 // Serve answers on stdin and stdout until stdin closes.
 func (s Server) Serve(ctx context.Context) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: "kelix", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
+	server.AddReceivingMiddleware(listWithSingleTypes)
 	s.addReaders(server)
 	s.addWriters(server)
 	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil && !errors.Is(err, io.EOF) {

@@ -71,6 +71,9 @@ func TestMCPTools(t *testing.T) {
 		} else {
 			writing = append(writing, tool.Name)
 		}
+		if schemas, err := json.Marshal(tool); err != nil || strings.Contains(string(schemas), `"type":[`) {
+			t.Errorf("%s has a list of types, which Gemini's clients refuse: %s %v", tool.Name, schemas, err)
+		}
 		if tool.OutputSchema == nil {
 			t.Errorf("%s has no schema for its result", tool.Name)
 		}
