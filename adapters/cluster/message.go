@@ -65,6 +65,8 @@ type message struct {
 	Dir, Tree string
 	Plan      branch.Files
 
+	Instructions map[string][]byte // the owner's local ones, for the job
+
 	Job         site.Job
 	Command     site.Command
 	SplitErrors bool // the command's stderr has a writer of its own

@@ -74,7 +74,11 @@ func (s *node) connectionFor(dir string) (*connection, error) {
 }
 
 func (s *node) RunAgent(ctx context.Context, job site.Job) (site.Result, error) {
-	request := message{Kind: askAgent, Job: job}
+	instructions, err := s.repo.LocalInstructions()
+	if err != nil {
+		return site.Result{}, err
+	}
+	request := message{Kind: askAgent, Job: job, Instructions: instructions}
 	request.Job.Output = nil
 	reply, err := s.runRemotely(ctx, job.Dir, request, job.Output, nil, func(progress site.Progress) bool {
 		return job.Progress != nil && !job.Progress(progress)

@@ -119,7 +119,7 @@ func (w *worker) handle(request message) (reply message, err error) {
 	case askSnapshot:
 		reply.Tree, reply.file, err = w.worktree(request).snapshot()
 	case askAgent:
-		reply.Result, err = w.runAgent(request.Job)
+		reply.Result, err = w.runAgent(request.Job, request.Instructions)
 	case askRun:
 		reply.Exit, err = w.run(request.Command, request.SplitErrors)
 	default:

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"kelix/adapters/agent"
+	"kelix/adapters/worktree"
 	"kelix/internal/testrunner"
 	"kelix/loop/site"
 )
 
 func init() { testrunner.RunWrapper() }
 
-func (w *worker) runAgent(job site.Job) (site.Result, error) {
+func (w *worker) runAgent(job site.Job, instructions map[string][]byte) (result site.Result, err error) {
 	runner := agent.Agent{Shell: w.slot.shell}
 	if err := runner.Find(job.Config); err != nil {
 		return site.Result{}, err
@@ -26,7 +27,10 @@ func (w *worker) runAgent(job site.Job) (site.Result, error) {
 		stopped = stopped || stop
 		return !stop
 	}
-	result, err := runner.Run(ctx, job)
+	err = w.worktreeIn(job.Dir).WithInstructions(instructions, func() (err error) {
+		result, err = runner.Run(ctx, job)
+		return err
+	})
 	stdout.flush()
 	if !stopped {
 		w.awaitOwnSignal(ctx, result.Exit)
@@ -49,10 +53,8 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		return stopped
 	}
 	var home string
-	for _, worktree := range w.worktrees {
-		if worktree.Dir() == command.Dir {
-			home = worktree.Home()
-		}
+	if in := w.worktreeIn(command.Dir); in != nil {
+		home = in.Home()
 	}
 	exit, err := testrunner.Run(ctx, w.slot.shell, home, command)
 	stdout.flush()
@@ -62,6 +64,15 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		w.awaitOwnSignal(ctx, exit)
 	}
 	return exit, err
+}
+
+func (w *worker) worktreeIn(dir string) *worktree.Worktree {
+	for _, local := range w.worktrees {
+		if local.Dir() == dir {
+			return local.Worktree
+		}
+	}
+	return nil
 }
 
 func (w *worker) mustStop(progress site.Progress, cancel context.CancelFunc) bool {

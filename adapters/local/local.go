@@ -41,8 +41,15 @@ func (s *Site) Worktree(name string) site.Worktree {
 }
 
 // RunAgent runs one fresh agent process to its end.
-func (s *Site) RunAgent(ctx context.Context, job site.Job) (site.Result, error) {
-	result, err := agent.Agent{Shell: s.shell}.Run(ctx, job)
+func (s *Site) RunAgent(ctx context.Context, job site.Job) (result site.Result, err error) {
+	instructions, err := s.repo.LocalInstructions()
+	if err != nil {
+		return site.Result{}, err
+	}
+	err = s.worktreeIn(job.Dir).WithInstructions(instructions, func() (err error) {
+		result, err = agent.Agent{Shell: s.shell}.Run(ctx, job)
+		return err
+	})
 	return result, cmp.Or(s.lost(job.Dir), err)
 }
 

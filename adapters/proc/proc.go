@@ -28,10 +28,17 @@ var gitLocation = []string{
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE",
 }
 
+// outerAgent is how an agent marks the commands that it runs. An agent that inherits such a
+// mark may refuse to start, or take the outer one's session for its own.
+var outerAgent = []string{
+	"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CODEX_SANDBOX", "CODEX_THREAD_ID",
+	"GEMINI_CLI", "OPENCODE", "OPENCODE_PID", "CURSOR_AGENT", "COPILOT_CLI", "AMP_CURRENT_THREAD_ID",
+}
+
 func environment(dir string, added []string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "OLDPWD" || slices.Contains(gitLocation, name)
+		return name == "OLDPWD" || slices.Contains(gitLocation, name) || slices.Contains(outerAgent, name)
 	})
 	// Some agents work in $PWD, wherever they were started.
 	return append(append(env, "PWD="+dir), added...)
