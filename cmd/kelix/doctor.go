@@ -17,9 +17,10 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "try all that a run needs",
-		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model. Exits 2 if\nanything fails.",
-			"kelix doctor --cron"),
+		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model without --call.\nExits 2 if anything fails.",
+			"kelix doctor --cron --call"),
 		Flags: targetFlags(
+			boolFlag("call", "make one tiny real call of each agent, which counts against the budget"),
 			boolFlag("cron", "try it in cron's bare environment"),
 			boolFlag("fix", "clear what dead runs have left"),
 		),
@@ -33,7 +34,7 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	examination := doctor.Examination{Fix: c.Bool("fix"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
+	examination := doctor.Examination{Fix: c.Bool("fix"), Call: c.Bool("call"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
 	if c.Bool("cron") {
 		examination.Dropped = useCronEnvironment(location.Root)
 	}

@@ -1,4 +1,4 @@
-// Package doctor tries what an unattended run needs, without calling a model.
+// Package doctor tries what an unattended run needs.
 package doctor
 
 import (
@@ -30,6 +30,7 @@ type Finding struct {
 type Examination struct {
 	Fix  bool // clear leftovers
 	Look bool // run nothing that the config names
+	Call bool // make one tiny real call of each agent
 	// Dropped names the variables that the owner has and this run does not.
 	Dropped []string
 	// Recognise names the test runners that checks seem to start, for when no run of them tells. It may be nil.
@@ -43,7 +44,7 @@ type doctor struct {
 }
 
 // Examine tries what a run needs, and tells of each trial as it ends. It calls
-// no model.
+// no model, unless the examination asks for that.
 func Examine(ctx context.Context, p *project.Project, examination Examination, reportFinding func(Finding)) (err error) {
 	d := doctor{p, examination, reportFinding}
 	d.try("git", p.Machine.Git)
@@ -63,15 +64,18 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 	}
 	d.problems("plan", planning.Errors(v.Plan.Problems))
 	configured := d.problems("config", slices.Concat(project.CheckProblems(v.Config), p.AgentProblems(v), p.BudgetProblems(v.Config)))
+	var toCall []config.Agent
 	if configured {
 		reportFinding(Finding{Subject: "config", Detail: v.Config.File})
 		for _, agent := range v.Config.Agents() {
-			d.tryAgent(ctx, v, agent)
+			if d.tryAgent(ctx, v, agent) && d.Call {
+				toCall = append(toCall, agent)
+			}
 		}
 	}
 	var tried *loop.TriedChecks
 	if !d.Look {
-		tried, err = d.tryRunning(ctx, v, hasBranch)
+		tried, err = d.tryRunning(ctx, v, hasBranch, toCall)
 	}
 	if configured && ctx.Err() == nil {
 		reportFinding(d.proofFinding(v.Config, tried))
@@ -80,7 +84,7 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 }
 
 // tryRunning tries what the config names. It returns a run of the checks that passed, or nil.
-func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool) (passed *loop.TriedChecks, err error) {
+func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool, toCall []config.Agent) (passed *loop.TriedChecks, err error) {
 	if v.Config.Git.Remote != "" {
 		d.try("remote", func() (string, error) { return loop.TryRemote(d.Project) })
 	}
@@ -97,6 +101,11 @@ func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool)
 		if d.try(subject, func() (string, error) { return tried.Detail, err }) {
 			passed = &tried
 		}
+	}
+	if len(toCall) > 0 && ctx.Err() == nil {
+		return passed, loop.TryAgents(ctx, d.Project, v, toCall, func(detail string, err error) {
+			d.try("call", func() (string, error) { return detail, err })
+		})
 	}
 	return passed, context.Cause(ctx)
 }
@@ -141,8 +150,8 @@ func (d doctor) tryBranch() (string, error) {
 	return d.Branch.Name + " can take commits", err
 }
 
-func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agent) {
-	d.try("agent", func() (string, error) {
+func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agent) (found bool) {
+	found = d.try("agent", func() (string, error) {
 		if len(v.Config.Launchers) > 0 {
 			return agent.Identity() + ": it runs on the workers", nil
 		}
@@ -161,6 +170,7 @@ func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agen
 	if limit := v.Account.Limits[agent.Identity()]; limit.Holds(time.Now()) {
 		warn(fmt.Sprintf("%s; it is not called before %s, unless you run kelix resume", limit.Reason, limit.Until.Local().Format(event.TimeFormat)))
 	}
+	return found
 }
 
 // leftovers reports whether the worktrees are free to run the checks in.

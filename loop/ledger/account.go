@@ -90,7 +90,7 @@ func taskKey(task *planning.TaskStatus) string {
 
 // Task returns what all attempts at a task have used.
 func (a Account) Task(task *planning.TaskStatus) Usage {
-	if len(a.Tasks) == 0 {
+	if len(a.Tasks) == 0 || task == nil {
 		return Usage{}
 	}
 	return a.Tasks[taskKey(task)]
