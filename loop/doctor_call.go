@@ -74,7 +74,11 @@ func (w *worker) tryAgent(ctx context.Context, v *project.View, agent config.Age
 	case answer.Ending == site.Refused:
 		return "", fault.New(fault.Setup, cause, answer.Fix)
 	case answer.Ending == site.Limited:
-		return "", fault.New(fault.Later, cause, "wait for that to pass; kelix status says when it is called again, and kelix resume lets it be called now")
+		hint := "wait for that to pass"
+		if !answer.Until.IsZero() {
+			hint = "wait until " + answer.Until.Local().Format(event.TimeFormat)
+		}
+		return "", fault.New(fault.Later, cause, hint+", or run kelix resume to have it called sooner")
 	case answer.Ending == site.OverBudget:
 		return "", fault.New(fault.Owner, cause, "raise the caps under [budget]")
 	case answer.NeverStarted():
