@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"kelix/internal/testresult"
-	"kelix/loop/shell"
 	"kelix/markdown/lazy"
 )
 
@@ -31,7 +31,9 @@ var (
 	pythonPrograms  = []string{"python", "python3", "pytest", "coverage"}
 	pythonLaunchers = []string{"uv", "poetry"}
 
-	readsPythonPath = lazy.Regexp(`\$[({]?PYTHONPATH|PYTHONPATH\s*[?+]=|def PYTHONPATH`)
+	mayBeEmpty = lazy.Regexp(`^["']*(?:\$\{?\w+\}?)?["']*$`)
+	// Both runners have -k, also after other short flags.
+	keywordFlag = lazy.Regexp(`(?:^|[\s"'=(,])-[bcflqsvx]*k`)
 )
 
 func init() {
@@ -52,6 +54,30 @@ func withPythonFolder(support, list string) string {
 	return strings.Join(append([]string{ours}, others...), string(filepath.ListSeparator))
 }
 
+// keepPythonFolder puts the folder into each PYTHONPATH that a shell command's own text sets,
+// since no wrapper stands before a program that is called by its path.
+func keepPythonFolder(support, text string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	folder, quoteErr := syntax.Quote(filepath.Join(support, pythonFolder), syntax.LangPOSIX)
+	if err != nil || quoteErr != nil {
+		return text
+	}
+	var places []int
+	syntax.Walk(file, func(node syntax.Node) bool {
+		// After a value that is empty, the separator would add the current folder.
+		if assign, ok := node.(*syntax.Assign); ok && assign.Name != nil && assign.Name.Value == pythonPath && assign.Value != nil && !assign.Append {
+			if start := assign.Value.Pos().Offset(); !mayBeEmpty().MatchString(text[start:assign.Value.End().Offset()]) {
+				places = append(places, int(start))
+			}
+		}
+		return true
+	})
+	for _, at := range slices.Backward(places) {
+		text = text[:at] + folder + string(filepath.ListSeparator) + text[at:]
+	}
+	return text
+}
+
 // attachPython serves both of Python's runners.
 func attachPython(s *session) {
 	if s.files[path.Join(pythonFolder, "sitecustomize.py")] != "" {
@@ -63,21 +89,9 @@ func attachPython(s *session) {
 		s.addFile(name, textOf(pythonFiles, name))
 	}
 	s.wrap(slices.Concat(pythonPrograms, pythonLaunchers)...)
-	if os.Getenv(pythonPath) != "" || !needsUnsetPythonPath(os.DirFS(s.Root), s.Args) {
+	if !s.sources().needsUnset(pythonPath) {
 		s.extend(pythonPath, string(filepath.ListSeparator), func() string { return filepath.Join(s.Support, pythonFolder) })
 	}
-}
-
-// needsUnsetPythonPath reports whether a command may act otherwise once the variable is set. So does a Makefile
-// with "PYTHONPATH ?= src", and "PYTHONPATH=src:$PYTHONPATH", whose empty entry stands for the current folder.
-func needsUnsetPythonPath(project fs.FS, args []string) bool {
-	texts := slices.Clone(args)
-	for _, name := range slices.Concat(shell.Scripts(args...), []string{"GNUmakefile", "Makefile", "makefile"}) {
-		texts = append(texts, textOf(project, name))
-	}
-	return strings.Contains(textOf(project, ".env"), pythonPath) || slices.ContainsFunc(texts, func(text string) bool {
-		return strings.Contains(text, pythonPath) && readsPythonPath().MatchString(text)
-	})
 }
 
 // readPython reads what each process of a runner has written.
@@ -99,7 +113,7 @@ type pythonRecord struct {
 	Started, Ended *testresult.Test
 	Unloaded       *testresult.Unloaded
 	Selects        bool
-	Ran            bool // a test that the command selects, and that was not skipped
+	Ran            bool // a test that was not skipped, or a whole suite unwatched
 }
 
 func parsePython(runner string, data []byte) testresult.Report {
@@ -129,6 +143,7 @@ func parsePython(runner string, data []byte) testresult.Report {
 		}
 		report.Selects, hasRun = report.Selects || record.Selects, hasRun || record.Ran
 	}
-	report.SelectsNone = report.Selects && !hasRun && len(running) == 0
+	report.HasRun = hasRun || len(running) > 0
+	report.SelectsNone = report.Selects && !report.HasRun
 	return report
 }
