@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
 	"kelix/adapters/agent"
 	"kelix/adapters/git"
@@ -21,12 +24,13 @@ type Site struct {
 	shell     site.Shell
 	worker    int
 	worktrees map[string]*worktree.Worktree
+	editable  func() []string
 }
 
 // New returns a worker's site. The repository's handle must be its own. The shell
 // runs all of the project's code there.
 func New(repo *git.Repo, shell site.Shell, worker int) *Site {
-	return &Site{repo: repo, shell: shell, worker: worker, worktrees: map[string]*worktree.Worktree{}}
+	return &Site{repo: repo, shell: shell, worker: worker, worktrees: map[string]*worktree.Worktree{}, editable: sync.OnceValue(func() []string { return editableInstalls(repo.Root) })}
 }
 
 // Worktree returns the worker's worktree of a name.
@@ -57,7 +61,8 @@ func (s *Site) RunAgent(ctx context.Context, job site.Job) (result site.Result, 
 func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error) {
 	var home string
 	if w := s.worktreeIn(command.Dir); w != nil {
-		home = w.Home()
+		top := strings.TrimSuffix(w.Dir(), strings.TrimSuffix("/"+s.repo.Prefix, "/"))
+		home, command.Env = w.Home(), slices.Concat(command.Env, searchPaths(s.repo.Top, top, s.editable()))
 	}
 	exit, err := testrunner.Run(ctx, s.shell, home, command)
 	return exit, cmp.Or(s.lost(command.Dir), err)

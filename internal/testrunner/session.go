@@ -38,6 +38,7 @@ type session struct {
 	Args    []string
 	Results string
 	Request testresult.Request
+	Env     []string // what the command adds to kelix's own
 	// Support is the folder with the wrappers and the files of all runners. It is known once the session is open.
 	Support string
 	// Exit is known once the command has ended. Printed keeps the end of its output, if a runner sets it.
@@ -81,7 +82,13 @@ func (s *session) wrap(programs ...string) {
 // extend puts a value, which may depend on the support folder, before what a variable holds.
 func (s *session) extend(name, separator string, value func() string) {
 	s.variables = append(s.variables, func() (string, string) {
-		return name, strings.TrimSuffix(value()+separator+os.Getenv(name), separator)
+		own := os.Getenv(name)
+		for _, entry := range s.Env {
+			if given, isGiven := strings.CutPrefix(entry, name+"="); isGiven {
+				own = given
+			}
+		}
+		return name, strings.TrimSuffix(value()+separator+own, separator)
 	})
 }
 

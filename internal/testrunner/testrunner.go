@@ -49,7 +49,7 @@ func Run(ctx context.Context, in Shell, home string, command site.Command) (site
 		return in.Run(ctx, command)
 	}
 	s := newSession(command.Dir, *command.Tests)
-	s.Args = command.Args
+	s.Args, s.Env = command.Args, command.Env
 	attached := runnersFor(s)
 	if len(attached) == 0 {
 		exit, err := in.Run(ctx, command)

@@ -56,7 +56,10 @@ func (v *Verify) commandsSetting() setting {
 					}
 				}
 			}
-			v.Commands, v.Paths, v.AtGate = read.Commands, read.Paths, read.AtGate
+			v.Commands, v.Paths, v.AtGate = read.Commands, nil, read.AtGate
+			if len(read.Paths) > 0 {
+				v.Paths = read.Paths
+			}
 			return true
 		},
 	}
