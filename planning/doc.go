@@ -13,7 +13,9 @@ const (
 	BacklogFile = "backlog.md"
 	RoadmapFile = "roadmap.md"
 	StateFile   = "STATE.md"
-	StopFile    = "STOP"
+	// ImportedFile lists what imports have brought, so that what is deleted stays so.
+	ImportedFile = "imported.md"
+	StopFile     = "STOP"
 )
 
 // ContextFile names the owner's decisions for a phase of a parsed roadmap,

@@ -15,7 +15,7 @@ const saveHint = "save it as UTF-8"
 // lines of text. The file is named as it is to be shown.
 func Unreadable(file, text string) *Problem {
 	if strings.Contains(text, "\x00") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return &Problem{File: file, Line: 1, Cause: "the file is not UTF-8 text (it holds NUL bytes, as UTF-16 does)", Hint: saveHint}
+		return &Problem{File: file, Line: 1, Cause: "the file is not UTF-8 text (it may be UTF-16 that is damaged or has no byte order mark)", Hint: saveHint}
 	}
 	return tooLarge(file, plansize.OfLines(text))
 }

@@ -31,7 +31,9 @@ type Checkout struct {
 // Read returns the plan's folder.
 func (c Checkout) Read() (branch.Files, error) {
 	files := branch.Files{}
-	return files, c.readFolder("", files)
+	err := c.readFolder("", files)
+	files.Decode()
+	return files, err
 }
 
 func (c Checkout) readFolder(dir string, files branch.Files) error {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"kelix/internal/savedtext"
 	"kelix/loop/branch"
 	"kelix/planning"
 )
@@ -21,11 +22,17 @@ func (c Checkout) Write(name, text string) error {
 }
 
 // Replace replaces a file that the owner writes too, in one step and only if it
-// still has the old text. A save that comes in between is kept.
+// still has the old text. A save that comes in between is kept, and so is the encoding.
 func (c Checkout) Replace(name, old, text string) error {
 	if old == "" {
 		if err := c.makeFolders(path.Dir(name)); err != nil {
 			return err
+		}
+	}
+	saved, _ := c.read(planning.Path(name), branch.LargestFile) // ReplaceFile meets any lasting error too
+	if now, encoding := savedtext.Decode(saved.Text); now == old {
+		if old = saved.Text; text != "" {
+			text = encoding.Encode(text)
 		}
 	}
 	err := c.ReplaceFile(planning.Path(name), old, text)

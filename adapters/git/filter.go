@@ -19,7 +19,7 @@ func (r *Repo) smudge(folder string, files branch.Files) error {
 	for name := range files {
 		paths = append(paths, r.fromTop(planning.Path(name)))
 	}
-	out, err := r.run(call{args: []string{"check-attr", "-z", "--stdin", "filter"}, stdin: strings.Join(paths, "\x00")})
+	out, err := r.run(call{args: []string{"check-attr", "-z", "--stdin", "filter", "working-tree-encoding"}, stdin: strings.Join(paths, "\x00")})
 	// Each answer is the path, the attribute and its value.
 	for fields := strings.Split(out, "\x00"); len(fields) >= 3 && err == nil; fields = fields[3:] {
 		if fields[2] == "unspecified" || fields[2] == "unset" {
@@ -39,7 +39,7 @@ func (r *Repo) mayFilterPlan() bool {
 	for dir := r.fromTop(planning.Folder); dir != "."; dir = path.Dir(dir) {
 		attributes += textOf(filepath.Join(r.Top, dir, ".gitattributes"))
 	}
-	return strings.Contains(attributes, "filter=")
+	return strings.Contains(attributes, "filter=") || strings.Contains(attributes, "working-tree-encoding=")
 }
 
 func lacksFilter(stderr string) bool {

@@ -29,6 +29,7 @@ func (r *Repo) PlanFiles(treeish string) (branch.Files, error) {
 	if err := r.smudge(folder.hash, files); err != nil {
 		return nil, err
 	}
+	files.Decode()
 	const most = 4 // a review branch reads three at a time
 	if len(r.plans) >= most {
 		clear(r.plans)
@@ -93,7 +94,7 @@ func (r *Repo) WithPlan(treeish string, files branch.Files) (string, error) {
 		if was, had := old[name]; had && was == files[name] || slices.Contains(skipped, planning.Path(name)) {
 			continue
 		}
-		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", r.fromTop(planning.Path(name))}, stdin: files[name].Text})
+		hash, err := r.line(call{args: []string{"hash-object", "-w", "--stdin", "--path", r.fromTop(planning.Path(name))}, stdin: files[name].Encoding.Encode(files[name].Text)})
 		if err != nil {
 			return "", err
 		}

@@ -35,7 +35,7 @@ func TestStories(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "sh": shell, "agent": setAgent, "role": setRole, "calls": calls, "states": states, "await": await, "gone": gone,
-			"clones": clones, "claims": claims, "shellproject": shellProject, "usego": useGo,
+			"utf16": inUTF16, "clones": clones, "claims": claims, "shellproject": shellProject, "usego": useGo,
 		},
 	})
 }

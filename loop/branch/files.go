@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/internal/savedtext"
 	"kelix/loop/fault"
 	"kelix/loop/memory"
 	"kelix/planning"
@@ -16,10 +17,22 @@ import (
 type File struct {
 	Text       string
 	Executable bool
+	// Encoding is how the owner saved it. Text is UTF-8 all the same.
+	Encoding savedtext.Encoding
 }
 
 // Files is the plan's folder, by path within it.
 type Files map[string]File
+
+// Decode turns the Markdown files that were read as UTF-16 into UTF-8.
+func (f Files) Decode() {
+	for name, file := range f {
+		if path.Ext(name) == ".md" {
+			file.Text, file.Encoding = savedtext.Decode(file.Text)
+			f[name] = file
+		}
+	}
+}
 
 // Backlog returns the backlog's text.
 func (f Files) Backlog() string { return f[planning.BacklogFile].Text }
@@ -65,7 +78,7 @@ func IsPlanFile(name string) bool {
 // cannot read.
 func IsEssential(name string) bool {
 	switch name {
-	case planning.BacklogFile, planning.RoadmapFile, planning.StateFile:
+	case planning.BacklogFile, planning.RoadmapFile, planning.StateFile, planning.ImportedFile:
 		return true
 	}
 	_, isArchived := planning.ArchivePart(name)

@@ -44,7 +44,7 @@ func (b *Branch) mergeFiles(ancestor, onBranch, owner Files) (Files, error) {
 			return nil, fault.From(fault.Owner, *problem)
 		}
 	}
-	merged[planning.BacklogFile] = File{Text: planning.MergeBacklogs(backlogs[0], backlogs[1], backlogs[2])}
+	merged[planning.BacklogFile] = File{Text: planning.MergeBacklogs(backlogs[0], backlogs[1], backlogs[2]), Encoding: merged[planning.BacklogFile].Encoding}
 	return merged, nil
 }
 

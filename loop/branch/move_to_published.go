@@ -155,6 +155,9 @@ func (b *Branch) mergeShared(ancestor, published, local Files) (Files, error) {
 		case ours == was && isHere == existed || !isHere || isThere && name == planning.StateFile:
 			file, exists = theirs, isThere
 		case isThere && theirs != ours && !strings.Contains(was.Text+theirs.Text+ours.Text, "\x00"):
+			if ours.Encoding == was.Encoding {
+				file.Encoding = theirs.Encoding
+			}
 			var err error
 			if file.Text, err = b.mergeSharedText(name, was.Text, theirs.Text, ours.Text); err != nil {
 				return nil, err

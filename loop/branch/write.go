@@ -37,7 +37,9 @@ func (c Change) edits() []Edit {
 func (s Snapshot) With(change Change) Files {
 	files := maps.Clone(s.Files)
 	for _, edit := range change.edits() {
-		if files[edit.Name] = (File{Text: edit.Text, Executable: files[edit.Name].Executable}); edit.Text == "" {
+		file := files[edit.Name]
+		file.Text = edit.Text
+		if files[edit.Name] = file; edit.Text == "" {
 			delete(files, edit.Name)
 		}
 	}

@@ -19,15 +19,16 @@ func refuseOversize(before, after branch.Files) error {
 		if !branch.IsEssential(name) || after[name].Text == before[name].Text {
 			continue
 		}
-		if excess := excessOf(name, after[name].Text); excess != nil {
+		if excess := excessOf(name, after[name]); excess != nil {
 			return fault.New(fault.Owner, fmt.Sprintf("%s would have %s, so it was not changed", planning.Path(name), excess.What), excess.Hint)
 		}
 	}
 	return nil
 }
 
-func excessOf(name, text string) *plansize.Excess {
-	if len(text) > branch.LargestFile {
+func excessOf(name string, file branch.File) *plansize.Excess {
+	text := file.Text
+	if len(file.Encoding.Encode(text)) > branch.LargestFile {
 		return &plansize.Excess{What: fmt.Sprintf("over %d MB", branch.LargestFile>>20), Hint: plansize.ShrinkHint}
 	}
 	switch path.Base(name) {
