@@ -50,7 +50,7 @@ func (s *Screen) Import(result importer.Result, dryRun bool) {
 		s.Say("Nothing was written.")
 	case len(files) == 0:
 	case claimed > 0:
-		s.Say("Wrote %s.\nNext: kelix verify --all to attest the claimed work, then kelix loop", strings.Join(files, " and "))
+		s.Say("Wrote %s.\nNext: kelix verify --all to attest the claimed work, then kelix loop", planning.List(files))
 	default:
 		s.Say("Wrote %s.\nNext: kelix loop", strings.Join(files, " and "))
 	}

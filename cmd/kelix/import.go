@@ -23,7 +23,7 @@ func importCommand() *cli.Command {
 		Name:      "import",
 		Usage:     "bring over a plan from another tool",
 		ArgsUsage: "PATH",
-		Description: describe("Adds a plan of GSD, GSD-Lite, Spec Kit, Kiro, Ralph or ralphex, or a Markdown checklist,\nto this project's. PATH is a project, a tool's folder or one of its files, and is never\nchanged. Finished work becomes claimed. A second import adds only what is new.",
+		Description: describe("Adds a plan of GSD, GSD-Lite, Spec Kit, Kiro, OpenSpec, Task Master, Backlog.md, beads,\nRalph or ralphex, or a Markdown checklist, to this project's. PATH is a project, a tool's\nfolder or one of its files, and is never changed. Finished work becomes claimed. A second\nimport adds only what is new, and nothing that you have deleted.",
 			"kelix import .planning --dry-run", "kelix import ../shop/prd.json"),
 		Flags:  targetFlags(boolFlag("dry-run", "show what would be added, and write nothing")),
 		Action: runImport,

@@ -24,7 +24,13 @@ func Import(p *project.Project, found importer.Found) (result importer.Result, e
 		// The backlog, first by name, goes last: a task is an error until its phase is there.
 		var made project.Edits
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(result.Files))) {
-			made = append(made, branch.Edit{Name: name, Text: result.Files[name]})
+			if name != planning.ImportedFile {
+				made = append(made, branch.Edit{Name: name, Text: result.Files[name]})
+			}
+		}
+		// Were the record written sooner, a kill would make the new tasks look deleted.
+		if record, ok := result.Files[planning.ImportedFile]; ok {
+			made = append(made, branch.Edit{Name: planning.ImportedFile, Text: record})
 		}
 		return made, nil
 	})
@@ -55,6 +61,7 @@ func PreviewImport(p *project.Project, found importer.Found) (importer.Result, e
 func mergeImport(found importer.Found, files branch.Files, plan *planning.Plan) (importer.Result, error) {
 	result, problem := importer.Merge(found, importer.Target{
 		Texts: files.Texts(), Archive: files.Archive(), Taken: plan.Taken,
+		Record: func() string { return files[planning.ImportedFile].Text },
 		Has: func(name string) bool {
 			_, has := files[name]
 			return has

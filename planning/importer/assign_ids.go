@@ -24,7 +24,9 @@ func (m *merger) placePhases() {
 	for i, existing := range matchExisting(wants, m.knownPhases) {
 		p, at := m.source.phases[i], &placement{existing: existing}
 		if m.phases[p] = at; existing != nil {
-			at.id = existing.id
+			if at.id = existing.id; existing.deleted {
+				m.deleted = append(m.deleted, "phase "+at.id)
+			}
 		} else {
 			at.id = names.idFor(wants[i].id)
 			m.report.Added.Phases++
@@ -46,7 +48,11 @@ func (m *merger) placeRequirements() {
 			defined[r.ID] = definedIn{r.Text, &m.knownPhases[i]}
 		}
 	}
-	var differing, late []string
+	recorded := map[sourceNote]string{}
+	for _, entry := range m.record.entries["requirement"] {
+		recorded[entry.sourceNote] = entry.id
+	}
+	var differing, late, unwanted []string
 	for _, r := range m.source.requirements {
 		switch at := m.findRequirement(r, defined); {
 		case at != nil:
@@ -54,7 +60,10 @@ func (m *merger) placeRequirements() {
 				differing = append(differing, at.id)
 			}
 			delete(defined, at.id)
+		case recorded[m.requirementNote(r)] != "":
+			m.deleted = append(m.deleted, recorded[m.requirementNote(r)])
 		case m.wasDeleted(r):
+			unwanted = append(unwanted, r.key)
 		case m.phases[r.phase].isArchived():
 			late = append(late, r.key)
 		default:
@@ -64,7 +73,8 @@ func (m *merger) placeRequirements() {
 	}
 	m.warnings.addAbout(names.renamed, "requirements renamed, as the ID was taken")
 	m.warnings.addAbout(differing, "worded otherwise in the source, and left as they are")
-	m.warnings.addAbout(late, "left out, as requirements of an archived phase")
+	m.warnings.addAbout(late, "left out, as requirements of an archived or deleted phase")
+	m.warnings.addAbout(unwanted, `left out, as the roadmap lists them after "`+uncoveredPrefix+`" and you deleted them`)
 }
 
 func (m *merger) wasDeleted(r *requirement) bool {
@@ -113,6 +123,10 @@ func (m *merger) placeTasks() {
 			continue
 		}
 		m.tasks[t] = &placement{id: existing.id, existing: existing}
+		if existing.deleted {
+			m.deleted = append(m.deleted, existing.id)
+			continue
+		}
 		m.report.Present++
 		if existing.origin != "" && existing.fingerprint != wants[i].fingerprint {
 			reworded = append(reworded, existing.id)

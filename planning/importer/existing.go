@@ -11,6 +11,7 @@ import (
 type existingItem struct {
 	incoming
 	archived     bool
+	deleted      bool // by the owner; it then counts as archived too
 	ticked       bool
 	requirements []planning.Requirement
 	uncovered    []string

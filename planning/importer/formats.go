@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kelix/internal/plansize"
+	"kelix/markdown"
 	"kelix/planning"
 )
 
@@ -21,14 +22,18 @@ type format struct {
 	// otherGlobs are the globs of its other files, from the main file's folder.
 	otherGlobs []string
 	mainFile   string // the main file's name, if it has members
-	accepts    func(t *fileReader, file string) bool
-	read       func(t *fileReader, file string, s *Source)
+	// planOf returns the plan that a path would be a part of, if the path alone tells.
+	planOf func(name string) string
+	// specs are the files beside the main one that define requirements.
+	specs   []string
+	accepts func(t *fileReader, file string) bool
+	read    func(t *fileReader, file string, s *Source)
 }
 
 // formats are tried in order. The last accepts nearly anything, so a folder is
 // searched for it only when it holds no other.
 func formats() []format {
-	return []format{gsd(), gsdLite(), specKit(), kiro(), ralph(), ralphex(), checklist()}
+	return []format{gsd(), gsdLite(), openSpec(), taskMaster(), backlogMD(), beads(), specKit(), kiro(), ralph(), ralphex(), checklist()}
 }
 
 // Location says where to read. Root and Path are paths within Files.
@@ -75,6 +80,7 @@ func Read(at Location) (Found, *planning.Problem) {
 	for _, c := range candidates {
 		if s := t.read(c); t.problem == nil {
 			found.sources = append(found.sources, s)
+			found.skipped = append(found.skipped, slices.DeleteFunc(s.leftOut, func(file string) bool { return slices.Contains(found.skipped, file) })...)
 		} else {
 			first, found.skipped = cmp.Or(first, t.problem), append(found.skipped, t.problem.String())
 		}
@@ -99,6 +105,15 @@ func (r *fileReader) read(c planSource) *Source {
 	c.format.read(r, c.file, s)
 	s.leaveOutCancelled()
 	s.dropImportedIDs()
+	if path.Ext(c.file) == ".md" {
+		s.findMissedRequirements(markdown.Parse(r.text(c.file)))
+	}
+	for _, name := range c.format.specs {
+		doc := markdown.Parse(r.text(sibling(c.file, name)))
+		s.findMissedRequirements(doc)
+		s.findUnnamedRequirements(doc)
+	}
+	s.dropImportedRequirements()
 	s.addImpliedTasks()
 	if len(s.tasks)+len(s.phases) == 0 {
 		s.warnings.addAbout(s.missedIDs, missedIDsWarning)
@@ -109,6 +124,14 @@ func (r *fileReader) read(c planSource) *Source {
 
 // plansContaining returns the plan that a file or folder is a part of.
 func (r *fileReader) plansContaining(name string) []planSource {
+	for _, k := range formats() {
+		if k.planOf == nil {
+			continue
+		}
+		if main := k.planOf(name); main != "" && k.accepts(r, main) {
+			return []planSource{{k, main}}
+		}
+	}
 	const deepest = 4
 	for dir, depth := path.Dir(name), 0; depth < deepest; dir, depth = path.Dir(dir), depth+1 {
 		for _, k := range formats() {

@@ -12,6 +12,10 @@ func FuzzImport(f *testing.F) {
 		{".kiro/specs/a/tasks.md", ".kiro/specs/a/requirements.md", "- [ ] 1. a\n  - [ ]* 1.1 b\n  - _Requirements: 1.1_\n", "### Requirement 1: c\n1. d\n"},
 		{"specs/001-a/tasks.md", "specs/001-a/spec.md", "## Phase 1: a\n- [ ] T001 [P] b\n- [ ] T002 c (depends on T001)\n", "- **FR-001**: d\n"},
 		{"docs/plans/a.md", "", "# A\n### Task 1: b\n- [ ] c\n", ""},
+		{"openspec/changes/a/tasks.md", "openspec/changes/a/specs/b/spec.md", "## 1. a\n- [ ] 1.1 b\n", openSpecProject["openspec/changes/add-cart/specs/cart/spec.md"]},
+		{".taskmaster/tasks/tasks.json", "", taskMasterProject[".taskmaster/tasks/tasks.json"], ""},
+		{"backlog/tasks/task-10.md", "backlog/tasks/task-2.md", backlogMDProject["backlog/tasks/shop-10 - b.md"], backlogMDProject["backlog/tasks/shop-10.01 - c.md"]},
+		{".beads/issues.jsonl", "", beadsProject[".beads/issues.jsonl"], ""},
 	}
 	for i, kind := range kinds {
 		f.Add(uint8(i), kind.mainText, kind.memberText)

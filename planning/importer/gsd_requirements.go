@@ -19,6 +19,8 @@ var (
 // names. Others are ideas for later versions.
 func (g *gsdReader) readRequirements() {
 	doc := markdown.Parse(g.files.text(path.Join(g.dir, "REQUIREMENTS.md")))
+	g.findMissedRequirements(doc)
+	g.findUnnamedRequirements(doc)
 	named := g.cited()
 	for _, keys := range g.phaseRequirements {
 		for _, key := range keys {

@@ -51,8 +51,9 @@ func (p *project) plan(t tester) *planning.Plan {
 func (p *project) target() Target {
 	return Target{
 		Texts: planning.Texts{Backlog: p.files[planning.BacklogFile], Roadmap: p.files[planning.RoadmapFile]}, Archive: p.archive,
-		Taken: func(id string) bool { return strings.Contains(" "+strings.Join(p.history, " ")+" ", " "+id+" ") },
-		Has:   func(file string) bool { return p.files[file] != "" },
+		Taken:  func(id string) bool { return strings.Contains(" "+strings.Join(p.history, " ")+" ", " "+id+" ") },
+		Record: func() string { return p.files[planning.ImportedFile] },
+		Has:    func(file string) bool { return p.files[file] != "" },
 	}
 }
 

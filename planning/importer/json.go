@@ -18,8 +18,11 @@ type jsonValue struct {
 }
 
 // json returns a file's JSON, or nothing if it is not valid.
-func (r *fileReader) json(file string) jsonValue {
-	data := []byte(r.text(file))
+func (r *fileReader) json(file string) jsonValue { return r.parseJSON(file, 1, r.text(file)) }
+
+// parseJSON reads the part of a file that starts on a line.
+func (r *fileReader) parseJSON(file string, firstLine int, text string) jsonValue {
+	data := []byte(text)
 	var checked json.RawMessage
 	err := json.Unmarshal(data, &checked)
 	if err == nil {
@@ -30,7 +33,7 @@ func (r *fileReader) json(file string) jsonValue {
 	}
 	line := 0
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line = 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
+		line = firstLine + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		r.fail(file, 0, "the file is empty", formatNames())

@@ -12,9 +12,10 @@ import (
 )
 
 var (
-	kiroTask        = lazy.Regexp(`^(\\?\*\s+)?(?:\*\*)?(?:Task\s+)?(\d+[a-zA-Z]?(?:\.(?:\d+[a-zA-Z]?|[a-z]))*)(?:\\?[.:)])?(?:\*\*)?(\\?\*)?\s+(.*)$`)
+	kiroTask        = lazy.Regexp(`^(\\?\*\s+)?(?:\*\*)?(?:Task\s+)?(\d+[a-zA-Z]?(?:\.(?:\d+[a-zA-Z]?|[a-z]))*)(?:\\?[.:)])?(?:\*\*)?(\\?\*)?[\s\x{a0}]+(.*)$`)
 	kiroRequirement = lazy.Regexp(`(?i)^[^\pL]*(?:requirement|requisito|需求|要件|요구사항)\s*(\d+(?:\.\d+)*)\b(.*)$`)
 	kiroCitation    = lazy.Regexp(`(?im)(?:^|[_*(]|validates:?\s)(?:requirements?|requisitos?|需求|要件|요구사항)[*_]*[:：]?[*_]*\s*(\d.*|all(?: requirements)?\s*(?:[_*(.]|$))`)
+	namedCitation   = lazy.Regexp(`\b[A-Z][A-Z-]*-\d+(?:\.\d+)*[, ]*`)
 	kiroNumbers     = lazy.Regexp(`\b(\d+)(?:\.(\d+))?(?:` + rangeMark + `(\d+)(?:\.(\d+))?)?`)
 	kiroDeps        = lazy.Regexp(`(?i)\b(?:dependencies|depends on)[*_]*:?[*_]*\s*((?:(?:tasks?|and|\d+[a-z]?(?:\.\d+[a-z]?)*\b|[,&–-])[ \t]*)+)`)
 	taskNumber      = lazy.Regexp(`(\d+[a-z]?(?:\.\d+[a-z]?)*)(?:\s*[–-]\s*(\d+[a-z]?(?:\.\d+[a-z]?)*))?`)
@@ -27,6 +28,7 @@ func kiro() format {
 		name: "Kiro", lookFor: "tasks.md with requirements.md", mainFile: "tasks.md",
 		mainGlobs:  []string{"tasks.md", ".kiro/specs/*/tasks.md", "specs/*/tasks.md", "*/tasks.md"},
 		otherGlobs: []string{"requirements.md", "design.md", "bugfix.md", ".config.kiro"},
+		specs:      []string{"requirements.md"},
 		accepts: func(t *fileReader, file string) bool {
 			return path.Base(file) == "tasks.md" && (t.exists(sibling(file, "requirements.md")) || strings.Contains(file, ".kiro/"))
 		},
@@ -93,6 +95,11 @@ func (s *Source) readKiroRequirements(doc markdown.Document) map[string]string {
 		}
 		s.requirements = append(s.requirements, r)
 	}
+	for _, r := range specRequirements(doc) {
+		if s.requirement(r.key) == nil {
+			s.requirements = append(s.requirements, r)
+		}
+	}
 	return criteria
 }
 
@@ -100,7 +107,10 @@ func (s *Source) readKiroRequirements(doc markdown.Document) map[string]string {
 // shown the criteria, so an open task gets those that it is to meet.
 func (s *Source) linkCriteria(item *task, criteria map[string]string) {
 	var quoted []string
-	for _, citation := range kiroCitation().FindAllStringSubmatch(item.title+"\n"+item.notes, -1) {
+	item.reqs = slices.DeleteFunc(references(requirementRange(), item.title+"\n"+item.notes), func(key string) bool { return s.requirement(key) == nil })
+	// The number in NFR-1 is not that of requirement 1.
+	numbered := namedCitation().ReplaceAllString(item.title+"\n"+item.notes, "")
+	for _, citation := range kiroCitation().FindAllStringSubmatch(numbered, -1) {
 		if strings.HasPrefix(strings.ToLower(citation[1]), "all") {
 			for _, r := range s.requirements {
 				item.reqs = append(item.reqs, r.key)

@@ -17,6 +17,8 @@ type Target struct {
 	Taken func(id string) bool
 	// Has reports whether the plan's folder has a file.
 	Has func(file string) bool
+	// Record returns the text of planning.ImportedFile. If it is nil, no record is kept.
+	Record func() string
 }
 
 // Merge adds what is new in the sources to the plan. It only ever inserts lines.
@@ -26,15 +28,22 @@ func Merge(found Found, target Target) (Result, *planning.Problem) {
 	for _, s := range found.sources {
 		present[s.origin()] = true
 	}
-	text := target.Texts
+	text, recorded := target.Texts, ""
+	if target.Record != nil {
+		recorded = target.Record()
+	}
+	imported := readRecord(recorded)
 	for _, s := range found.sources {
-		m := newMerger(s, target, text, present)
+		m := newMerger(s, target, text, present, imported)
 		var problem *planning.Problem
 		if text, problem = m.merge(); problem != nil {
 			return Result{}, problem
 		}
 		maps.Copy(result.Files, m.contexts)
 		result.Reports = append(result.Reports, m.report)
+	}
+	if target.Record != nil && imported.text != recorded {
+		result.Files[planning.ImportedFile] = imported.text
 	}
 	if text.Backlog != target.Backlog {
 		result.Files[planning.BacklogFile] = text.Backlog
@@ -52,6 +61,8 @@ type merger struct {
 	target       Target
 	text         planning.Texts
 	origin       string
+	record       *record
+	deleted      []string // the IDs of what the owner has deleted
 	knownTasks   []existingItem
 	knownPhases  []existingItem
 	phases       map[*phase]*placement
@@ -74,9 +85,9 @@ type placement struct {
 
 func (p *placement) isArchived() bool { return p.existing != nil && p.existing.archived }
 
-func newMerger(s *Source, target Target, text planning.Texts, present map[string]bool) *merger {
+func newMerger(s *Source, target Target, text planning.Texts, present map[string]bool, imported *record) *merger {
 	m := &merger{
-		source: s, target: target, text: text,
+		source: s, target: target, text: text, record: imported,
 		knownTasks:  existingTasks(text.Backlog, false),
 		knownPhases: existingPhases(text.Roadmap, false),
 		phases:      map[*phase]*placement{}, tasks: map[*task]*placement{}, requirements: map[*requirement]*placement{},
@@ -86,6 +97,7 @@ func newMerger(s *Source, target Target, text planning.Texts, present map[string
 		m.knownTasks = append(m.knownTasks, existingTasks(part.Backlog, true)...)
 		m.knownPhases = append(m.knownPhases, existingPhases(part.Roadmap, true)...)
 	}
+	m.knownTasks, m.knownPhases = imported.withDeleted("task", m.knownTasks), imported.withDeleted("phase", m.knownPhases)
 	m.origin = formerOrigin(s, m.knownTasks, present)
 	return m
 }
@@ -99,7 +111,10 @@ func (m *merger) merge() (planning.Texts, *planning.Problem) {
 	}
 	m.resolveReferences()
 	m.warnings.addAbout(m.source.missedIDs, missedIDsWarning)
+	m.warnings.addAbout(m.source.missedRequirements, missedRequirementsWarning)
+	m.warnings.addAbout(m.deleted, deletedWarning)
 	text, problem := m.writeChecked()
+	m.writeRecord()
 	if m.report.Added != (Counts{}) {
 		m.report.Remarks = slices.Clone(m.source.warnings)
 	}

@@ -37,7 +37,7 @@ func stories(v jsonValue) []jsonValue {
 		return slices.DeleteFunc(slices.Clone(v.members), func(story jsonValue) bool { return !story.isObject })
 	}
 	var found []jsonValue
-	for _, story := range v.get("userStories", "stories", "tasks", "features", "items", "requirements", "epics").members {
+	for _, story := range v.get(storyListNames()...).members {
 		if inner := story.get("userStories", "stories"); len(stories(inner)) > 0 {
 			found = append(found, stories(inner)...)
 		} else if story.isObject {
@@ -93,11 +93,24 @@ func readRalph(t *fileReader, file string, s *Source) {
 		return cmp.Or(cmp.Compare(s.position(a.phase), s.position(b.phase)), cmp.Compare(rank[a], rank[b]))
 	})
 	s.findMissedStories(prd)
+	for _, member := range prd.members {
+		isStories := member.name == prd.get(storyListNames()...).name && len(stories(member)) > 0
+		if name := strings.ToLower(member.name); !isStories && !member.isEmpty() && (strings.Contains(name, "requirement") || strings.HasPrefix(name, "nfr") || strings.Contains(name, "functional")) {
+			s.missedRequirements = append(s.missedRequirements, "the list under "+excerpt(member.name))
+			for _, m := range requirementRange().FindAllStringSubmatch(member.String(), -1) {
+				s.missedRequirements = append(s.missedRequirements, m[0])
+			}
+		}
+	}
 	s.leaveOutCancelled()
 	// An empty list of dependencies is a statement too.
 	if !statesDeps {
 		s.orderToDependencies()
 	}
+}
+
+func storyListNames() []string {
+	return []string{"userStories", "stories", "tasks", "features", "items", "requirements", "epics"}
 }
 
 func dependencyNames() []string {

@@ -22,7 +22,7 @@ func (m *merger) resolveReferences() {
 	}
 	for _, t := range m.newTasks() {
 		if t.phase != nil && m.phases[t.phase].isArchived() {
-			m.warnings.add("%s has no phase, as phase %s is archived", m.tasks[t].id, m.phases[t.phase].id)
+			m.warnings.add("%s has no phase, as phase %s is archived or deleted", m.tasks[t].id, m.phases[t.phase].id)
 		}
 		for _, dep := range t.after {
 			m.addDependency(t, dep)

@@ -22,6 +22,9 @@ type Source struct {
 	tasks        []*task // in the order in which they are to run
 	warnings     warnings
 	missedIDs    []string // what looks like the ID of a task, and is none
+
+	missedRequirements []string
+	leftOut            []string // files beside the plan, each with the reason
 }
 
 // Within a source, things refer to each other by key: the name that the source

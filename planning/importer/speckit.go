@@ -21,6 +21,7 @@ func specKit() format {
 		name: "Spec Kit", lookFor: "tasks.md with spec.md", mainFile: "tasks.md",
 		mainGlobs:  []string{"tasks.md", "specs/*/tasks.md", ".specify/specs/*/tasks.md", "[0-9]*/tasks.md"},
 		otherGlobs: []string{"spec.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "contracts", "checklists"},
+		specs:      []string{"spec.md"},
 		accepts: func(t *fileReader, file string) bool {
 			if path.Base(file) != "tasks.md" {
 				return false
@@ -51,14 +52,14 @@ func readSpecKit(t *fileReader, file string, s *Source) {
 	}
 	s.name = folderName(file)
 	s.warnOfSkippedSteps(all, taken)
-	s.requirements = definedRequirements(markdown.Parse(t.text(sibling(file, "spec.md"))), func(key string, _ markdown.Item) bool { return strings.HasPrefix(key, "FR-") })
+	s.requirements = specRequirements(markdown.Parse(t.text(sibling(file, "spec.md"))))
 	lines := byLine(taken)
 	starts := s.readSpecKitPhases(doc, taken)
 	var current *phase
 	for _, line := range doc.Lines {
 		current = cmp.Or(starts[line.Number], current)
 		if b, ok := lines[line.Number]; ok {
-			item := specKitItem(b, b.notes(doc, lines))
+			item := s.specKitItem(b, b.notes(doc, lines))
 			item.phase = current
 			s.tasks = append(s.tasks, item)
 		}
@@ -107,7 +108,7 @@ func looksLikeTask(line markdown.Line) bool {
 	return strings.Contains(line.Text, "[ ]") || specKitID().MatchString(line.Text)
 }
 
-func specKitItem(b checkbox, notes string) *task {
+func (s *Source) specKitItem(b checkbox, notes string) *task {
 	item := &task{title: b.text, done: b.done, cancelled: b.cancelled, section: b.heading}
 	reopened := ""
 	if m := specKitTask().FindStringSubmatch(b.text); m != nil {
@@ -131,6 +132,6 @@ func specKitItem(b checkbox, notes string) *task {
 	item.title = strings.TrimSpace(strings.TrimPrefix(reopened+item.title, "****"))
 	item.notes = paragraphs(notes, strings.Join(tags, ", "))
 	item.deps = append(item.deps, statedDeps(taskRange(), b.text+"\n"+notes)...)
-	item.reqs = slices.DeleteFunc(references(requirementRange(), b.text+"\n"+notes), func(key string) bool { return !strings.HasPrefix(key, "FR-") })
+	item.reqs = slices.DeleteFunc(references(requirementRange(), b.text+"\n"+notes), func(key string) bool { return !strings.HasPrefix(key, "FR-") && s.requirement(key) == nil })
 	return item
 }
