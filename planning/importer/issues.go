@@ -29,7 +29,6 @@ func (s *Source) addIssues(issues []issue) {
 		}
 		return found
 	}
-	var blocked, unknown []string
 	for _, i := range issues {
 		for depth, above := range ancestors(i) {
 			if depth == 0 {
@@ -45,11 +44,6 @@ func (s *Source) addIssues(issues []issue) {
 				}
 			}
 		}
-		if isOneOf(i.status, "blocked") {
-			blocked = append(blocked, cmp.Or(i.key, excerpt(i.title)))
-		} else if !i.done && !i.cancelled && !isOpenStatus(i.status) && !slices.Contains(unknown, excerpt(i.status)) {
-			unknown = append(unknown, excerpt(i.status))
-		}
 	}
 	// What waits for a cancelled task must not take over what that one waited for.
 	for _, i := range issues {
@@ -60,6 +54,18 @@ func (s *Source) addIssues(issues []issue) {
 	slices.SortStableFunc(issues, func(a, b issue) int { return cmp.Compare(priorityRank(a.priority), priorityRank(b.priority)) })
 	for _, i := range issues {
 		s.tasks = append(s.tasks, i.task)
+	}
+	s.warnOfStatuses(issues)
+}
+
+func (s *Source) warnOfStatuses(issues []issue) {
+	var blocked, unknown []string
+	for _, i := range issues {
+		if isOneOf(i.status, "blocked") {
+			blocked = append(blocked, cmp.Or(i.key, excerpt(i.title)))
+		} else if !i.done && !i.cancelled && !isOpenStatus(i.status) && !slices.Contains(unknown, excerpt(i.status)) {
+			unknown = append(unknown, excerpt(i.status))
+		}
 	}
 	s.warnings.addAbout(blocked, "blocked in the source, but here they wait only for their dependencies")
 	s.warnings.addAbout(unknown, "taken as open, though kelix does not know these statuses")

@@ -93,6 +93,16 @@ func readRalph(t *fileReader, file string, s *Source) {
 		return cmp.Or(cmp.Compare(s.position(a.phase), s.position(b.phase)), cmp.Compare(rank[a], rank[b]))
 	})
 	s.findMissedStories(prd)
+	s.findRequirementLists(prd)
+	s.leaveOutCancelled()
+	// An empty list of dependencies is a statement too.
+	if !statesDeps {
+		s.orderToDependencies()
+	}
+}
+
+// findRequirementLists keeps, for a warning, the requirements that a PRD has beside its stories.
+func (s *Source) findRequirementLists(prd jsonValue) {
 	for _, member := range prd.members {
 		isStories := member.name == prd.get(storyListNames()...).name && len(stories(member)) > 0
 		if name := strings.ToLower(member.name); !isStories && !member.isEmpty() && (strings.Contains(name, "requirement") || strings.HasPrefix(name, "nfr") || strings.Contains(name, "functional")) {
@@ -101,11 +111,6 @@ func readRalph(t *fileReader, file string, s *Source) {
 				s.missedRequirements = append(s.missedRequirements, m[0])
 			}
 		}
-	}
-	s.leaveOutCancelled()
-	// An empty list of dependencies is a statement too.
-	if !statesDeps {
-		s.orderToDependencies()
 	}
 }
 
