@@ -15,22 +15,14 @@ type issue struct {
 // addIssues adds a tracker's tasks, the most urgent first. A parent runs after
 // its parts, and they wait for whatever it waits for.
 func (s *Source) addIssues(issues []issue) {
-	const deepest = 10 // parents can make a loop
 	byKey := map[string]issue{}
 	for _, i := range issues {
 		i.done = i.done || isFinished(i.status)
 		i.cancelled = !i.done && cancelledStatus().MatchString(i.status)
 		byKey[i.key] = i
 	}
-	ancestors := func(i issue) (found []*task) {
-		for i.parent != "" && byKey[i.parent].task != nil && len(found) < deepest {
-			i = byKey[i.parent]
-			found = append(found, i.task)
-		}
-		return found
-	}
 	for _, i := range issues {
-		for depth, above := range ancestors(i) {
+		for depth, above := range ancestors(i, byKey) {
 			if depth == 0 {
 				above.addSubtask(i.task, true)
 			}
@@ -39,7 +31,7 @@ func (s *Source) addIssues(issues []issue) {
 			}
 			i.cancelled = i.cancelled || above.cancelled
 			for _, key := range above.deps {
-				if dep := byKey[key]; dep.task != nil && !slices.Contains(ancestors(dep), above) {
+				if dep := byKey[key]; dep.task != nil && !slices.Contains(ancestors(dep, byKey), above) {
 					i.after = append(i.after, dep.task)
 				}
 			}
@@ -56,6 +48,15 @@ func (s *Source) addIssues(issues []issue) {
 		s.tasks = append(s.tasks, i.task)
 	}
 	s.warnOfStatuses(issues)
+}
+
+func ancestors(i issue, byKey map[string]issue) (found []*task) {
+	const deepest = 10 // parents can make a loop
+	for i.parent != "" && byKey[i.parent].task != nil && len(found) < deepest {
+		i = byKey[i.parent]
+		found = append(found, i.task)
+	}
+	return found
 }
 
 func (s *Source) warnOfStatuses(issues []issue) {
