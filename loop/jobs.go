@@ -43,7 +43,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		return s.project.NoteTask(task, a.Record)
 	}
 	if kept == nil {
-		if a.Reservation, _, err = s.budget.Reserve(v.Config, config.Executor); a.Reservation == nil {
+		if a.Reservation, _, err = s.budget.Reserve(v.Config.WithExecutor(v.ExecutorChoice(task)), config.Executor); a.Reservation == nil {
 			return err // a reviewer has taken the last call
 		}
 	}

@@ -30,7 +30,8 @@ type state struct {
 	// These are read anew for each step.
 	jobs      []job
 	isStopped bool
-	offer     budget.Offer // for a call of the executor
+	offer     budget.Offer            // for a call of the executor
+	offers    map[string]budget.Offer // the same, for each of its other models or profiles
 	claims    claims
 }
 
@@ -132,12 +133,21 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return s.end(s.capReached(v))
 	case v.AwaitsTester(task):
 		return s.whenIdle(step{action: writeTests})
-	case s.offer.Limit != nil:
-		return s.whenIdle(step{action: waitForLimit})
-	case s.offer.IsNearCap:
+	case s.offerFor(v, task).Limit != nil:
+		return s.whenIdle(step{action: waitForLimit, task: task})
+	case s.offerFor(v, task).IsNearCap:
 		return s.whenIdle(step{action: attemptTask, task: task})
 	}
 	return step{action: attemptTask, task: task}
+}
+
+func (s state) offerFor(v *project.View, task *planning.TaskStatus) budget.Offer {
+	if len(s.offers) > 0 {
+		if offer, isOther := s.offers[v.ExecutorChoice(task)]; isOther {
+			return offer
+		}
+	}
+	return s.offer
 }
 
 // stepWithoutTask is what is due once no task can run, and none does.

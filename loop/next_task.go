@@ -30,20 +30,23 @@ func (s state) pick(v *project.View, only *planning.PhaseStatus) (first *plannin
 	return first
 }
 
-// queue returns the tasks that this run may work on, first those that it has claimed.
+// queue returns the tasks that this run may work on, first those that it has claimed,
+// and last those whose model is at a usage limit.
 func (s state) queue(v *project.View, only *planning.PhaseStatus) []*planning.TaskStatus {
-	var claimed, free []*planning.TaskStatus
+	var claimed, free, limited []*planning.TaskStatus
 	for _, task := range v.Plan.Queue(only) {
 		switch {
 		case s.cannotLand[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
 		case s.isOthers(remote.Planning) && v.AwaitsTester(task):
+		case len(s.offers) > 0 && s.offerFor(v, task).Limit != nil && !s.isOthers(remote.Task(task.ID)):
+			limited = append(limited, task)
 		case !s.claims.IsShared() || s.claims.Holds(remote.Task(task.ID)):
 			claimed = append(claimed, task)
 		case !s.isOthers(remote.Task(task.ID)):
 			free = append(free, task)
 		}
 	}
-	return append(claimed, free...)
+	return slices.Concat(claimed, free, limited)
 }
 
 func (s state) isRunning(task *planning.TaskStatus) bool {

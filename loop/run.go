@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"kelix/internal/shortage"
 	"kelix/loop/event"
@@ -32,6 +33,8 @@ type Options struct {
 	Workers       int    // 0 for the config's
 	Quick         string // add a task with this text, and run only that
 	Wait          bool   // sleep through a limit instead of ending
+	// MaxDuration, unless 0, is when the run ends whatever it is doing, and keeps that for the next.
+	MaxDuration time.Duration
 	// Watch, if set, is given all that needs the owner, each time the plan is read.
 	Watch func([]planning.Blocker)
 }
@@ -48,6 +51,7 @@ const (
 	BudgetSpent               // the run's own
 	NeedsOwner                // nothing more can run
 	Elsewhere                 // other clones have claimed what can
+	OutOfTime                 // by the options' MaxDuration
 )
 
 // Summary is what a run did, and what it leaves.
@@ -88,7 +92,10 @@ func Run(ctx context.Context, p *project.Project, options Options, report func(e
 		summary.Ending = Stopped
 		return summary, nil
 	}
-	err = blameMachine(ctx, p.Machine, newScheduler(s, &summary).run(ctx))
+	// The sites outlast the deadline, so that an agent's unfinished work can be taken in.
+	limited, stopClock := withMaxDuration(ctx, options.MaxDuration)
+	defer stopClock()
+	err = blameMachine(ctx, p.Machine, newScheduler(s, &summary).run(limited))
 	summary.Landed, summary.Closed, summary.Flaky, summary.Spent = s.reporter.landed, s.reporter.closed, s.reporter.flaky, s.budget.Spent()
 	return summary, cmp.Or(err, s.noteFault(ctx, err))
 }

@@ -10,6 +10,8 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/internal/block"
+	"kelix/loop/internal/budget"
+	"kelix/loop/internal/outcome"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/remote"
@@ -50,6 +52,8 @@ func (s *scheduler) run(ctx context.Context) error {
 	s.serveUntil(nil, func() bool { return len(s.running()) == 0 })
 	if ended, ok := errors.AsType[endOfRun](s.err); ok {
 		s.summary.Ending, s.err = ended.ending, nil
+	} else if errors.Is(s.err, outcome.ErrOutOfTime) {
+		s.summary.Ending, s.err = OutOfTime, nil
 	}
 	// The plan is recorded however the run ends; its first error explains the rest.
 	v, err := s.commitPlan()
@@ -93,7 +97,7 @@ func (s *scheduler) step(ctx context.Context, w *worker) error {
 		err = s.clones.SettleClaims(v, s.running(), false)
 	}
 	if err == nil {
-		s.state.offer, err = s.budget.Offer(v.Config, config.Executor)
+		err = s.readOffers(v.Config)
 	}
 	if err != nil {
 		return err
@@ -111,6 +115,17 @@ func (s *scheduler) step(ctx context.Context, w *worker) error {
 		return err
 	}
 	return s.do(ctx, w, v, due)
+}
+
+func (s *scheduler) readOffers(c config.Config) (err error) {
+	s.state.offers = map[string]budget.Offer{}
+	for _, choice := range c.ExecutorChoices() {
+		if s.state.offers[choice], err = s.budget.Offer(c.WithExecutor(choice), config.Executor); err != nil {
+			return err
+		}
+	}
+	s.state.offer, err = s.budget.Offer(c, config.Executor)
+	return err
 }
 
 // claim keeps other clones from the step's work. Until it has, the run goes round again.
@@ -164,7 +179,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 		s.summary.Planned = append(s.summary.Planned, added...)
 		return err
 	case waitForLimit:
-		return w.waitForLimit(ctx, config.Executor, *s.state.offer.Limit)
+		return w.waitForLimit(ctx, config.Executor, v.ExecutorChoice(due.task), *s.state.offerFor(v, due.task).Limit)
 	case waitForWorkers:
 		s.waitForWorkers()
 	case endRun:

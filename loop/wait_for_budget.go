@@ -37,7 +37,7 @@ func (w *worker) reserver(v *project.View) func(context.Context, config.Role) (*
 				}
 				return reservation, nil
 			}
-			if err := w.waitForLimit(ctx, role, *offer.Limit); err != nil {
+			if err := w.waitForLimit(ctx, role, "", *offer.Limit); err != nil {
 				return nil, err
 			}
 			if s.project.Checkout.Stopped() {
@@ -51,7 +51,7 @@ func (w *worker) reserver(v *project.View) func(context.Context, config.Role) (*
 }
 
 // waitForLimit ends the run at a limit, or with --wait sleeps until it lifts.
-func (w *worker) waitForLimit(ctx context.Context, role config.Role, limit ledger.Limit) error {
+func (w *worker) waitForLimit(ctx context.Context, role config.Role, executorChoice string, limit ledger.Limit) error {
 	s := w.session
 	trouble, orElse := event.Trouble{Kind: event.UsageLimit, Role: string(role), Cause: limit.Reason, Until: limit.Until}, ", and kelix resume tries again now"
 	if limit.InARow == 0 { // only an agent's own limits are counted
@@ -77,7 +77,7 @@ func (w *worker) waitForLimit(ctx context.Context, role config.Role, limit ledge
 		if err := w.ask(func() (err error) { settings, err = s.project.ConfigAt(s.project.Branch.Base); return err }); err != nil {
 			return err
 		}
-		if offer, err := s.budget.Offer(settings, role); err != nil || offer.Limit == nil {
+		if offer, err := s.budget.Offer(settings.WithExecutor(executorChoice), role); err != nil || offer.Limit == nil {
 			return err
 		}
 	}

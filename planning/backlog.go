@@ -40,9 +40,10 @@ type Task struct {
 	Reqs      []string
 	Files     []string // globs of what it is expected to change
 	Allow     []string
-	Review    Level // "" without the field
-	TDD       *bool // likewise nil
-	NoProof   bool  // by "proof: none"
+	Review    Level  // "" without the field
+	TDD       *bool  // likewise nil
+	NoProof   bool   // by "proof: none"
+	Model     string // or profile, for the executor
 	Notes     string
 	Verify    []string
 	Diagnosis string

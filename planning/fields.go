@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"kelix/markdown/lazy"
 )
 
 // fieldParsers holds the reader of each field that a task's line may have.
@@ -25,6 +27,12 @@ var fieldParsers = map[string]func(t *Task, value string){
 			t.addError("attempts must be at least 1", "to keep the task from running, write status: blocked")
 		}
 	},
+	"model": func(t *Task, value string) {
+		if t.Model = strings.Trim(value, "`"); !modelName().MatchString(t.Model) {
+			t.addError(quote(t.Model)+" is not the name of a model", `name one model or profile, as in "model: opus"`)
+			t.Model = ""
+		}
+	},
 	"review": func(t *Task, value string) { t.Review = Level(t.parseChoice("review", value, Levels...)) },
 	"proof":  func(t *Task, value string) { t.NoProof = t.parseChoice("proof", value, noProof) == noProof },
 	"tdd": func(t *Task, value string) {
@@ -33,6 +41,8 @@ var fieldParsers = map[string]func(t *Task, value string){
 }
 
 var (
+	// A model's name goes into the agent's command line, where it must be neither a flag nor shell code.
+	modelName  = lazy.Regexp(`^[\pL\d][\pL\d_.:/@+\[\]-]*$`)
 	fieldNames = slices.Sorted(maps.Keys(fieldParsers))
 	statuses   = []string{string(StatusReady), string(StatusDone), string(StatusBlocked), string(StatusProposed)}
 )

@@ -62,3 +62,11 @@ func (p *Plan) WithIdeas(ideas []Idea) (backlog string, ids []string) {
 	}
 	return p.backlog.doc.Apply(p.backlog.doc.InsertLines(len(p.Source()), lines...)), ids
 }
+
+// OwnersModel returns the task's model field, unless the owner has yet to approve the task.
+func (t *TaskStatus) OwnersModel() string {
+	if t.Unapproved {
+		return ""
+	}
+	return t.Model
+}

@@ -75,7 +75,7 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	}
 	result, readErr := readResult(resultPath)
 	result.Exit, result.Streamed, result.Text = exit, l.report.Events > 0, l.report.Text
-	result.PriceLost = p.budgetFlag != "" && !l.report.Usage.Priced && l.report.Usage.Tokens > 0
+	result.PriceLost = p.budgetFlag != "" && !last.Usage.Priced && last.Usage.Tokens > 0
 	if classifyEnding(p, l, &result); result.Ending == site.Failed && result.Streamed && !l.report.Final {
 		result.Text += "\n" + string(l.text.tail) // a crash says why only there
 	}

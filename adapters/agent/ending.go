@@ -46,6 +46,9 @@ func classifyFailure(p preset, failure stream.Failure, l *outputWatcher, result 
 		result.Reason, result.Fix = "has no credit: "+message, "add credit to the account, or check its billing"
 	case stream.UnknownModel:
 		result.Reason, result.Fix = "does not know its model: "+message, "name one that the account can use, with kelix config set agent.model NAME"
+		if c := l.job.Config; c.ModelFrom != "" {
+			result.Fix = "in " + c.ModelFrom + ", replace " + c.Model + " with a profile, or a model that the account can use"
+		}
 	case stream.OverBudget:
 		result.Ending, result.Reason = site.OverBudget, "was stopped at the budget's cap"
 	case stream.TooLong:

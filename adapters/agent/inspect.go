@@ -21,6 +21,9 @@ import (
 func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 	_, err := commandOf(a)
 	if bad, ok := errors.AsType[*settingError](err); ok {
+		if bad.field == "model" && a.ModelFrom != "" {
+			bad.cause += fmt.Sprintf(", and %s names %q", a.ModelFrom, a.Model)
+		}
 		problem := c.Problem(a.Key(bad.field), bad.cause, bad.hint)
 		return &problem
 	}
@@ -30,7 +33,7 @@ func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 // Describe says what is known of an agent without running it.
 func (Agent) Describe(a config.Agent) site.Description {
 	p, _ := presetOf(a.Adapter) // Lint names an unknown one
-	description := site.Description{Prices: p.reportsCost && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
+	description := site.Description{Prices: (p.reportsCost || p.stdout != nil && a.Price != nil) && strings.Contains(cmp.Or(a.Command, p.command), "json"), Keys: p.keys}
 	if command, err := commandOf(a); err == nil {
 		for _, program := range command.programs() {
 			if !strings.Contains(program, "/") {

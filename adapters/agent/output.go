@@ -86,7 +86,7 @@ func (w *outputWatcher) takeProgress() (progress site.Progress, final, lingering
 	const mostAtOnce = 5
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	progress.Usage, progress.Context = w.report.Usage, w.report.Context
+	progress.Usage, progress.Context = w.report.UsageAt(w.job.Config.Price), w.report.Context
 	for _, activity := range w.report.Activity[max(0, len(w.report.Activity)-mostAtOnce):] {
 		progress.Tools = append(progress.Tools, strings.ReplaceAll(activity, w.job.Dir+"/", ""))
 	}

@@ -26,6 +26,8 @@ type Run struct {
 	Profile string
 	Path    Path
 	State   string // XDG_STATE_HOME, if it is set
+
+	MaxDuration string // as loop takes it; "" for none
 }
 
 func (r Run) arguments() []string {
@@ -35,6 +37,9 @@ func (r Run) arguments() []string {
 	}
 	if r.Profile != "" {
 		args = append(args, "--profile", r.Profile)
+	}
+	if r.MaxDuration != "" {
+		args = append(args, "--max-duration", r.MaxDuration)
 	}
 	return args
 }

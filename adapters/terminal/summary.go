@@ -55,6 +55,9 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	case loop.BudgetSpent:
 		s.Say("The run's budget is spent ([budget] per_run_usd), with %s left.", count(summary.Left, "task"))
 		s.suggestNext("kelix loop" + flags)
+	case loop.OutOfTime:
+		s.Say("The run's time is up (--max-duration), with %s left.", count(summary.Left, "task"))
+		s.suggestNext("kelix loop" + flags)
 	case loop.NeedsOwner:
 		s.suggestNext(nextCommand(summary.Blockers, "kelix loop") + flags)
 	case loop.Elsewhere:

@@ -24,6 +24,7 @@ func cronCommand() *cli.Command {
 			"kelix cron", "kelix cron --every 2h --branch kelix/work --install"),
 		Flags: targetFlags(
 			&cli.StringFlag{Name: "every", Value: "30m", Usage: "start a run every `DURATION`, such as 10m, 2h or 1d"},
+			maxDurationFlag(),
 			boolFlag("install", "put the line in your crontab"),
 			boolFlag("remove", "take the line out of your crontab"),
 			boolFlag("systemd", "print a systemd service and timer instead"),
@@ -81,6 +82,9 @@ func scheduledRun(c *cli.Context, location git.Location) (scheduled schedule.Run
 	if err != nil {
 		return schedule.Run{}, nil, err
 	}
+	if _, err := maxDuration(c); err != nil {
+		return schedule.Run{}, nil, err
+	}
 	needs, err := needsAt(c, location)
 	if err != nil {
 		return schedule.Run{}, nil, err
@@ -91,7 +95,7 @@ func scheduledRun(c *cli.Context, location git.Location) (scheduled schedule.Run
 	}
 	return schedule.Run{
 		Every: every, Kelix: kelix, Root: location.Root, Base: needs.Base, Branch: needs.Branch, Profile: c.String("profile"),
-		Path: schedule.ParsePath(os.Getenv("PATH")), State: os.Getenv("XDG_STATE_HOME"),
+		Path: schedule.ParsePath(os.Getenv("PATH")), State: os.Getenv("XDG_STATE_HOME"), MaxDuration: c.String("max-duration"),
 	}, needs.Programs, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -27,6 +28,7 @@ func loopCommand() *cli.Command {
 		Flags: targetFlags(
 			&cli.IntFlag{Name: "workers", Usage: "work on `N` tasks at once", DefaultText: "from the config"},
 			&cli.IntFlag{Name: "max-iterations", Usage: "run at most `N` agents", DefaultText: "from the config"},
+			maxDurationFlag(),
 			&cli.StringFlag{Name: "phase", Usage: "work only on the phase `ID`"},
 			boolFlag("wait", "sleep through a usage limit or the day's cap, instead of exiting 75"),
 			boolFlag("dry-run", "list what would run, and change nothing"),
@@ -37,8 +39,24 @@ func loopCommand() *cli.Command {
 	}
 }
 
+func maxDurationFlag() cli.Flag {
+	return &cli.StringFlag{Name: "max-duration", Usage: "end a run after `DURATION`, such as 8h or 90m, and keep its work for the next"}
+}
+
+func maxDuration(c *cli.Context) (time.Duration, error) {
+	limit, err := time.ParseDuration(c.String("max-duration"))
+	if c.IsSet("max-duration") && (err != nil || limit <= 0) {
+		return 0, misuse(c, "--max-duration must be a time above 0 in hours, minutes or seconds, such as 8h or 1h30m")
+	}
+	return limit, nil
+}
+
 func runLoop(c *cli.Context) error {
-	options := loop.Options{Workers: c.Int("workers"), MaxIterations: c.Int("max-iterations"), Phase: c.String("phase"), Wait: c.Bool("wait")}
+	limit, err := maxDuration(c)
+	if err != nil {
+		return err
+	}
+	options := loop.Options{MaxDuration: limit, Workers: c.Int("workers"), MaxIterations: c.Int("max-iterations"), Phase: c.String("phase"), Wait: c.Bool("wait")}
 	if c.IsSet("max-iterations") && options.MaxIterations < 1 {
 		return misuse(c, "--max-iterations must be 1 or more")
 	}

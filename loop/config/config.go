@@ -41,6 +41,10 @@ type Config struct {
 	meta      toml.MetaData
 	overrides map[scope]override
 	profiles  []string
+	prices    map[string]*Price
+
+	taskModels     []string
+	executorChoice string
 }
 
 // Agent is the [agent] table.
@@ -53,8 +57,13 @@ type Agent struct {
 	Args     []string
 	Wrap     []string
 	Fallback []string
+	Escalate []string // models or profiles for the executor's later attempts
+	// ModelFrom names where the model was chosen, if not by the key model.
+	ModelFrom string
+	Price     *Price // nil if [prices] has none for it
 
 	tables     map[string]string // where each field was overridden
+	prices     map[string]*Price // for its fallbacks
 	isFallback bool
 }
 

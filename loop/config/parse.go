@@ -34,9 +34,10 @@ func Parse(file, source string) Config {
 		c.Problems = append(c.Problems, c.syntaxProblem(err))
 		return c
 	}
-	c.meta, c.overrides = meta, map[scope]override{}
+	c.meta, c.overrides, c.prices = meta, map[scope]override{}, map[string]*Price{}
 	r := reader{Config: &c, known: c.settings()}
 	r.readTable(nil, tables)
+	c.completePrices()
 	if len(r.ignoredKeys) > 0 {
 		problem := c.Problem(r.ignoredKeys[0], "these keys of the Python tool Kelix have no meaning here: "+strings.Join(r.ignoredKeys, ", "), "they can be removed")
 		problem.Warning = true
@@ -79,6 +80,8 @@ func (r *reader) readValue(table []string, field string, raw toml.Primitive) {
 	scope, isOverride := scopeOf(table)
 	if isOverride {
 		settings = inTable(strings.Join(table, "."), new(Agent).settings()...)
+	} else if len(table) >= 2 && table[0] == "prices" {
+		settings = r.priceSettings(table)
 	}
 	switch setting, known := findSetting(settings, key); {
 	case known && !setting.read(r.meta, raw):
@@ -100,6 +103,9 @@ func keyHint(key string, settings []setting) string {
 	table, field := splitKey(key)
 	if _, isOverride := scopeOf(strings.Split(table, ".")); !isOverride && (strings.HasPrefix(table, "roles") || strings.HasPrefix(table, "profiles")) {
 		return fmt.Sprintf("write [roles.ROLE] or [profiles.NAME.roles.ROLE], with a role among %s", roles)
+	}
+	if table == "prices" || key == "prices" {
+		return "write [prices.MODEL], with input and output in dollars for a million tokens"
 	}
 	hint := "remove it; kelix config lists the keys"
 	var keys []string

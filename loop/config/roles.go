@@ -65,6 +65,9 @@ func scopeOf(table []string) (s scope, ok bool) {
 // For returns a role's agent: [agent], overridden by the role, then by the
 // profile, then by the profile's table for the role.
 func (c Config) For(role Role) Agent {
+	if role == Executor && c.executorChoice != "" {
+		return c.chosenExecutor()
+	}
 	a := c.Agent
 	scopes := []scope{{"", role}}
 	if c.Profile != "" {
@@ -76,11 +79,11 @@ func (c Config) For(role Role) Agent {
 		_, namesAdapter := o.values["adapter"]
 		c.apply(&a, o, s.role == "" && !namesAdapter && a.Adapter != c.Agent.Adapter)
 	}
-	return a
+	return c.withPrice(a)
 }
 
 // adapterKeys are the settings that make sense only with their adapter.
-var adapterKeys = []string{"command", "model", "args"}
+var adapterKeys = []string{"command", "model", "args", "escalate"}
 
 func (c Config) apply(a *Agent, o override, skipAdapterKeys bool) {
 	for _, s := range a.settings() {
@@ -90,7 +93,7 @@ func (c Config) apply(a *Agent, o override, skipAdapterKeys bool) {
 		}
 		before := a.Adapter
 		if s.read(c.meta, raw); a.Adapter != before { // the adapter comes first among the settings
-			a.Command, a.Model, a.Args = "", "", nil
+			a.Command, a.Model, a.Args, a.Escalate = "", "", nil, nil
 		}
 		a.tables = maps.Clone(a.tables)
 		a.tables[s.key] = o.table
@@ -101,6 +104,8 @@ func (c Config) apply(a *Agent, o override, skipAdapterKeys bool) {
 func (a Agent) Key(field string) string {
 	if a.isFallback {
 		field = "fallback"
+	} else if field == "model" && slices.Contains(a.Escalate, a.Model) && a.ModelFrom != "" {
+		field = "escalate"
 	}
 	return cmp.Or(a.tables[field], "agent") + "." + field
 }
@@ -112,7 +117,7 @@ func (a Agent) Chain() []Agent {
 	for _, name := range a.Fallback {
 		chain = append(chain, Agent{
 			Adapter: name, Wrap: a.Wrap, Timeout: a.Timeout, Silence: a.Silence,
-			tables: a.tables, isFallback: true,
+			Price: a.prices[name], tables: a.tables, isFallback: true,
 		})
 	}
 	return chain
@@ -120,12 +125,16 @@ func (a Agent) Chain() []Agent {
 
 // Agents returns every agent that any role might run.
 func (c Config) Agents() []Agent {
-	var agents []Agent
+	var all, agents []Agent
 	for _, role := range roles {
-		for _, a := range c.For(role).Chain() {
-			if !slices.ContainsFunc(agents, func(other Agent) bool { return other.Identity() == a.Identity() }) {
-				agents = append(agents, a)
-			}
+		all = append(all, c.For(role).Chain()...)
+	}
+	for _, choice := range c.ExecutorChoices() {
+		all = append(all, c.WithExecutor(choice).For(Executor).Chain()...)
+	}
+	for _, a := range all {
+		if !slices.ContainsFunc(agents, func(other Agent) bool { return other.Identity() == a.Identity() }) {
+			agents = append(agents, a)
 		}
 	}
 	return agents

@@ -32,6 +32,8 @@ func (a *Agent) settings() []setting {
 		words("args", &a.Args).withDoc("added to a preset's command line"),
 		words("wrap", &a.Wrap).withDoc("a [sandbox](agents.md#a-sandbox) in front of the agent"),
 		value("fallback", &a.Fallback, `a list of presets, as in ["codex"]`, acceptAny).withDoc("presets to use [while it is limited](cost.md#usage-limits)"),
+		value("escalate", &a.Escalate, `a list of models or profiles, as in ["sonnet", "opus"]`, func(list []string) bool { return !slices.Contains(list, "") }).
+			withDoc("models or profiles for the executor's [later attempts](../guides/cost.md#try-a-cheap-model-first)"),
 		seconds("timeout_seconds", &a.Timeout, 1).withDoc("limit for one attempt"),
 		seconds("inactivity_timeout_seconds", &a.Silence, 0).withDoc("limit on silence with no use of the CPU; 0 turns it off"),
 	}

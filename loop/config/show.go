@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,9 @@ func (c Config) String() string {
 			same, _ := findSetting(executor, s.key)
 			return s.show() == same.show()
 		})...))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.prices)) {
+		writeSettings(&out, inTable("prices."+literal(name), c.prices[name].settings()...))
 	}
 	return out.String()
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"kelix/loop/config"
@@ -19,6 +20,21 @@ func (v *View) OverBudget(task *planning.TaskStatus) string {
 		return ""
 	}
 	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.Account.Task(task).Charged(), limit)
+}
+
+// ExecutorChoice returns the model or profile of a task's next attempt, or "" for the executor's own.
+func (v *View) ExecutorChoice(task *planning.TaskStatus) string {
+	return v.Config.ExecutorChoice(task.OwnersModel(), v.Ledger.Task(task).Failed)
+}
+
+// taskModels lists the models that open tasks name.
+func taskModels(plan *planning.Plan) (models []string) {
+	for _, task := range plan.Tasks {
+		if model := task.OwnersModel(); model != "" && !task.State.Finished() && !slices.Contains(models, model) {
+			models = append(models, model)
+		}
+	}
+	return models
 }
 
 // Available returns the first agent of a role's that may be called now,

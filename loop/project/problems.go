@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/loop/config"
 	"kelix/loop/fault"
@@ -44,15 +45,19 @@ func (p *Project) AgentProblems(v *View) []planning.Problem {
 // BudgetProblems warns of a cap in dollars that an agent would never reach.
 func (p *Project) BudgetProblems(c config.Config) []planning.Problem {
 	var unpriced []string
+	hint := "set per_day_calls or per_day_tokens too"
 	for _, agent := range c.Agents() {
-		if !p.Agent.Describe(agent).Prices && !slices.Contains(unpriced, agent.Adapter) {
-			unpriced = append(unpriced, agent.Adapter)
+		if name := strings.TrimSpace(agent.Adapter + " " + agent.Model); !p.Agent.Describe(agent).Prices && !slices.Contains(unpriced, name) {
+			unpriced = append(unpriced, name)
+			if agent.Price = new(config.Price); p.Agent.Describe(agent).Prices {
+				hint = fmt.Sprintf("give input and output under [prices.%q], in dollars for a million tokens", agent.PriceName())
+			}
 		}
 	}
 	var problems []planning.Problem
 	for i, usd := range []float64{c.Budget.TaskUSD, c.Budget.RunUSD, c.Budget.DayUSD} {
 		if key := []string{"per_task_usd", "per_run_usd", "per_day_usd"}[i]; usd > 0 && len(unpriced) > 0 {
-			problem := c.Problem("budget."+key, fmt.Sprintf("%s does not cap %s, which reports no price", key, planning.List(unpriced)), "set per_day_calls or per_day_tokens too")
+			problem := c.Problem("budget."+key, fmt.Sprintf("%s does not cap %s, which reports no price", key, planning.List(unpriced)), hint)
 			problem.Warning = true
 			problems = append(problems, problem)
 		}

@@ -62,6 +62,7 @@ func (p *Project) Read() (*View, error) {
 	if err := p.withoutLostWork(&v); err != nil {
 		return nil, err
 	}
+	v.Config = v.Config.WithTaskModels(taskModels(v.Plan))
 	if err := p.readClosed(&v); err != nil {
 		return nil, err
 	}

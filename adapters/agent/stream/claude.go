@@ -49,13 +49,13 @@ var claudeKinds = map[string]Kind{
 }
 
 type claude struct {
-	messages map[string]int // tokens so far; each block of a message repeats its usage
-	kind     Kind           // of the error on the last assistant line
+	messages map[string]claudeUsage // so far; each block of a message repeats its usage
+	kind     Kind                   // of the error on the last assistant line
 	resets   time.Time
 }
 
 // Claude reads claude's stream-json.
-func Claude() Reader { return (&claude{messages: map[string]int{}}).read }
+func Claude() Reader { return (&claude{messages: map[string]claudeUsage{}}).read }
 
 func (c *claude) read(line []byte, r *Report) bool {
 	switch e, ok := decode[claudeEvent](line); {
@@ -81,8 +81,10 @@ func (c *claude) read(line []byte, r *Report) bool {
 }
 
 func (c *claude) assistant(e claudeEvent, r *Report) {
-	r.Usage.Tokens = max(r.Usage.Tokens+e.Message.Usage.total()-c.messages[e.Message.ID], 0)
-	c.messages[e.Message.ID] = e.Message.Usage.total()
+	now, before := e.Message.Usage, c.messages[e.Message.ID]
+	r.Usage.Tokens = max(r.Usage.Tokens+now.total()-before.total(), 0)
+	r.Split.add(int(now.CacheRead)-int(before.CacheRead), int(now.CacheWrite)-int(before.CacheWrite), int(now.Output)-int(before.Output))
+	c.messages[e.Message.ID] = now
 	if e.Parent == "" { // a subagent has a context of its own
 		r.Context = cmp.Or(e.Message.Usage.total(), r.Context)
 	}
@@ -101,10 +103,12 @@ func (c *claude) assistant(e claudeEvent, r *Report) {
 
 // result takes totals: a second result counts the first in.
 func (c *claude) result(e claudeEvent, r *Report) {
-	tokens := 0
+	tokens, split := 0, Split{}
 	for _, m := range e.ModelUsage {
 		tokens += int(m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens)
+		split.add(int(m.CacheReadInputTokens), int(m.CacheCreationInputTokens), int(m.OutputTokens))
 	}
+	r.Split = cmp.Or(split, Split{int(e.Usage.CacheRead), int(e.Usage.CacheWrite), int(e.Usage.Output)}, r.Split)
 	r.Usage = ledger.Usage{Tokens: cmp.Or(tokens, e.Usage.total(), r.Usage.Tokens)}
 	if e.Cost != nil {
 		r.Usage.USD, r.Usage.Priced = max(*e.Cost, 0), true

@@ -8,8 +8,10 @@ type codexEvent struct {
 		Changes                          []struct{ Path string }
 	}
 	Usage struct {
-		Input  tokenCount `json:"input_tokens"` // the cached ones are among these
-		Output tokenCount `json:"output_tokens"`
+		Input      tokenCount `json:"input_tokens"` // the cached ones are among these
+		Cached     tokenCount `json:"cached_input_tokens"`
+		CacheWrite tokenCount `json:"cache_write_input_tokens"`
+		Output     tokenCount `json:"output_tokens"`
 	}
 }
 
@@ -43,6 +45,7 @@ func readCodex(line []byte, r *Report) bool {
 		}
 	case "turn.completed":
 		r.Usage.Tokens += int(e.Usage.Input + e.Usage.Output)
+		r.Split.add(int(e.Usage.Cached), int(e.Usage.CacheWrite), int(e.Usage.Output))
 		r.Final, r.Failure = true, nil
 	case "turn.failed":
 		r.Final, r.Failure = true, &Failure{Message: e.Error.Message}

@@ -9,7 +9,8 @@ type geminiEvent struct {
 	Error                                          struct{ Message string }
 	Stats                                          struct {
 		Total  tokenCount `json:"total_tokens"`
-		Input  tokenCount `json:"input_tokens"`
+		Input  tokenCount `json:"input_tokens"` // the cached ones are among these
+		Cached tokenCount
 		Output tokenCount `json:"output_tokens"`
 	}
 }
@@ -39,6 +40,8 @@ func readGemini(line []byte, r *Report) bool {
 		}
 	case "result":
 		r.Final, r.Usage.Tokens = true, int(cmp.Or(e.Stats.Total, e.Stats.Input+e.Stats.Output))
+		// Only the total has its thoughts, which are paid for as output.
+		r.Split = Split{Cached: int(e.Stats.Cached), Output: max(r.Usage.Tokens-int(e.Stats.Input), int(e.Stats.Output))}
 		if e.Status == "success" {
 			r.Failure = nil
 		} else if e.Error.Message != "" || r.Failure == nil {

@@ -55,6 +55,7 @@ func readOpencode(line []byte, r *Report) bool {
 	case "step_finish":
 		t := part.Tokens
 		r.Context = int(t.Input + t.Output + t.Reasoning + t.Cache.Read + t.Cache.Write)
+		r.Split.add(int(t.Cache.Read), int(t.Cache.Write), int(t.Output+t.Reasoning))
 		// A model that it has no price for costs 0.
 		r.Usage = r.Usage.Plus(ledger.Usage{Tokens: r.Context, USD: max(part.Cost, 0), Priced: part.Cost > 0})
 		r.Final, r.Failure = part.Reason == "stop", nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"kelix/loop/config"
 	"kelix/loop/ledger"
 )
 
@@ -17,6 +18,7 @@ import (
 type Report struct {
 	Events  int // that the reader knows
 	Usage   ledger.Usage
+	Split   Split
 	Context int    // tokens in its latest exchange with the model, where it says
 	Text    string // the model's last words
 	// Final is true while the agent has nothing more to do, and should exit.
@@ -25,6 +27,24 @@ type Report struct {
 	Failure *Failure
 	// Activity lists what the agent has begun to do, for the caller to take.
 	Activity []string
+}
+
+// Split counts those of a usage's tokens that have a price of their own. The rest are plain input.
+type Split struct{ Cached, CacheWrite, Output int }
+
+func (s *Split) add(cached, cacheWrite, output int) {
+	*s = Split{max(s.Cached+cached, 0), max(s.CacheWrite+cacheWrite, 0), max(s.Output+output, 0)}
+}
+
+// UsageAt returns the usage at the owner's price, if there is one and the agent has given none.
+func (r *Report) UsageAt(price *config.Price) ledger.Usage {
+	usage, s := r.Usage, r.Split
+	if price == nil || usage.Priced || usage.Tokens == 0 {
+		return usage
+	}
+	input := max(usage.Tokens-s.Cached-s.CacheWrite-s.Output, 0)
+	millionths := float64(input)*price.Input + float64(s.Cached)*price.Cached + float64(s.CacheWrite)*price.CacheWrite + float64(s.Output)*price.Output
+	return usage.Plus(ledger.Usage{USD: millionths / 1e6, Priced: true})
 }
 
 // Failure is an error event.

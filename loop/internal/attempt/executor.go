@@ -54,7 +54,9 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 		return err
 	}
 	answer, err := e.Caller.Call(ctx, role.Call{Reservation: a.Reservation, Task: a.Task, Phase: a.Task.Phase, Attempt: a.Number(), Dir: e.Worktree.Dir(), Prompt: prompt})
-	if err != nil {
+	if errors.Is(err, outcome.ErrOutOfTime) {
+		return e.keepUnfinished(a, err)
+	} else if err != nil {
 		return asAgentLost(a, err)
 	}
 	if err := e.noteIdeas(a, answer.Proposals); err != nil {
@@ -79,6 +81,14 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	// From here on, a run that dies need not pay for the agent again.
 	a.isClaimed, a.Record.Candidate = answer.Status == "done", &a.candidate
 	return noteRecord(e.Ledger, a)
+}
+
+// keepUnfinished lets the next run go on from what the agent has done, or a task that takes longer than a run would never end.
+func (e Executor) keepUnfinished(a *Attempt, cause error) error {
+	if tree, err := e.Worktree.Snapshot(); err == nil { // else the next attempt starts where this one did
+		a.candidate.Changes = ledger.Changes{Base: a.View.Tip, Tree: tree}
+	}
+	return &outcome.Failure{Ending: outcome.OutOfTime, Reason: cause.Error(), Fault: cause}
 }
 
 // startingPoint is what the agent finds in its worktree.

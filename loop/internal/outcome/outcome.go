@@ -29,8 +29,12 @@ const (
 	Overlaps                   // it would overwrite the owner's uncommitted files
 	Conflict                   // it no longer applies to the branch
 	ClaimLost                  // another clone has taken the task over
+	OutOfTime                  // the run's time was up before the agent had finished
 	Interrupted                // by a signal, or by a fault that is not the work's
 )
+
+// ErrOutOfTime is why a run's context ends when its time is up.
+var ErrOutOfTime = errors.New("the run's time is up")
 
 // cost is what an ending does to a task's attempts.
 type cost struct {
@@ -58,6 +62,7 @@ var costs = map[Ending]cost{
 	Overlaps:     {freeTimes: always},
 	Conflict:     {freeTimes: always},
 	ClaimLost:    {freeTimes: always},
+	OutOfTime:    {freeTimes: always},
 	Interrupted:  {freeTimes: always},
 }
 
