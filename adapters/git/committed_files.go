@@ -2,7 +2,6 @@ package git
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -23,24 +22,31 @@ func (r *Repo) FilesIn(commit, folder string) CommittedFiles {
 }
 
 // Has reports whether any path matches a glob.
-func (f CommittedFiles) Has(glob string) bool {
+func (f CommittedFiles) Has(glob string) bool { return len(f.Glob(glob)) > 0 }
+
+// Glob returns the paths that match.
+func (f CommittedFiles) Glob(glob string) []string {
 	folder := entry{hash: f.commit, mode: filemode.Dir}
 	if f.repo.fromTop(f.folder) != "" {
 		folder = f.entry("")
 	}
-	return f.hasUnder(folder, glob)
+	return f.globUnder(folder, "", glob)
 }
 
-func (f CommittedFiles) hasUnder(folder entry, glob string) bool {
+func (f CommittedFiles) globUnder(folder entry, prefix, glob string) (paths []string) {
 	if !folder.isTree() {
-		return false
+		return nil
 	}
 	first, rest, goesDeeper := strings.Cut(glob, "/")
 	entries, _ := f.repo.entries(folder.hash)
-	return slices.ContainsFunc(entries, func(e entry) bool {
-		matches, _ := path.Match(first, e.name)
-		return matches && (!goesDeeper || f.hasUnder(e, rest))
-	})
+	for _, e := range entries {
+		if matches, _ := path.Match(first, e.name); matches && goesDeeper {
+			paths = append(paths, f.globUnder(e, prefix+e.name+"/", rest)...)
+		} else if matches {
+			paths = append(paths, prefix+e.name)
+		}
+	}
+	return paths
 }
 
 // Text returns "" for anything but a file, or a link to one.

@@ -1,10 +1,18 @@
 package scaffold
 
 import (
-	"encoding/json"
+	"cmp"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/mod/modfile"
+	"mvdan.cc/sh/v3/syntax"
+
+	"kelix/markdown/lazy"
 )
 
 // Checks is how a project is prepared and checked.
@@ -15,13 +23,11 @@ type Checks struct {
 
 type project struct{ Files }
 
-func (p project) has(globs ...string) bool { return slices.ContainsFunc(globs, p.Has) }
-
-func (p project) packageJSON() []byte {
-	return []byte(strings.TrimPrefix(p.Text("package.json"), "\ufeff"))
+func (p project) has(globs ...string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return len(p.Glob(glob)) > 0 })
 }
 
-var detectors = []func(project) Checks{detectGo, detectRust, detectMaven, detectNode, detectPython}
+var detectors = []func(project) Checks{detectGo, detectRust, detectMaven, detectGradle, detectNode, detectPython}
 
 // Detect finds a project's checks from its files. It runs nothing.
 func Detect(root string) Checks { return DetectIn(diskFolder(root)) }
@@ -34,16 +40,25 @@ func DetectIn(files Files) Checks {
 		all.Commands, all.Setup = append(all.Commands, found.Commands...), append(all.Setup, found.Setup...)
 	}
 	// A test target is the project's own word on how it is tested.
-	if command := makeTarget(project{files}); command != "" {
-		all.Commands = []string{command}
+	if p := (project{files}); makeTarget(p, testNames) != "" {
+		commands := []string{makeTarget(p, lintNames), makeTarget(p, typeCheckNames), makeTarget(p, testNames)}
+		all.Commands = slices.DeleteFunc(commands, func(command string) bool { return command == "" })
 	}
 	return all
 }
 
-func makeTarget(p project) string {
+// The usual names of scripts and targets.
+var (
+	testNames      = []string{"test", "check", "tests"}
+	lintNames      = []string{"lint", "lint:check", "lint:ci"}
+	typeCheckNames = []string{"typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "tsc"}
+)
+
+// makeTarget returns the command for the first of the targets that the project has, or "".
+func makeTarget(p project, targets []string) string {
 	makefile := p.Text("GNUmakefile") + "\n" + p.Text("Makefile") + "\n" + p.Text("makefile")
-	for _, target := range []string{"test", "check", "tests"} {
-		if regexp.MustCompile(`(?m)^([\w-]+ +)*` + target + `( +[\w-]+)* *::?([^=:]|$)`).MatchString(makefile) {
+	for _, target := range targets {
+		if !strings.Contains(target, ":") && regexp.MustCompile(`(?m)^([\w-]+ +)*`+target+`( +[\w-]+)* *::?([^=:]|$)`).MatchString(makefile) {
 			return "make " + target
 		}
 	}
@@ -51,15 +66,38 @@ func makeTarget(p project) string {
 }
 
 func detectGo(p project) Checks {
-	if !p.has("go.mod") {
+	packages := workspacePackages(p)
+	if packages == "" && !p.has("go.mod") {
 		return Checks{}
 	}
-	return Checks{Commands: []string{"go vet ./...", "go test ./..."}}
+	packages = cmp.Or(packages, "./...")
+	return Checks{Commands: []string{"go vet " + packages, "go test " + packages}}
 }
+
+// workspacePackages names each module of go.work, since ./... stops at a module's edge.
+func workspacePackages(p project) string {
+	work, err := modfile.ParseWork("go.work", []byte(p.Text("go.work")), nil)
+	if err != nil || ignoresGoWork().MatchString(p.Text(".gitignore")) { // then the checks' copy has no workspace
+		return ""
+	}
+	var patterns []string
+	for _, use := range work.Use {
+		if pattern, err := syntax.Quote("./"+path.Join(use.Path, "..."), syntax.LangPOSIX); err == nil && filepath.IsLocal(use.Path) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return strings.Join(patterns, " ")
+}
+
+var ignoresGoWork = lazy.Regexp(`(?m)^/?go\.work\*?\s*$`)
 
 func detectRust(p project) Checks {
 	if !p.has("Cargo.toml") {
 		return Checks{}
+	}
+	// With a package at the root, cargo would test only that one.
+	if manifest, err := toml.Decode(p.Text("Cargo.toml"), &struct{}{}); err == nil && manifest.IsDefined("workspace") {
+		return Checks{Commands: []string{"cargo test --workspace"}}
 	}
 	return Checks{Commands: []string{"cargo test"}}
 }
@@ -68,57 +106,24 @@ func detectMaven(p project) Checks {
 	if !p.has("pom.xml") {
 		return Checks{}
 	}
-	// The wrapper does not start without its settings, which some projects leave out of git.
-	switch {
-	case !p.has("mvnw") || !p.has(".mvn/wrapper/maven-wrapper.properties"):
-		return Checks{Commands: []string{"mvn test"}}
-	case !p.IsExecutable("mvnw"): // as when it was committed on Windows
-		return Checks{Commands: []string{"sh mvnw test"}}
-	}
-	return Checks{Commands: []string{"./mvnw test"}}
+	return Checks{Commands: []string{p.wrapperOr("mvn", "mvnw", ".mvn/wrapper/maven-wrapper.properties") + " test"}}
 }
 
-func detectNode(p project) Checks {
-	var manifest struct {
-		Scripts                       map[string]string
-		Dependencies, DevDependencies map[string]string
-	}
-	err := json.Unmarshal(p.packageJSON(), &manifest)
-	if test := manifest.Scripts["test"]; err != nil || test == "" || strings.Contains(test, "no test specified") {
+func detectGradle(p project) Checks {
+	if p.has("pom.xml") || !p.has("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts") {
 		return Checks{}
 	}
-	for _, tool := range []struct{ lock, setup, test string }{
-		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm test"},
-		{".yarnrc.yml", "yarn install --immutable", "yarn test"},
-		{"yarn.lock", "yarn install --frozen-lockfile", "yarn test"},
-		{"bun.lock*", "bun install --frozen-lockfile", "bun run test"},
-		{"package-lock.json", "npm ci", "npm test"},
-	} {
-		if p.has(tool.lock) {
-			return Checks{Commands: []string{tool.test}, Setup: []string{tool.setup}}
-		}
-	}
-	checks := Checks{Commands: []string{"npm test"}}
-	if len(manifest.Dependencies)+len(manifest.DevDependencies) > 0 {
-		checks.Setup = []string{"npm install --no-package-lock"}
-	}
-	return checks
+	// A daemon would be ended with the check that started it, perhaps while another uses it.
+	return Checks{Commands: []string{p.wrapperOr("gradle", "gradlew", "gradle/wrapper/gradle-wrapper.jar") + " test --no-daemon"}}
 }
 
-func detectPython(p project) Checks {
+// wrapperOr prefers the project's wrapper, if that has the file that it needs, which some projects leave out of git.
+func (p project) wrapperOr(program, wrapper, needed string) string {
 	switch {
-	case p.has("uv.lock"):
-		return Checks{Commands: []string{"uv run pytest"}}
-	case p.has("poetry.lock"):
-		return Checks{Commands: []string{"poetry run pytest"}, Setup: []string{"poetry install"}}
-	case p.has("manage.py") && !p.has("pytest.ini", "conftest.py"):
-		return Checks{Commands: []string{"python3 manage.py test"}}
-	case p.has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements*.txt", "test_*.py", "test*/test_*.py"):
-		if p.has("src/*/*.py") {
-			// Otherwise an editable install would have the owner's checkout tested.
-			return Checks{Commands: []string{"PYTHONPATH=src python3 -m pytest"}}
-		}
-		return Checks{Commands: []string{"python3 -m pytest"}}
+	case !p.has(wrapper) || !p.has(needed):
+		return program
+	case !p.IsExecutable(wrapper): // as when it was committed on Windows
+		return "sh " + wrapper
 	}
-	return Checks{}
+	return "./" + wrapper
 }

@@ -8,16 +8,16 @@ import (
 
 // Files is a folder to look for clues in, on disk or in a commit.
 type Files interface {
-	Has(glob string) bool
+	Glob(glob string) []string
 	Text(name string) string // "" for anything but a regular file
 	IsExecutable(name string) bool
 }
 
 type diskFolder string
 
-func (d diskFolder) Has(glob string) bool {
+func (d diskFolder) Glob(glob string) []string {
 	matches, _ := fs.Glob(os.DirFS(string(d)), glob) // the patterns are valid
-	return len(matches) > 0
+	return matches
 }
 
 func (d diskFolder) Text(name string) string {

@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 var manifests = []string{
 	"go.mod", "Cargo.toml", "pom.xml", "pyproject.toml", "setup.py", "setup.cfg", "manage.py",
 	"build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "Package.swift", "*.csproj",
+	"go.work", "settings.gradle", "settings.gradle.kts", pnpmWorkspace,
 }
 
 // ProjectRoot returns the nearest folder with a manifest, from dir upwards. Both are
@@ -26,7 +26,7 @@ func ProjectRoot(dir string, versions func(dir string) []Files) string {
 		if slices.ContainsFunc(files, hasManifest) {
 			return dir
 		}
-		if slices.ContainsFunc(files, func(f Files) bool { return makeTarget(project{f}) != "" }) {
+		if slices.ContainsFunc(files, func(f Files) bool { return makeTarget(project{f}, testNames) != "" }) {
 			withTestTarget = dir
 		}
 		if dir == "" {
@@ -37,11 +37,8 @@ func ProjectRoot(dir string, versions func(dir string) []Files) string {
 }
 
 func hasManifest(files Files) bool {
-	// A package.json with neither of these only sets the module type of a folder.
-	var node struct {
-		Name    string
-		Scripts map[string]string
-	}
 	p := project{files}
-	return p.has(manifests...) || json.Unmarshal(p.packageJSON(), &node) == nil && (node.Name != "" || len(node.Scripts) > 0)
+	// A package.json with neither a name nor scripts only sets the module type of a folder.
+	node := p.nodeManifest("package.json")
+	return p.has(manifests...) || node.Name != "" || len(node.Scripts) > 0
 }

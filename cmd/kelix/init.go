@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +22,7 @@ func initCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "init",
 		Usage:       "start a project in this repository",
-		Description: describe("Writes .kelix/ with the project's checks and an installed agent filled in.\nIt overwrites nothing.", "kelix init", "kelix -C services/api init --subfolder"),
+		Description: describe("Writes .kelix/ with the project's checks and an installed agent filled in.\nIt overwrites nothing. On a terminal, it offers to try them.", "kelix init", "kelix -C services/api init --subfolder"),
 		Flags:       []cli.Flag{boolFlag(subfolderFlag, "make this folder of a monorepo a project of its own")},
 		Before:      noArguments,
 		Action:      runInit,
@@ -32,6 +35,9 @@ func runInit(c *cli.Context) error {
 		return err
 	}
 	created, err := scaffoldProject(location)
+	if err == nil && slices.Contains(created, config.Files[0]) {
+		err = offerToTry(c)
+	}
 	if len(created) > 0 {
 		stdout.Say(`Next: kelix add "a first task" or kelix plan "a goal", then kelix loop`)
 	} else if err == nil {
@@ -39,6 +45,25 @@ func runInit(c *cli.Context) error {
 	}
 	if here, _ := git.LocateHere(folder(c)); here.Prefix != location.Prefix { // it was found a moment ago
 		stdout.Say("The project is %s. To make %s one of its own, run kelix init --subfolder.", location.Root, here.Prefix)
+	}
+	return err
+}
+
+// offerToTry has the doctor try the new config, if a person is there and agrees. What it
+// finds is no failure of init, which has written its files.
+func offerToTry(c *cli.Context) error {
+	dialogue := stdout.Dialogue(os.Stdin)
+	if dialogue == nil {
+		return nil
+	}
+	answer, err := dialogue.Choose(interruptible(), "Try these now, in a clean copy? It calls no model.", "yes", "no")
+	if answer == "yes" {
+		if err = runDoctor(c); errors.Is(err, exitSetup) {
+			stdout.Say("Mend that, in the project or in %s, and try again with kelix doctor.", config.Files[0])
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, exitSetup) {
+		return nil
 	}
 	return err
 }
@@ -73,6 +98,9 @@ func sayDetected(settings scaffold.Settings) {
 		stdout.Say("  checks: none found; name them under [verify] commands")
 	} else {
 		stdout.Say("  checks: %s", strings.Join(settings.Commands, "; "))
+	}
+	if len(settings.Setup) > 0 {
+		stdout.Say("  set-up: %s", strings.Join(settings.Setup, "; "))
 	}
 	sayProofLevel(settings)
 }

@@ -111,3 +111,11 @@ func TestALineForEachWorker(t *testing.T) {
 	must(t, cmd.Wait())
 	requireText(t, ansi.Strip(string(rest)), "Landed 3 tasks")
 }
+
+func TestInitOffersToTryTheChecks(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.write("Cargo.toml", "[workspace]\n")
+	s.run(0, "sh", "-c", initScript)
+	requireText(t, s.runOnTerminal([]string{"kelix", "init"}, "Try these now", "y"), "✗ ", "try again with kelix doctor", "Next: kelix add")
+}
