@@ -102,3 +102,12 @@ func InstalledPath(root string) (path string, found bool) {
 	}
 	return "", false
 }
+
+// InstalledEnvFile returns the file of variables that the same line names, or "".
+func InstalledEnvFile(root string) string {
+	table, err := ReadCrontab()
+	if entries := table.entries(root); err == nil && len(entries) > 0 {
+		return entries[0].envFile
+	}
+	return ""
+}

@@ -84,7 +84,7 @@ func quote(word string) string {
 }
 
 // entry is what one of kelix's lines says.
-type entry struct{ root, branch, path string }
+type entry struct{ root, branch, path, envFile string }
 
 var markedLine = lazy.Regexp(`^\s*(?:@\w+|[\d*~]\S*(?:\s+\S+){4})\s+(.*)` + lineMarker + `\s*$`)
 
@@ -116,7 +116,7 @@ func entryOf(call *syntax.CallExpr) entry {
 		}
 		return ""
 	}
-	found := entry{root: after("-C"), branch: cmp.Or(after("--branch"), after("--base"))}
+	found := entry{root: after("-C"), branch: cmp.Or(after("--branch"), after("--base")), envFile: after("--env-file")}
 	for _, assign := range call.Assigns {
 		if assign.Name.Value == "PATH" && assign.Value != nil {
 			found.path = unquote(assign.Value)

@@ -28,6 +28,7 @@ type Run struct {
 	State   string // XDG_STATE_HOME, if it is set
 
 	MaxDuration string // as loop takes it; "" for none
+	EnvFile     string // the absolute path of a file of variables, or ""
 }
 
 func (r Run) arguments() []string {
@@ -40,6 +41,9 @@ func (r Run) arguments() []string {
 	}
 	if r.MaxDuration != "" {
 		args = append(args, "--max-duration", r.MaxDuration)
+	}
+	if r.EnvFile != "" {
+		args = append(args, "--env-file", r.EnvFile)
 	}
 	return args
 }

@@ -78,7 +78,7 @@ func TestAnyTextSurvivesCronAndTheShell(t *testing.T) {
 				t.Fatalf("%s: %v\n%s", line, err, diff)
 			}
 		}
-		if got, _ := parseLine(line); got != (entry{run.Root, run.Branch, run.Path[0]}) {
+		if got, _ := parseLine(line); got != (entry{run.Root, run.Branch, run.Path[0], ""}) {
 			t.Fatalf("%s is read back as %q", line, got)
 		}
 	})

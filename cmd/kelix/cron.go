@@ -25,6 +25,7 @@ func cronCommand() *cli.Command {
 		Flags: targetFlags(
 			&cli.StringFlag{Name: "every", Value: "30m", Usage: "start a run every `DURATION`, such as 10m, 2h or 1d"},
 			maxDurationFlag(),
+			envFileFlag(),
 			boolFlag("install", "put the line in your crontab"),
 			boolFlag("remove", "take the line out of your crontab"),
 			boolFlag("systemd", "print a systemd service and timer instead"),
@@ -65,7 +66,9 @@ func runCron(c *cli.Context) error {
 	if missing := scheduled.Path.Missing(programs); len(missing) > 0 {
 		stderr.Say("A run will not find %s: add the folder to PATH by its absolute name, and do this again.", planning.List(missing))
 	}
-	stderr.Say("A scheduled run has none of the API keys that your shell exports: the agent needs a login that is kept in its own files.")
+	if scheduled.EnvFile == "" {
+		stderr.Say("A scheduled run has none of the API keys that your shell exports: log the agent in, or give them with --env-file.")
+	}
 	return nil
 }
 
@@ -89,13 +92,17 @@ func scheduledRun(c *cli.Context, location git.Location) (scheduled schedule.Run
 	if err != nil {
 		return schedule.Run{}, nil, err
 	}
+	envFile, _, err := readEnvFile(location, c.String("env-file"))
+	if err != nil {
+		return schedule.Run{}, nil, err
+	}
 	kelix, err := os.Executable()
 	if err != nil {
 		return schedule.Run{}, nil, fmt.Errorf("finding kelix's own path: %w", err)
 	}
 	return schedule.Run{
 		Every: every, Kelix: kelix, Root: location.Root, Base: needs.Base, Branch: needs.Branch, Profile: c.String("profile"),
-		Path: schedule.ParsePath(os.Getenv("PATH")), State: os.Getenv("XDG_STATE_HOME"), MaxDuration: c.String("max-duration"),
+		Path: schedule.ParsePath(os.Getenv("PATH")), State: os.Getenv("XDG_STATE_HOME"), MaxDuration: c.String("max-duration"), EnvFile: envFile,
 	}, needs.Programs, nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -21,6 +22,7 @@ func doctorCommand() *cli.Command {
 			"kelix doctor --cron"),
 		Flags: targetFlags(
 			boolFlag("cron", "try it in cron's bare environment"),
+			envFileFlag(),
 			boolFlag("fix", "clear what dead runs have left"),
 		),
 		Before: noArguments,
@@ -34,9 +36,15 @@ func runDoctor(c *cli.Context) error {
 		return err
 	}
 	examination := doctor.Examination{Fix: c.Bool("fix"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
+	envFile := c.String("env-file")
 	if c.Bool("cron") {
+		envFile = cmp.Or(envFile, schedule.InstalledEnvFile(location.Root))
 		examination.Dropped = useCronEnvironment(location.Root)
 	}
+	if err := useEnvFile(location, envFile); err != nil {
+		return err
+	}
+	examination.Dropped = slices.DeleteFunc(examination.Dropped, func(name string) bool { return os.Getenv(name) != "" })
 	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ func loopCommand() *cli.Command {
 			&cli.IntFlag{Name: "workers", Usage: "work on `N` tasks at once", DefaultText: "from the config"},
 			&cli.IntFlag{Name: "max-iterations", Usage: "run at most `N` agents", DefaultText: "from the config"},
 			maxDurationFlag(),
+			envFileFlag(),
 			&cli.StringFlag{Name: "phase", Usage: "work only on the phase `ID`"},
 			boolFlag("wait", "sleep through a usage limit or the day's cap, instead of exiting 75"),
 			boolFlag("dry-run", "list what would run, and change nothing"),
@@ -79,6 +80,9 @@ func runLoop(c *cli.Context) error {
 func runAndSummarize(c *cli.Context, options loop.Options) error {
 	location, err := locate(c)
 	if err != nil {
+		return err
+	}
+	if err := useEnvFile(location, c.String("env-file")); err != nil {
 		return err
 	}
 	summary, err := withProgressAt(c, location, withLongLimitWarning(c, storeAt(location), loopWithNotifications(c, location, options)))

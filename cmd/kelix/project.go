@@ -95,8 +95,11 @@ func locateOn(c *cli.Context, base string) (git.Location, error) {
 	return location, storeAt(location).CheckFormat()
 }
 
-// secrets are read before doctor --cron clears the environment.
-var secrets = secret.From(os.Environ())
+// These are read before doctor --cron clears the environment.
+var (
+	firstEnvironment = os.Environ()
+	secrets          = secret.From(firstEnvironment)
+)
 
 func storeAt(location git.Location) store.Store {
 	return store.Store{Dir: location.LocalDir(), Shared: location.SharedDir(), Secrets: secrets}

@@ -155,7 +155,7 @@ func (d doctor) tryAgent(ctx context.Context, v *project.View, agent config.Agen
 	warn := func(detail string) { d.reportFinding(Finding{Subject: "agent", Detail: detail, Warning: true}) }
 	for _, key := range d.Agent.Describe(agent).Keys {
 		if slices.Contains(d.Dropped, key) {
-			warn(fmt.Sprintf("cron will not have %s; log %s in, or set it in the crontab", key, agent.Adapter))
+			warn(fmt.Sprintf("cron will not have %s; log %s in, or give it with kelix cron --env-file", key, agent.Adapter))
 		}
 	}
 	if limit := v.Account.Limits[agent.Identity()]; limit.Holds(time.Now()) {
