@@ -71,7 +71,7 @@ func TestNext(t *testing.T) {
 		"stopped, with work under way":  {backlog: two, state: state{isStopped: true, jobs: t1}, want: "wait for workers"},
 		"the cap on iterations":         {backlog: two, state: state{iterations: 1, maxIterations: 1}, want: ends(CapReached)},
 		"the run's budget":              {backlog: two, state: state{offer: budget.Offer{IsRunSpent: true}}, want: ends(BudgetSpent)},
-		"a limit":                       {backlog: two, state: state{offer: limit}, want: "wait for a limit"},
+		"a limit":                       {backlog: two, state: state{offer: limit}, want: "wait for a limit T1"},
 		"a cap that is nearly used":     {backlog: two, state: state{offer: budget.Offer{IsNearCap: true}, jobs: t1}, want: "wait for workers"},
 		"an open breaker":               {backlog: two, ledger: ledger.Ledger{Breaker: &ledger.Failure{}}, want: ends(NeedsOwner)},
 		"a breaker for a red tip":       {backlog: two, ledger: ledger.Ledger{Breaker: &ledger.Failure{RedTip: true}}, want: "see whether the tip passes again"},
