@@ -45,7 +45,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		return s.project.NoteTask(task, a.Record)
 	}
 	if kept == nil {
-		if a.Reservation, _, err = s.budget.Reserve(v.Config, config.Executor); a.Reservation == nil {
+		if a.Reservation, _, err = s.budget.Reserve(v.Config.WithExecutor(v.ExecutorChoice(task)), config.Executor); a.Reservation == nil {
 			return err // a reviewer has taken the last call
 		}
 	}
@@ -130,9 +130,9 @@ func (s *scheduler) checkTip(ctx context.Context, w *worker, v *project.View) (f
 }
 
 // tryTipBeforeAgent ends the run if no agent could get its work through the checks.
-func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project.View) error {
+func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) error {
 	p := s.project
-	if err := s.preflight().Check(v, s.state.offer.Agent); err != nil {
+	if err := s.preflight().Check(v, s.state.offerFor(v, task).Agent); err != nil {
 		return err
 	}
 	failed, err := s.checkTip(ctx, w, v)

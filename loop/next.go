@@ -35,7 +35,8 @@ type state struct {
 	redTip       *ledger.RedTip
 	jobs         []job
 	isStopped    bool
-	offer        budget.Offer // for a call of the executor
+	offer        budget.Offer            // for a call of the executor
+	offers       map[string]budget.Offer // the same, for each of its other models or profiles
 	claims       claims
 }
 
@@ -142,16 +143,25 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return step{action: debugTask, task: task}
 	case s.capReached(v) != Cut:
 		return s.end(s.capReached(v))
-	case s.isTipUnknown && !s.hasTriedTip && s.offer.Limit == nil:
-		return step{action: tryTip}
+	case s.isTipUnknown && !s.hasTriedTip && s.offerFor(v, task).Limit == nil:
+		return step{action: tryTip, task: task}
 	case v.AwaitsTester(task):
 		return s.whenIdle(step{action: writeTests})
-	case s.offer.Limit != nil:
-		return s.whenIdle(step{action: waitForLimit})
-	case s.offer.IsNearCap:
+	case s.offerFor(v, task).Limit != nil:
+		return s.whenIdle(step{action: waitForLimit, task: task})
+	case s.offerFor(v, task).IsNearCap:
 		return s.whenIdle(step{action: attemptTask, task: task})
 	}
 	return step{action: attemptTask, task: task}
+}
+
+func (s state) offerFor(v *project.View, task *planning.TaskStatus) budget.Offer {
+	if len(s.offers) > 0 {
+		if offer, isOther := s.offers[v.ExecutorChoice(task)]; isOther {
+			return offer
+		}
+	}
+	return s.offer
 }
 
 // stepWithoutTask is what is due once no task can run, and none does.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -22,6 +23,7 @@ func doctorCommand() *cli.Command {
 		Flags: targetFlags(
 			boolFlag("call", "make one tiny real call of each agent, which counts against the budget"),
 			boolFlag("cron", "try it in cron's bare environment"),
+			envFileFlag(),
 			boolFlag("fix", "clear what dead runs have left"),
 		),
 		Before: noArguments,
@@ -35,9 +37,15 @@ func runDoctor(c *cli.Context) error {
 		return err
 	}
 	examination := doctor.Examination{Fix: c.Bool("fix"), Call: c.Bool("call"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
+	envFile := c.String("env-file")
 	if c.Bool("cron") {
+		envFile = cmp.Or(envFile, schedule.InstalledEnvFile(location.Root))
 		examination.Dropped = useCronEnvironment(location.Root)
 	}
+	if err := useEnvFile(location, envFile); err != nil {
+		return err
+	}
+	examination.Dropped = slices.DeleteFunc(examination.Dropped, func(name string) bool { return os.Getenv(name) != "" })
 	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return err
