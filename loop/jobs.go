@@ -53,10 +53,14 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		}
 		return err
 	}
-	steps := w.attemptSteps(v)
+	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(w, a)
 	s.startJob(w, jobOf(task, a.Record), func() func() error {
 		result := steps.Run(ctx, a)
-		return func() error { return s.finishAttempt(w, task.ID, result) }
+		reportChanges := awaitLook()
+		return func() error {
+			reportChanges()
+			return s.finishAttempt(w, task.ID, result)
+		}
 	})
 	return nil
 }
@@ -66,6 +70,9 @@ func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) err
 	isKept := a.Reservation == nil
 	if !isKept {
 		if err := s.preflight().Check(v, a.Reservation.Agent); err != nil {
+			return err
+		}
+		if err := s.supplyDocuments(w, v, a); err != nil {
 			return err
 		}
 		s.state.iterations++

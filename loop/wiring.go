@@ -81,10 +81,11 @@ func (w *worker) debugger(v *project.View) debugger.Debugger {
 }
 
 func (w *worker) attemptSteps(v *project.View) attempt.Steps {
-	s, checker, guard := w.session, w.checker(), attempt.Guard{Repo: w.repo, Secrets: w.log.Secrets}
+	copies := attempt.CopiesOf(w.local.Worktree(agentWorktree), v.Tip, v.Config.Git.Copy)
+	s, checker, guard := w.session, w.checker(), attempt.Guard{Repo: w.repo, Secrets: w.log.Secrets, Copies: copies}
 	recorder := attempt.Recorder{Repo: w.repo, Ledger: s.ledger, Guard: guard, Machine: s.project.Machine, Log: w.log}
 	return attempt.Steps{
-		Executor:  attempt.Executor{Repo: w.repo, Caller: w.caller(), Worktree: w.site.Worktree(agentWorktree), Checker: checker, Ledger: s.ledger},
+		Executor:  attempt.Executor{Repo: w.repo, Caller: w.caller(), Worktree: w.site.Worktree(agentWorktree), Checker: checker, Ledger: s.ledger, Copies: copies},
 		Guard:     guard,
 		Committer: attempt.Committer{Repo: w.repo, Worktree: w.local.Worktree(agentWorktree), Shell: w.shell(w.local), Checker: checker, Guard: guard},
 		Verifier:  attempt.Verifier{Prover: w.prover(), Checker: checker, Reviewer: w.reviewer(v), Recorder: recorder},
@@ -130,5 +131,5 @@ func (s *session) pruner() disk.Pruner {
 }
 
 func (s *session) preflight() preflight.Preflight {
-	return preflight.Preflight{Agents: s.project, Repo: s.project.Repo, Base: s.project.Branch.Base}
+	return preflight.Preflight{Agents: s.project, Repo: s.project.Repo, Checkout: s.project.Checkout, Base: s.project.Branch.Base}
 }

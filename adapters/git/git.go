@@ -31,6 +31,7 @@ type Repo struct {
 	answers    *answers
 	lastDraft  *object.Commit // the latest commit that git made unsigned
 	waiting    context.Context
+	watch      *watch
 	givenUpOn  map[int]bool // the owner's processes that have outlasted a wait
 }
 

@@ -132,6 +132,28 @@ func (x Index) Clean(keep []string) error {
 	return err
 }
 
+// Paths lists the tracked files, in order.
+func (x Index) Paths() ([]string, error) {
+	files, ok := x.read()
+	if !ok {
+		return x.list()
+	}
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = string(file.path)
+	}
+	return paths, nil
+}
+
+// AddModified takes in the changes to tracked files.
+func (x Index) AddModified() error {
+	paths, err := x.list("--modified")
+	if err != nil {
+		return err
+	}
+	return x.update(paths, "--remove")
+}
+
 // Untracked lists what is not tracked, a whole folder as one entry.
 func (x Index) Untracked() ([]string, error) { return x.list("--others", "--directory") }
 

@@ -180,9 +180,52 @@ func (r *Repo) Changes(from, to string) ([]guard.Change, error) {
 func (r *Repo) Compare(from, to string) (changes []guard.Change, err error) {
 	files, err := r.changedFiles(from, to)
 	for _, f := range files {
-		changes = append(changes, guard.Change{Path: f.path, Added: f.from.hash == "", Deleted: f.to.hash == "", Nested: f.from.mode == filemode.Submodule || f.to.mode == filemode.Submodule})
+		changes = append(changes, guard.Change{
+			Path: f.path, Added: f.from.hash == "", Deleted: f.to.hash == "", Nested: f.from.mode == filemode.Submodule || f.to.mode == filemode.Submodule,
+			LinksOut: r.linksOut(f.path, f.to) && !r.linksOut(f.path, f.from),
+		})
 	}
 	return changes, err
+}
+
+// linksOut reports whether an entry is a link to something that no other clone would have.
+func (r *Repo) linksOut(file string, e entry) bool {
+	if e.mode != filemode.Symlink {
+		return false
+	}
+	target, err := r.blob(e.hash, branch.LargestFile)
+	resolved := path.Join(path.Dir(file), target)
+	return err != nil || path.IsAbs(target) || !filepath.IsLocal(resolved) || strings.HasPrefix(resolved+"/", ".git/")
+}
+
+// Added lists the files that only the second tree has, other than those that have moved unchanged.
+func (r *Repo) Added(from, to string) (added []string, err error) {
+	files, err := r.changedFiles(from, to)
+	gone := map[string]bool{}
+	for _, f := range files {
+		if f.to.hash == "" {
+			gone[f.from.hash] = true
+		}
+	}
+	for _, f := range files {
+		if f.from.hash == "" && !gone[f.to.hash] {
+			added = append(added, r.FromRoot(f.path))
+		}
+	}
+	return added, err
+}
+
+// Names lists a folder of a tree.
+func (r *Repo) Names(treeish, dir string) (names []string, err error) {
+	folder := entry{hash: treeish, mode: filemode.Dir}
+	if r.fromTop(dir) != "." {
+		folder, err = r.find(treeish, dir)
+	}
+	entries, listErr := r.entries(folder.subtree())
+	for _, e := range entries {
+		names = append(names, e.name)
+	}
+	return names, cmp.Or(err, listErr)
 }
 
 // compare goes through two folders side by side, in git's order.

@@ -38,6 +38,24 @@ func (w *Worktree) copyFromOwner(state site.WorktreeState, earlier []string) (co
 	return copied, err
 }
 
+// ReadCopies returns the texts of the small files that the globs of [git] copy name and a tree does not have.
+func (w *Worktree) ReadCopies(treeish string, globs []string, skip func(name string) bool) (map[string]string, error) {
+	const largest = 64 << 10
+	texts := map[string]string{}
+	return texts, WalkCopies(w.repo.Root, globs, func(name string, _ fs.DirEntry) error {
+		if tracked, err := w.repo.Tracks(treeish, name); err != nil || tracked || skip(name) {
+			return err
+		}
+		file := filepath.Join(w.repo.Root, name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+			return nil //nolint:nilerr // a link may lead nowhere
+		}
+		data, err := os.ReadFile(file)
+		texts[name] = string(data)
+		return err
+	})
+}
+
 // WalkCopies visits the files of a checkout that the globs of [git] copy name.
 func WalkCopies(checkout string, globs []string, visit func(name string, entry fs.DirEntry) error) error {
 	owner := os.DirFS(checkout)

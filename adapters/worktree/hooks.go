@@ -48,7 +48,13 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 			Step: event.Commit, Dir: w.top(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,
 		})
 		if err != nil || !exit.OK() {
-			return site.Hooked{RefusedBy: hook[0], Exit: exit}, err
+			refused := site.Hooked{RefusedBy: hook[0], Exit: exit}
+			if err == nil && hook[0] == site.PreCommit && exit.Expired == 0 { // a formatter fails when it has made fixes
+				if err = w.index.AddModified(); err == nil {
+					refused.Tree, err = w.stagedTree()
+				}
+			}
+			return refused, err
 		}
 	}
 	edited, err := os.ReadFile(filepath.Join(w.top(), messageFile))
@@ -56,9 +62,16 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 	if err != nil || !w.staged() {
 		return hooked, err
 	}
-	if err := w.index.FollowStaged(w.cloneIndexFile(), w.tree); err != nil {
-		return hooked, err
-	}
-	hooked.Tree, err = w.index.WriteTree(w.tree)
+	hooked.Tree, err = w.stagedTree()
 	return hooked, err
+}
+
+// stagedTree takes in what hooks have staged.
+func (w *Worktree) stagedTree() (string, error) {
+	if w.staged() {
+		if err := w.index.FollowStaged(w.cloneIndexFile(), w.tree); err != nil {
+			return "", err
+		}
+	}
+	return w.index.WriteTree(w.tree)
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kelix/loop/branch"
 	"kelix/loop/config"
+	"kelix/loop/internal/junk"
 	"kelix/loop/shell"
 	"kelix/planning"
 )
@@ -21,10 +23,17 @@ type Change struct {
 	Deleted   bool
 	RenamedTo string // for a deleted path whose content moved
 	Nested    bool   // the path is or was a git repository of its own
+	// These are true only if they were not so before.
+	Huge     bool // it is larger than branch.LargestFile
+	Unmerged bool // it has conflict markers
+	LinksOut bool // it is a link that leaves the repository
 }
 
-// Leak is the value of a secret environment variable in a file.
-type Leak struct{ Path, Variable string }
+// Leak is a secret in a file: the value of an environment variable, or part of a file that [git] copy names.
+type Leak struct {
+	Path, Variable string
+	CopyOf         string // that file, in place of a variable
+}
 
 var defaultTestGlobs = []string{
 	"tests", "test", "__tests__", "spec/**/*_spec.*",
@@ -32,12 +41,15 @@ var defaultTestGlobs = []string{
 	"*Test.{java,kt,scala,php,cs,swift}", "*Tests.{java,kt,cs,swift}", "*.bats",
 }
 
+// savedTestOutput only looks like tests by its name.
+var savedTestOutput = []string{"*.{txt,out}"}
+
 // IsTest reports whether a path is a test file's.
 func IsTest(c config.Config, path string) bool {
 	if len(c.Verify.Tests) > 0 {
 		return Matches(c.Verify.Tests, path)
 	}
-	return Matches(defaultTestGlobs, path)
+	return Matches(defaultTestGlobs, path) && !junk.Is(path) && !MatchesFromRoot(savedTestOutput, path)
 }
 
 // Violations describes each change that the config forbids and the task does
@@ -46,7 +58,7 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 	protected := shell.Scripts(c.Verify.Commands...)
 	declaresModules := slices.ContainsFunc(changes, func(change Change) bool { return strings.TrimLeft(change.Path, "./") == "gitmodules" })
 
-	var changed, deleted, nested []string
+	var changed, deleted, nested, huge, unmerged, links []string
 	for _, change := range changes {
 		switch path := change.Path; {
 		case Matches(allow, path):
@@ -56,19 +68,33 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 			deleted = append(deleted, path)
 		case change.Nested && change.Added && !declaresModules:
 			nested = append(nested, path)
+		case change.Huge:
+			huge = append(huge, path)
+		case change.Unmerged:
+			unmerged = append(unmerged, path)
+		case change.LinksOut:
+			links = append(links, path)
 		}
 	}
-	var leaked []string
+	var leaked, copied []string
 	for _, leak := range leaks {
-		if !Matches(allow, leak.Path) {
+		switch {
+		case Matches(allow, leak.Path):
+		case leak.CopyOf != "":
+			copied = append(copied, leak.CopyOf+" to "+leak.Path)
+		default:
 			leaked = append(leaked, leak.Variable+" in "+leak.Path)
 		}
 	}
 	return slices.Concat(
 		describe("wrote down the value of a secret variable", leaked),
+		describe("copied a secret from a file that must stay out of git", copied),
 		describe("changed a protected file", changed),
 		describe("deleted a test file", deleted),
 		describe("left a nested git repository, whose files would not land", nested),
+		describe(fmt.Sprintf("left a file of more than %d MiB", branch.LargestFile>>20), huge),
+		describe("left conflict markers", unmerged),
+		describe("left a link that leads out of the repository", links),
 	)
 }
 

@@ -28,6 +28,10 @@ func TestViolations(t *testing.T) {
 		{Change{Path: "cart/cart_test.go", Deleted: true, RenamedTo: "cart/cart.go.off"}, nil, true},
 		{Change{Path: "src/a.spec.ts", Deleted: true}, nil, true},
 		{Change{Path: "pkg/tests/data.json", Deleted: true}, nil, true},
+		{Change{Path: "test_output.txt", Deleted: true}, nil, false},
+		{Change{Path: "api/test_run.log", Deleted: true}, nil, false},
+		{Change{Path: "tests/__pycache__/test_cart.pyc", Deleted: true}, nil, false},
+		{Change{Path: "tests/test_output.txt", Deleted: true}, nil, true},
 		{Change{Path: "src/contest.py", Deleted: true}, nil, false},
 	} {
 		if got := Violations([]Change{each.change}, nil, c, each.allow); (len(got) > 0) != each.refused {

@@ -42,7 +42,7 @@ type WorktreeState struct {
 
 // Hooked is what the owner's commit hooks made of a commit.
 type Hooked struct {
-	Tree      string
+	Tree      string // after a refusal by pre-commit, with all its edits to tracked files
 	Message   string
 	RefusedBy string // the hook that failed, if one did
 	Exit      Exit

@@ -96,7 +96,13 @@ type Attempt struct {
 	CandidateRef string
 	// Reservation is the executor's. An attempt that goes on with a kept candidate has none.
 	Reservation *budget.Reservation
+	// Documents are the files that the task names and only the owner's checkout has, by path.
+	Documents map[string]string
+	// AgentEnded is called when an executor has ended, in whatever way.
+	AgentEnded func()
 
+	dropped   []string        // the junk that the candidate was rid of
+	ignored   func() []string // waits for what the agent wrote and git ignores
 	candidate ledger.Candidate
 	checked   []*check.Command // the runs of its last checks
 	slot      *train.Slot      // while it has a place in the merge train

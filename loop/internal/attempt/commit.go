@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"kelix/loop/event"
 	"kelix/loop/fault"
@@ -37,7 +38,8 @@ func (c Committer) commit(ctx context.Context, a *Attempt) error {
 		message := c.message(a)
 		hasHooks, err := c.Worktree.HasHooks()
 		if err == nil && hasHooks {
-			message, err = c.runHooks(ctx, a)
+			const mostFixes = 3 // one formatter's fixes can give another work
+			message, err = c.runHooks(ctx, a, mostFixes)
 		}
 		if err == nil {
 			a.candidate.Commit, err = c.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
@@ -83,10 +85,11 @@ func expectedReview(a *Attempt) planning.Review {
 	return review
 }
 
-// runHooks returns the message as the hooks leave it.
-func (c Committer) runHooks(ctx context.Context, a *Attempt) (string, error) {
+// runHooks returns the message as the hooks leave it. If pre-commit refuses the candidate
+// but edits it, that is committed again, so many times at most.
+func (c Committer) runHooks(ctx context.Context, a *Attempt, fixes int) (string, error) {
 	const messageHint = "set [git] subject to a form that the hook accepts; the work is kept, so the next run calls no agent"
-	settings, log, review := a.View.Config, c.Shell.Log, a.candidate.Review
+	settings, log := a.View.Config, c.Shell.Log
 	if failed, err := c.Shell.Prepare(ctx, c.Worktree, settings, a.Task.ID, a.candidate.Changes); err != nil {
 		return "", err
 	} else if failed != nil {
@@ -99,39 +102,77 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt) (string, error) {
 	switch refused.Output, refused.Transcript = transcript.Finish(); {
 	case err != nil:
 		return "", err
+	case hooked.RefusedBy == site.PreCommit && hooked.Tree != "" && hooked.Tree != a.candidate.Tree && fixes > 0 && !a.isJudged():
+		a.candidate.Tree = hooked.Tree
+		if err := c.Guard.inspect(a); err != nil {
+			return "", err
+		}
+		return c.runHooks(ctx, a, fixes-1)
 	case hooked.RefusedBy == site.PreCommit:
 		return "", c.blameHook(ctx, a, refused)
 	case hooked.RefusedBy != "" && a.candidate.Summary != "":
 		a.candidate.Summary = "" // the one part that the owner could not mend
-		return c.runHooks(ctx, a)
+		return c.runHooks(ctx, a, fixes)
 	case hooked.RefusedBy != "":
 		return "", fault.New(fault.Setup, "the commit message was refused: "+refused.Reason, messageHint).With(refused.Output)
 	case slices.ContainsFunc(receipts(a), func(trailer string) bool { return !strings.Contains(hooked.Message, trailer) }):
 		return "", fault.New(fault.Setup, "a commit hook removed the receipts from the message", "make it keep the lines that start with Kelix-")
-	case hooked.Tree != a.candidate.Tree && a.candidate.Proof == nil && !review.Accepted && !review.Approved && review.Unusable == 0: // what lands is what was judged
+	case hooked.Tree != a.candidate.Tree && !a.isJudged():
 		a.candidate.Tree = hooked.Tree
 		return hooked.Message, c.Guard.inspect(a)
 	}
 	return hooked.Message, nil
 }
 
-// blameHook makes a fault of a hook that lacks a program on the tip as well.
+// isJudged reports whether proof or a review has seen the candidate, which then lands as it is.
+func (a *Attempt) isJudged() bool {
+	review := a.candidate.Review
+	return a.candidate.Proof != nil || review.Accepted || review.Approved || review.Unusable > 0
+}
+
+// blameHook makes a fault of a hook that refuses the tip as well, with nothing staged.
 func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Command) error {
-	if !refused.Exit.CannotRun() {
-		return refused.Failure()
-	}
+	const hint = "mend the hook or what it asks for, or if it forbids this branch, set [git] branch; the work is kept, so the next run calls no agent"
+	settings := a.View.Config
 	tree, err := c.Repo.Tree(a.candidate.Base)
 	if err == nil {
-		_, err = c.Shell.Prepare(ctx, c.Worktree, a.View.Config, a.Task.ID, ledger.Changes{Base: a.candidate.Base, Tree: tree})
+		_, err = c.Shell.Prepare(ctx, c.Worktree, settings, a.Task.ID, ledger.Changes{Base: a.candidate.Base, Tree: tree})
 	}
 	if err != nil {
 		return err
 	}
-	switch hooked, err := c.Worktree.RunHooks(ctx, "", nil, a.View.Config.Verify.Timeout); {
+	transcript := c.Shell.Log.Transcript(a.Task.ID, "hooks")
+	hooked, err := c.Worktree.RunHooks(ctx, "", transcript, settings.Verify.Timeout)
+	switch output, _ := transcript.Finish(); {
 	case err != nil:
 		return err
-	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun():
+	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun() && refused.Exit.CannotRun():
 		return refused.Fault()
+	case hooked.RefusedBy != site.PreCommit || hooked.Exit.Code != refused.Exit.Code || !sayAlike(output, refused.Output):
+		return refused.Failure()
+	case hooked.Tree != "" && hooked.Tree != tree: // it only formats the tip, which a commit can take along
+		return refused.Failure()
 	}
-	return refused.Failure()
+	// A hook may run the checks, and the task may be there to mend them.
+	if result, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands); err != nil {
+		return err
+	} else if result.Failed != nil {
+		return refused.Failure()
+	}
+	return fault.New(fault.Setup, refused.Reason+", also without the agent's work", hint).With(refused.Output)
+}
+
+// sayAlike reports whether two outputs are both empty, or have a line in common but for its numbers.
+func sayAlike(one, other string) bool {
+	lines := func(text string) []string {
+		text = strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return -1
+			}
+			return r
+		}, text)
+		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+	}
+	ones, others := lines(one), lines(other)
+	return len(ones)+len(others) == 0 || slices.ContainsFunc(ones, func(line string) bool { return slices.Contains(others, line) })
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"kelix/internal/shortage"
 	"kelix/loop/fault"
@@ -31,6 +32,7 @@ type Executor struct {
 	Worktree site.Worktree
 	Checker  check.Checker
 	Ledger   Ledger
+	Copies   func() (Copies, error)
 }
 
 // Objects says what git has.
@@ -53,7 +55,13 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
+	copies, err := e.Copies() // as the agent finds them
+	if err != nil {
+		return err
+	}
+	began := time.Now()
 	answer, err := e.Caller.Call(ctx, role.Call{Reservation: a.Reservation, Task: a.Task, Phase: a.Task.Phase, Attempt: a.Number(), Dir: e.Worktree.Dir(), Prompt: prompt})
+	defer a.AgentEnded() // after the snapshot, which keeps the processors busy
 	if err != nil {
 		return asAgentLost(a, err)
 	}
@@ -62,6 +70,10 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	}
 	e.Checker.Worktree.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := e.Worktree.Snapshot()
+	if err == nil {
+		e.findIgnoredWork(a, began)
+		tree, err = e.dropJunk(a, tree)
+	}
 	if files := a.Stakes.Acceptance.Files(); err == nil && len(files) > 0 { // an executor's edits to them do not count
 		tree, err = e.Repo.Overlay(tree, a.View.Tip, slices.Collect(maps.Keys(files)))
 	}
@@ -69,7 +81,7 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 		return asUnstored(a, answer.Failure, err)
 	}
 	a.candidate = ledger.Candidate{
-		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: cmp.Or(answer.Summary, answer.Text), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
+		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: copies.scrub(cmp.Or(answer.Summary, answer.Text)), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
 		Lessons: answer.Lessons[:min(len(answer.Lessons), mostLessons)], NoTest: answer.NoTest,
 	}
 	applyAgentDoubts(a, answer.Result)

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type Guard struct {
 		Mentions(treeish, text string) (bool, error)
 	}
 	Secrets secret.Set
+	Copies  func() (Copies, error)
 }
 
 // inspect looks at what the candidate changes, and is called again whenever that is new.
@@ -46,7 +48,7 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 		return nil, &outcome.Failure{Reason: changedNothing}
 	}
 	leaks, err := g.leaks(a, changes)
-	if err != nil {
+	if err = cmp.Or(err, g.noteContent(a, changes)); err != nil {
 		return nil, err
 	}
 	judged := changes
@@ -59,12 +61,13 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 	return changes, nil
 }
 
-// leaks finds the secrets of kelix's environment that the candidate's changes add to
-// the repository.
+// leaks finds the secrets of kelix's environment, and of the files that it copies, that the
+// candidate's changes add to the repository.
 func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, err error) {
-	secrets := g.Secrets.Guarded()
-	if len(secrets) == 0 {
-		return nil, nil
+	copies, err := g.Copies()
+	secrets := append(g.Secrets.Guarded(), copies.values...)
+	if err != nil || len(secrets)+len(copies.whole) == 0 {
+		return nil, err
 	}
 	for _, change := range changes {
 		text, _, err := g.Repo.File(a.candidate.Tree, change.Path)
@@ -72,18 +75,24 @@ func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, er
 		if err != nil && !tooLarge {
 			return nil, err
 		}
+		if whole := g.copiedWhole(a, copies, change.Path, text); len(whole) > 0 {
+			leaks = append(leaks, whole...)
+			continue
+		}
 		for _, secret := range secrets {
 			if !tooLarge && !strings.Contains(text, secret.Value) && (!change.Added || !strings.Contains(change.Path, secret.Value)) {
 				continue
 			}
 			if isNew, err := g.adds(a, secret.Value, tooLarge); err != nil {
 				return nil, err
+			} else if isNew && slices.Contains(copies.values, secret) {
+				leaks = append(leaks, guard.Leak{Path: change.Path, CopyOf: secret.Name})
 			} else if isNew {
 				leaks = append(leaks, guard.Leak{Path: change.Path, Variable: secret.Name})
 			}
 		}
 	}
-	return leaks, nil
+	return slices.Compact(leaks), nil
 }
 
 // adds reports whether a text is new to the repository. If it is not yet known

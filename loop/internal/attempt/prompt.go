@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ import (
 
 // earlierDiff is the file, in the plan's folder, with a candidate that no longer applied.
 const earlierDiff = "earlier.diff"
+
+// documentsFolder, in the plan's, has the attempt's Documents.
+const documentsFolder = "uncommitted/"
 
 // State returns the text of STATE.md while the task is worked on.
 func (a *Attempt) State() string {
@@ -34,6 +38,11 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		}
 		files[earlierDiff] = branch.File{Text: diff}
 	}
+	var given strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(a.Documents)) {
+		files[documentsFolder+name] = branch.File{Text: e.Caller.Log.Secrets.Scrub(a.Documents[name])}
+		fmt.Fprintf(&given, "\nThe owner has not committed %s. Read it at %s, and do not add it to your work.\n", name, planning.Path(documentsFolder+name))
+	}
 	if err := e.Worktree.PutPlan(files); err != nil {
 		return "", err
 	}
@@ -46,7 +55,8 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 	if a.Record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed}
 	}
-	return v.Render(prompt.Executor, input)
+	text, err := v.Render(prompt.Executor, input)
+	return text + given.String(), err
 }
 
 // acceptanceFor returns the tests of the requirements that the task cites.

@@ -55,11 +55,13 @@ type Result struct {
 const longestOutput = 6000
 
 func (r Recorder) finish(a *Attempt, err error) Result {
+	leftOut := r.reportLeftOut(a)
 	if err == nil {
 		return Result{}
 	}
 	failed := outcome.Of(err)
 	r.blameMachine(a, failed)
+	failed.Output = leftOut + failed.Output
 	if failed.Ending.Count(&a.Record) {
 		return Result{Failure: failed, FailedProjectCheck: slices.Contains(a.View.Config.Verify.Commands, failed.Command), Err: r.charge(a, failed)}
 	}

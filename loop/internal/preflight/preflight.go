@@ -24,6 +24,9 @@ type Preflight struct {
 		Tracks(treeish, path string) (bool, error)
 		Untracked(path string) (bool, error)
 	}
+	Checkout interface {
+		File(path string) (text string, found bool, err error)
+	}
 	Base string
 }
 
