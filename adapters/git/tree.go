@@ -146,6 +146,12 @@ func (r *Repo) Untracked(file string) (bool, error) {
 	return len(ignored) == 0, err
 }
 
+// Ignores reports whether the checkout's rules are known to ignore a path.
+func (r *Repo) Ignores(file string) bool {
+	ignored, _ := r.ignored([]string{file}) // git has no answer for a path behind a link
+	return len(ignored) > 0
+}
+
 func (r *Repo) ignored(paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil

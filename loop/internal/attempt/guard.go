@@ -56,7 +56,11 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 		judged = review.WithMovedTests(g.Repo, a.View.Config, a.candidate.Changes, changes)
 	}
 	if violations := guard.Violations(judged, leaks, a.View.Config, a.Task.Allow); len(violations) > 0 {
-		return nil, &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+		refused := &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+		if len(violations) > 1 { // the reason may be cut short
+			refused.Output = strings.Join(violations, "\n")
+		}
+		return nil, refused
 	}
 	return changes, nil
 }
@@ -69,6 +73,7 @@ func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, er
 	if err != nil || len(secrets)+len(copies.whole) == 0 {
 		return nil, err
 	}
+	var inLargeFiles []guard.Leak
 	for _, change := range changes {
 		text, _, err := g.Repo.File(a.candidate.Tree, change.Path)
 		tooLarge := fault.Is(err, fault.Owner)
@@ -83,14 +88,22 @@ func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, er
 			if !tooLarge && !strings.Contains(text, secret.Value) && (!change.Added || !strings.Contains(change.Path, secret.Value)) {
 				continue
 			}
+			leak := guard.Leak{Path: change.Path, Variable: secret.Name}
+			if slices.Contains(copies.values, secret) {
+				leak = guard.Leak{Path: change.Path, CopyOf: secret.Name}
+			}
 			if isNew, err := g.adds(a, secret.Value, tooLarge); err != nil {
 				return nil, err
-			} else if isNew && slices.Contains(copies.values, secret) {
-				leaks = append(leaks, guard.Leak{Path: change.Path, CopyOf: secret.Name})
+			} else if isNew && tooLarge {
+				inLargeFiles = append(inLargeFiles, leak)
 			} else if isNew {
-				leaks = append(leaks, guard.Leak{Path: change.Path, Variable: secret.Name})
+				leaks = append(leaks, leak)
 			}
 		}
+	}
+	// Git says only that some file has the secret, so a large one is blamed if no other is.
+	if !slices.ContainsFunc(leaks, func(leak guard.Leak) bool { return !guard.Matches(a.Task.Allow, leak.Path) }) {
+		leaks = append(leaks, inLargeFiles...)
 	}
 	return slices.Compact(leaks), nil
 }

@@ -19,6 +19,7 @@ type treeLister interface {
 	Added(from, to string) ([]string, error)
 	// Names lists a folder of a tree.
 	Names(treeish, dir string) ([]string, error)
+	Ignores(path string) bool
 }
 
 // ignoredLister is what a worktree needs for ignored work to be found.
@@ -53,7 +54,8 @@ func (e Executor) dropJunk(a *Attempt, tree string) (string, error) {
 		isAlike := func(name string) bool {
 			return name == path.Base(root) || groups[root][0] == root && path.Ext(name) == path.Ext(root) && junk.Is(name)
 		}
-		if !slices.ContainsFunc(beside, isAlike) {
+		// A single file that git ignores is here only because the agent added it by force.
+		if !slices.ContainsFunc(beside, isAlike) && (groups[root][0] != root || !lister.Ignores(root)) {
 			roots, files = append(roots, root), append(files, groups[root]...)
 		}
 	}
