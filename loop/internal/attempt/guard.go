@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type Guard struct {
 		Mentions(treeish, text string) (bool, error)
 	}
 	Secrets secret.Set
+	Copies  func() (Copies, error)
 }
 
 // inspect looks at what the candidate changes, and is called again whenever that is new.
@@ -48,7 +50,7 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 		return nil, &outcome.Failure{Reason: changedNothing}
 	}
 	leaks, err := g.leaks(a, changes)
-	if err != nil {
+	if err = cmp.Or(err, g.noteContent(a, changes)); err != nil {
 		return nil, err
 	}
 	judged := changes
@@ -56,36 +58,56 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 		judged = review.WithMovedTests(g.Repo, a.View.Config, a.candidate.Changes, changes)
 	}
 	if violations := guard.Violations(judged, leaks, a.View.Config, a.Task.Allow); len(violations) > 0 {
-		return nil, &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+		refused := &outcome.Failure{Reason: "the agent " + strings.Join(violations, " and ") + ", which the task's allow field does not permit"}
+		if len(violations) > 1 { // the reason may be cut short
+			refused.Output = strings.Join(violations, "\n")
+		}
+		return nil, refused
 	}
 	return changes, nil
 }
 
-// leaks finds the secrets of kelix's environment that the candidate's changes add to
-// the repository.
+// leaks finds the secrets of kelix's environment, and of the files that it copies, that the
+// candidate's changes add to the repository.
 func (g Guard) leaks(a *Attempt, changes []guard.Change) (leaks []guard.Leak, err error) {
-	secrets := g.Secrets.Guarded()
-	if len(secrets) == 0 {
-		return nil, nil
+	copies, err := g.Copies()
+	secrets := append(g.Secrets.Guarded(), copies.values...)
+	if err != nil || len(secrets)+len(copies.whole) == 0 {
+		return nil, err
 	}
+	var inLargeFiles []guard.Leak
 	for _, change := range changes {
 		text, _, err := g.Repo.File(a.candidate.Tree, change.Path)
 		tooLarge := fault.Is(err, fault.Owner)
 		if err != nil && !tooLarge {
 			return nil, err
 		}
+		if whole := g.copiedWhole(a, copies, change.Path, text); len(whole) > 0 {
+			leaks = append(leaks, whole...)
+			continue
+		}
 		for _, secret := range secrets {
 			if !tooLarge && !strings.Contains(text, secret.Value) && (!change.Added || !strings.Contains(change.Path, secret.Value)) {
 				continue
 			}
+			leak := guard.Leak{Path: change.Path, Variable: secret.Name}
+			if slices.Contains(copies.values, secret) {
+				leak = guard.Leak{Path: change.Path, CopyOf: secret.Name}
+			}
 			if isNew, err := g.adds(a, secret.Value, tooLarge); err != nil {
 				return nil, err
+			} else if isNew && tooLarge {
+				inLargeFiles = append(inLargeFiles, leak)
 			} else if isNew {
-				leaks = append(leaks, guard.Leak{Path: change.Path, Variable: secret.Name})
+				leaks = append(leaks, leak)
 			}
 		}
 	}
-	return leaks, nil
+	// Git says only that some file has the secret, so a large one is blamed if no other is.
+	if !slices.ContainsFunc(leaks, func(leak guard.Leak) bool { return !guard.Matches(a.Task.Allow, leak.Path) }) {
+		leaks = append(leaks, inLargeFiles...)
+	}
+	return slices.Compact(leaks), nil
 }
 
 // adds reports whether a text is new to the repository. If it is not yet known
