@@ -31,7 +31,7 @@ func BenchmarkTask(b *testing.B) {
 				ours.read(fmt.Sprintf("T%d.txt", done))
 				return kelix, shell
 			}
-			first, _ := round(1) // this one makes the worktrees
+			first, _ := round(1) // this one makes the worktrees, and checks the tip
 			var kelix, shell time.Duration
 			for b.Loop() {
 				k, s := round(benchTasks)
@@ -62,7 +62,8 @@ func BenchmarkPrompt(b *testing.B) {
 
 // BenchmarkWorkers runs independent tasks, with an agent of 2 s and a check of
 // 1 s, against the time that those add up to. A check run is wasted if its
-// result is not the one that a candidate lands or fails by.
+// result is not the one that a candidate lands or fails by. The check of the tip
+// passes at once and is not counted, as if the run started from a known tip.
 func BenchmarkWorkers(b *testing.B) {
 	for _, c := range []struct{ workers, tasks, failEvery int }{{8, 24, 0}, {32, 200, 0}, {8, 60, 10}} {
 		b.Run(fmt.Sprintf("workers=%d,tasks=%d,fail-every=%d", c.workers, c.tasks, c.failEvery), func(b *testing.B) {
@@ -72,7 +73,7 @@ func BenchmarkWorkers(b *testing.B) {
 				s := newScratch(b)
 				s.useBinary()
 				s.write(".kelix/backlog.md", backlog(1, c.tasks))
-				s.write("check.sh", `echo >> "$OUT/checks"; sleep 1; test ! -e broken`)
+				s.write("check.sh", `[ -n "$KELIX_TASK" ] || exit 0; echo >> "$OUT/checks"; sleep 1; test ! -e broken`)
 				s.start(fmt.Sprintf(`sleep 2; work; rm -f broken; every=%d
 					[ $every = 0 ] || [ $KELIX_ATTEMPT != 1 ] || [ $((${KELIX_TASK#T} %% every)) != 5 ] || touch broken`, c.failEvery))
 				took += timed(s, "kelix", "loop", "--quiet", "--workers", fmt.Sprint(c.workers), "--max-iterations", fmt.Sprint(2*c.tasks))

@@ -183,7 +183,7 @@ func TestDashboardFollowsAnotherProcess(t *testing.T) {
 	const secret = "only-the-run-knows-this"
 	s := newScratch(t)
 	s.write(".kelix/backlog.md", backlog(1, 2))
-	s.write("check.sh", `echo the check speaks; until [ -e "$OUT/pass" ]; do sleep 0.05; done`)
+	s.write("check.sh", `[ -n "$KELIX_TASK" ] || exit 0; echo the check speaks; until [ -e "$OUT/pass" ]; do sleep 0.05; done`)
 	s.start(`printf '\033[31m%s\033[0m says %s\n' "$KELIX_TASK" "$API_TOKEN"; until [ -e "$OUT/go" ]; do sleep 0.05; done; work`)
 	d := serveInProcess(t, s)
 	until := d.events()

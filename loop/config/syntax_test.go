@@ -8,7 +8,7 @@ import (
 
 func TestWhatEditorsDoIsNamed(t *testing.T) {
 	for source, want := range map[string]string{
-		"\xff\xfe[\x00":                    "as UTF-16 does) save it as UTF-8",
+		"[\x00a\x00":                       "no byte order mark) save it as UTF-8",
 		"[agent]\n# caf\xe9\n":             "kelix.toml:2: this line is not UTF-8",
 		"[agent]\rmodel = 'a'\r":           "CR alone",
 		"[agent]\r\nmodel\u00a0= 'a'\r\n":  "U+00A0",
