@@ -27,11 +27,17 @@ type state struct {
 	cannotLand   map[string]bool // tasks that cannot land in this run
 	sawRedTip    bool            // so that one run asks once
 
+	// hasTriedTip lets the next agent start though the tip has moved on since, or a busy branch would get no work done.
+	hasTriedTip bool
+
 	// These are read anew for each step.
-	jobs      []job
-	isStopped bool
-	offer     budget.Offer // for a call of the executor
-	claims    claims
+	isTipUnknown bool
+	redTip       *ledger.RedTip
+	jobs         []job
+	isStopped    bool
+	offer        budget.Offer            // for a call of the executor
+	offers       map[string]budget.Offer // the same, for each of its other models or profiles
+	claims       claims
 }
 
 // claims is who has which work, as last fetched.
@@ -59,6 +65,8 @@ const (
 	resumeCandidate action = "resume the kept candidate"
 	debugTask       action = "debug"
 	blockTask       action = "block"
+	tryTip          action = "see whether the tip passes"
+	giveUpOnTip     action = "give up on the red tip"
 	recheckTip      action = "see whether the tip passes again"
 	addIdeas        action = "add what agents have proposed"
 	followUp        action = "follow up landings"
@@ -87,8 +95,13 @@ func next(v *project.View, s state) step {
 	if err != nil {
 		return step{action: endRun, fault: err}
 	}
+	suspect := s.suspect(v, only)
 	for _, task := range v.Plan.Tasks {
-		if !s.isRunning(task) && block.IsDue(v, task) {
+		switch {
+		case s.isRunning(task) || task == suspect:
+		case s.redTip != nil && project.FailsAsTip(task, v.Ledger.Task(task), s.redTip):
+			return step{action: giveUpOnTip, task: task}
+		case block.IsDue(v, task):
 			return step{action: blockTask, task: task}
 		}
 	}
@@ -130,14 +143,25 @@ func (s state) stepFor(v *project.View, task *planning.TaskStatus) step {
 		return step{action: debugTask, task: task}
 	case s.capReached(v) != Cut:
 		return s.end(s.capReached(v))
+	case s.isTipUnknown && !s.hasTriedTip && s.offerFor(v, task).Limit == nil:
+		return step{action: tryTip, task: task}
 	case v.AwaitsTester(task):
 		return s.whenIdle(step{action: writeTests})
-	case s.offer.Limit != nil:
-		return s.whenIdle(step{action: waitForLimit})
-	case s.offer.IsNearCap:
+	case s.offerFor(v, task).Limit != nil:
+		return s.whenIdle(step{action: waitForLimit, task: task})
+	case s.offerFor(v, task).IsNearCap:
 		return s.whenIdle(step{action: attemptTask, task: task})
 	}
 	return step{action: attemptTask, task: task}
+}
+
+func (s state) offerFor(v *project.View, task *planning.TaskStatus) budget.Offer {
+	if len(s.offers) > 0 {
+		if offer, isOther := s.offers[v.ExecutorChoice(task)]; isOther {
+			return offer
+		}
+	}
+	return s.offer
 }
 
 // stepWithoutTask is what is due once no task can run, and none does.

@@ -12,9 +12,9 @@ import (
 // pick returns the task to start on, or nil. Work that is already paid for comes before the rest of the queue.
 func (s state) pick(v *project.View, only *planning.PhaseStatus) (first *planning.TaskStatus) {
 	queue := s.queue(v, only)
-	unsettled, isHeldBack := v.Plan.Unsettled(queue), false
+	unsettled, suspect, isHeldBack := v.Plan.Unsettled(queue), s.suspect(v, only), false
 	for _, task := range queue {
-		if s.isRunning(task) || unsettled[task] {
+		if s.isRunning(task) || unsettled[task] || task == suspect {
 			continue
 		}
 		switch record := v.Ledger.Task(task); {
@@ -30,20 +30,23 @@ func (s state) pick(v *project.View, only *planning.PhaseStatus) (first *plannin
 	return first
 }
 
-// queue returns the tasks that this run may work on, first those that it has claimed.
+// queue returns the tasks that this run may work on, first those that it has claimed,
+// and last those whose model is at a usage limit.
 func (s state) queue(v *project.View, only *planning.PhaseStatus) []*planning.TaskStatus {
-	var claimed, free []*planning.TaskStatus
+	var claimed, free, limited []*planning.TaskStatus
 	for _, task := range v.Plan.Queue(only) {
 		switch {
 		case s.cannotLand[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
 		case s.isOthers(remote.Planning) && v.AwaitsTester(task):
+		case len(s.offers) > 0 && s.offerFor(v, task).Limit != nil && !s.isOthers(remote.Task(task.ID)):
+			limited = append(limited, task)
 		case !s.claims.IsShared() || s.claims.Holds(remote.Task(task.ID)):
 			claimed = append(claimed, task)
 		case !s.isOthers(remote.Task(task.ID)):
 			free = append(free, task)
 		}
 	}
-	return append(claimed, free...)
+	return slices.Concat(claimed, free, limited)
 }
 
 func (s state) isRunning(task *planning.TaskStatus) bool {
@@ -60,6 +63,6 @@ func (s state) hasRoomFor(next job) bool {
 	// The tip itself may be red. One task finds that out for all, and trips the breaker.
 	const mostFailedInARow = 3
 	return !slices.ContainsFunc(s.jobs, func(other job) bool {
-		return s.failedInARow >= mostFailedInARow || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
+		return s.redTip != nil || s.failedInARow >= mostFailedInARow || next.isAlone || other.isAlone || planning.Overlap(next.files, other.files)
 	})
 }

@@ -15,7 +15,8 @@ const exitGrace = 3 * time.Second
 
 // outputWatcher follows a running agent's output.
 type outputWatcher struct {
-	job site.Job
+	job         site.Job
+	loginPrompt string // the preset's
 
 	mutex      sync.Mutex
 	report     stream.Report
@@ -78,7 +79,13 @@ func (w *outputWatcher) addText(p []byte) {
 func (w *outputWatcher) poll() bool {
 	progress, final, lingering := w.takeProgress()
 	w.stopped = !w.job.Progress(progress) && !final
-	return lingering || w.stopped
+	return lingering || w.stopped || w.awaitsLogin()
+}
+
+func (w *outputWatcher) awaitsLogin() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.loginPrompt != "" && w.report.Events == 0 && bytes.Contains(w.text.tail, []byte(w.loginPrompt))
 }
 
 // takeProgress takes what the agent has shown since it was last asked.
@@ -86,7 +93,7 @@ func (w *outputWatcher) takeProgress() (progress site.Progress, final, lingering
 	const mostAtOnce = 5
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	progress.Usage, progress.Context = w.report.Usage, w.report.Context
+	progress.Usage, progress.Context = w.report.UsageAt(w.job.Config.Price), w.report.Context
 	for _, activity := range w.report.Activity[max(0, len(w.report.Activity)-mostAtOnce):] {
 		progress.Tools = append(progress.Tools, strings.ReplaceAll(activity, w.job.Dir+"/", ""))
 	}

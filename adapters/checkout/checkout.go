@@ -31,7 +31,9 @@ type Checkout struct {
 // Read returns the plan's folder.
 func (c Checkout) Read() (branch.Files, error) {
 	files := branch.Files{}
-	return files, c.readFolder("", files)
+	err := c.readFolder("", files)
+	files.Decode()
+	return files, err
 }
 
 func (c Checkout) readFolder(dir string, files branch.Files) error {
@@ -161,4 +163,16 @@ func cause(err error) string {
 		return pathErr.Err.Error()
 	}
 	return err.Error()
+}
+
+// Glob lists the paths from the root that fit a pattern, also those that lead out of it.
+func (c Checkout) Glob(pattern string) (paths []string) {
+	root := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(c.Root)
+	matches, _ := filepath.Glob(filepath.Join(root, pattern)) // what is no pattern fits nothing
+	for _, match := range matches {
+		if relative, err := filepath.Rel(c.Root, match); err == nil {
+			paths = append(paths, relative)
+		}
+	}
+	return paths
 }

@@ -26,6 +26,9 @@ type Run struct {
 	Profile string
 	Path    Path
 	State   string // XDG_STATE_HOME, if it is set
+
+	MaxDuration string // as loop takes it; "" for none
+	EnvFile     string // the absolute path of a file of variables, or ""
 }
 
 func (r Run) arguments() []string {
@@ -35,6 +38,12 @@ func (r Run) arguments() []string {
 	}
 	if r.Profile != "" {
 		args = append(args, "--profile", r.Profile)
+	}
+	if r.MaxDuration != "" {
+		args = append(args, "--max-duration", r.MaxDuration)
+	}
+	if r.EnvFile != "" {
+		args = append(args, "--env-file", r.EnvFile)
 	}
 	return args
 }

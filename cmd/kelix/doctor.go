@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -17,10 +18,12 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "try all that a run needs",
-		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model. Exits 2 if\nanything fails.",
-			"kelix doctor --cron"),
+		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model without --call.\nExits 2 if anything fails.",
+			"kelix doctor --cron --call"),
 		Flags: targetFlags(
+			boolFlag("call", "make one tiny real call of each agent, which counts against the budget"),
 			boolFlag("cron", "try it in cron's bare environment"),
+			envFileFlag(),
 			boolFlag("fix", "clear what dead runs have left"),
 		),
 		Before: noArguments,
@@ -33,10 +36,16 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	examination := doctor.Examination{Fix: c.Bool("fix"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
+	examination := doctor.Examination{Fix: c.Bool("fix"), Call: c.Bool("call"), Recognise: func(checks []string) []string { return scaffold.Runners(location.Root, checks) }}
+	envFile := c.String("env-file")
 	if c.Bool("cron") {
+		envFile = cmp.Or(envFile, schedule.InstalledEnvFile(location.Root))
 		examination.Dropped = useCronEnvironment(location.Root)
 	}
+	if err := useEnvFile(location, envFile); err != nil {
+		return err
+	}
+	examination.Dropped = slices.DeleteFunc(examination.Dropped, func(name string) bool { return os.Getenv(name) != "" })
 	p, err := openWithoutNotifySecrets(c, location)
 	if err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"kelix/internal/shortage"
 	"kelix/loop/fault"
@@ -14,6 +16,7 @@ import (
 	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -31,6 +34,7 @@ type Executor struct {
 	Worktree site.Worktree
 	Checker  check.Checker
 	Ledger   Ledger
+	Copies   func() (Copies, error)
 }
 
 // Objects says what git has.
@@ -43,7 +47,7 @@ func Exists(repo Objects, changes *ledger.Changes) bool {
 
 // makeCandidate runs the agent, and makes the candidate of all that it changed.
 func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
-	const mostLessons = 5
+	const mostLessons, longestSummary = 5, 600
 	defer a.Reservation.Release()
 	start, err := e.prepareWorktree(ctx, a)
 	if err != nil {
@@ -53,8 +57,16 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	answer, err := e.Caller.Call(ctx, role.Call{Reservation: a.Reservation, Task: a.Task, Phase: a.Task.Phase, Attempt: a.Number(), Dir: e.Worktree.Dir(), Prompt: prompt})
+	copies, err := e.Copies() // as the agent finds them
 	if err != nil {
+		return err
+	}
+	began := time.Now()
+	answer, err := e.Caller.Call(ctx, role.Call{Reservation: a.Reservation, Task: a.Task, Phase: a.Task.Phase, Attempt: a.Number(), Dir: e.Worktree.Dir(), Prompt: prompt})
+	defer a.AgentEnded() // after the snapshot, which keeps the processors busy
+	if errors.Is(err, outcome.ErrOutOfTime) {
+		return e.keepUnfinished(a, err)
+	} else if err != nil {
 		return asAgentLost(a, err)
 	}
 	if err := e.noteIdeas(a, answer.Proposals); err != nil {
@@ -62,6 +74,10 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	}
 	e.Checker.Worktree.Warm(start.tipTree) // no sooner: what an agent left there must be seen
 	tree, err := e.Worktree.Snapshot()
+	if err == nil {
+		e.findIgnoredWork(a, began)
+		tree, err = e.dropJunk(a, tree)
+	}
 	if files := a.Stakes.Acceptance.Files(); err == nil && len(files) > 0 { // an executor's edits to them do not count
 		tree, err = e.Repo.Overlay(tree, a.View.Tip, slices.Collect(maps.Keys(files)))
 	}
@@ -69,8 +85,11 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 		return asUnstored(a, answer.Failure, err)
 	}
 	a.candidate = ledger.Candidate{
-		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: cmp.Or(answer.Summary, answer.Text), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
+		Changes: ledger.Changes{Base: a.View.Tip, Tree: tree}, Summary: copies.scrub(cmp.Or(answer.Summary, answer.Text)), Trailers: planning.TaskTrailers(a.Task), Brief: a.Task.Brief(),
 		Lessons: answer.Lessons[:min(len(answer.Lessons), mostLessons)], NoTest: answer.NoTest,
+	}
+	if answer.Ending == site.Done || answer.Ending == site.Failed { // else its last words are its service's
+		a.Record.Summary = planning.OneLine(a.candidate.Summary, longestSummary)
 	}
 	applyAgentDoubts(a, answer.Result)
 	if err := refuseAnswer(a, answer, start); err != nil {
@@ -79,6 +98,14 @@ func (e Executor) makeCandidate(ctx context.Context, a *Attempt) error {
 	// From here on, a run that dies need not pay for the agent again.
 	a.isClaimed, a.Record.Candidate = answer.Status == "done", &a.candidate
 	return noteRecord(e.Ledger, a)
+}
+
+// keepUnfinished lets the next run go on from what the agent has done, or a task that takes longer than a run would never end.
+func (e Executor) keepUnfinished(a *Attempt, cause error) error {
+	if tree, err := e.Worktree.Snapshot(); err == nil { // else the next attempt starts where this one did
+		a.candidate.Changes = ledger.Changes{Base: a.View.Tip, Tree: tree}
+	}
+	return &outcome.Failure{Ending: outcome.OutOfTime, Reason: cause.Error(), Fault: cause}
 }
 
 // startingPoint is what the agent finds in its worktree.
@@ -122,6 +149,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 	switch {
 	case answer.NeverStarted() && a.candidate.Tree == start.tree:
 		return answer.StartFault(failed.Output)
+	case answer.Ending == site.Failed && answer.Exit.Code > 0 && answer.Exit.AtOnce() && a.candidate.Tree == start.tree:
+		a.quickFailure = quickFailureOf(a, answer)
 	case answer.Ending != site.Done:
 	case answer.Status == "blocked" && answer.Question != "":
 		failed.Ending, failed.Reason = outcome.Asked, answer.Question
@@ -137,6 +166,17 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 		return nil
 	}
 	return failed
+}
+
+// quickFailureOf leaves out what differs from one task to the next.
+func quickFailureOf(a *Attempt, answer role.Answer) *ledger.QuickFailure {
+	const longest = 300
+	said := strings.NewReplacer(a.Task.Title, "", a.Task.ID, "").Replace(answer.Failure.Output)
+	lines := strings.Split(strings.TrimSpace(answer.Failure.Output), "\n")
+	return &ledger.QuickFailure{
+		Task: a.Task.ID, Agent: a.Reservation.Agent.Identity(), Said: project.Digest(answer.Exit.String(), project.WithoutFigures(said)),
+		Shown: planning.OneLine(strings.TrimSuffix("it "+answer.Exit.String()+": "+lines[len(lines)-1], ": "), longest),
+	}
 }
 
 const changedNothing = "the agent changed nothing"

@@ -1,9 +1,11 @@
 package attempt
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"kelix/loop/branch"
 	"kelix/loop/internal/proof"
@@ -15,6 +17,9 @@ import (
 
 // earlierDiff is the file, in the plan's folder, with a candidate that no longer applied.
 const earlierDiff = "earlier.diff"
+
+// documentsFolder, in the plan's, has the attempt's Documents.
+const documentsFolder = "uncommitted/"
 
 // State returns the text of STATE.md while the task is worked on.
 func (a *Attempt) State() string {
@@ -34,6 +39,12 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		}
 		files[earlierDiff] = branch.File{Text: diff}
 	}
+	log := e.Caller.PutLog(files, a.Record)
+	var given strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(a.Documents)) {
+		files[documentsFolder+name] = branch.File{Text: e.Caller.Log.Secrets.Scrub(a.Documents[name])}
+		fmt.Fprintf(&given, "\nThe owner has not committed %s. Read it at %s, and do not add it to your work.\n", name, planning.Path(documentsFolder+name))
+	}
 	if err := e.Worktree.PutPlan(files); err != nil {
 		return "", err
 	}
@@ -42,11 +53,26 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		State: state, Context: v.Context, Task: a.Task.Task, Requirements: role.RequirementsOf(a.Task),
 		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
 		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
+		TimeLimit: inWords(a.Reservation.Agent.Timeout), LandedIn: a.Stakes.landedIn, Research: v.Notes(a.Task.Phase),
+	}
+	if a.RedTip != nil {
+		input.RedTip = &prompt.Failure{Reason: a.RedTip.Reason, Output: a.RedTip.Output}
 	}
 	if a.Record.Reason != "" {
-		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed}
+		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed, Summary: a.Record.Summary, Log: log}
 	}
-	return v.Render(prompt.Executor, input)
+	text, err := v.Render(prompt.Executor, input)
+	return text + given.String(), err
+}
+
+func inWords(limit time.Duration) string {
+	switch {
+	case limit <= 0:
+		return ""
+	case limit > time.Minute && limit%time.Minute == 0:
+		return fmt.Sprintf("%d minutes", limit/time.Minute)
+	}
+	return fmt.Sprintf("%g seconds", limit.Seconds())
 }
 
 // acceptanceFor returns the tests of the requirements that the task cites.

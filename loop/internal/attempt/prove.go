@@ -16,11 +16,16 @@ type Stakes struct {
 	Proves map[string][]string
 	// UnprovedWork has the commits of the cited requirements that are only checked.
 	UnprovedWork []string
+	// landedIn is the last commit of a task that was reopened.
+	landedIn string
 }
 
 // StakesOf takes that from a reading of the project.
 func StakesOf(v *project.View, task *planning.TaskStatus) Stakes {
 	stakes := Stakes{Acceptance: v.Acceptance()}
+	for _, commit := range v.Plan.Commits(task) {
+		stakes.landedIn = commit[:12]
+	}
 	if v.Config.Proof.IsRequired() {
 		stakes.Proves = v.Plan.ProvedRequirements()
 	}
@@ -53,7 +58,8 @@ func (v Verifier) prove(ctx context.Context, a *Attempt) error {
 	if !a.awaitsProof() {
 		return nil
 	}
-	settings := a.View.Config
+	settings := a.scope().Narrow(a.View.Config)
+	v.Prover.Checker.Shell.Scope, v.Prover.MutantChecker.Shell.Scope = a.scope(), a.scope()
 	change := proof.Change{
 		Subject: a.Task.ID, Work: a.candidate.Changes, Ran: a.checked, Verify: a.Task.Verify, IsExcused: a.Task.NoProof && !a.isTestFirst(),
 		OwnTestsOnly: a.isTestFirst(), EarlierWork: a.Stakes.UnprovedWork, IsForEarlierWork: a.Task.Proves() != nil,

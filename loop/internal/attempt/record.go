@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kelix/internal/shortage"
 	"kelix/loop/branch"
@@ -49,17 +50,22 @@ type Result struct {
 	FailedProjectCheck bool
 	// WasNoWork is set if the agent was lost or limited, so that the cap on iterations does not count it.
 	WasNoWork bool
-	Err       error // ends the run, unless it is the loss of a site
+	// HasCalled is set if an executor ran, and QuickFailure if that failed at once, with no change.
+	HasCalled    bool
+	QuickFailure *ledger.QuickFailure
+	Err          error // ends the run, unless it is the loss of a site
 }
 
 const longestOutput = 6000
 
 func (r Recorder) finish(a *Attempt, err error) Result {
+	leftOut := r.reportLeftOut(a)
 	if err == nil {
 		return Result{}
 	}
 	failed := outcome.Of(err)
 	r.blameMachine(a, failed)
+	failed.Output = leftOut + failed.Output
 	if failed.Ending.Count(&a.Record) {
 		return Result{Failure: failed, FailedProjectCheck: slices.Contains(a.View.Config.Verify.Commands, failed.Command), Err: r.charge(a, failed)}
 	}
@@ -137,7 +143,7 @@ func (r Recorder) charge(a *Attempt, failed *outcome.Failure) error {
 	}
 	record := &a.Record
 	record.Failed, record.Hopeless, record.Changes = a.Number(), failed.Ending == outcome.Hopeless, nil
-	record.Reason, record.Output = report.Reason, prompt.Excerpt(r.Log.Secrets.Scrub(failed.Output), longestOutput)
+	record.Reason, record.Output = report.Reason, r.outputOf(failed)
 	if draft != "" {
 		report.Ref = branch.RefName("attempts", a.Task.ID, fmt.Sprintf("%d-%.8s", report.Attempt, draft))
 		if err := r.Repo.SetRef(report.Ref, draft); err != nil {
@@ -145,10 +151,20 @@ func (r Recorder) charge(a *Attempt, failed *outcome.Failure) error {
 		}
 		r.keepChanges(a)
 	}
-	strike := ledger.Strike{Reason: report.Reason, Output: prompt.Excerpt(record.Output, longestOutput/2), Commit: draft}
+	strike := ledger.Strike{Reason: report.Reason, Output: prompt.Excerpt(record.Output, longestOutput/2), Commit: draft, Transcript: failed.Transcript}
 	record.Strikes = append(record.Strikes[max(0, len(record.Strikes)-mostStrikes):], strike)
 	r.Log.Report(report)
 	return r.dropCandidate(a)
+}
+
+// outputOf puts the failing tests first, and looks for the failing lines in all of the output.
+func (r Recorder) outputOf(failed *outcome.Failure) string {
+	output := r.Log.Secrets.Scrub(failed.Output)
+	if failed.IsExcerpt {
+		output = cmp.Or(r.Log.ReadTranscript(failed.Transcript), output)
+	}
+	tests := prompt.Excerpt(failed.Tests, longestOutput/2)
+	return strings.TrimSpace(tests + "\n\n" + prompt.Excerpt(output, longestOutput-len(tests)))
 }
 
 // runAgain has a task whose candidate conflicts done again, with that as its guide.

@@ -3,6 +3,7 @@ package attempt
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"kelix/loop/internal/check"
@@ -11,7 +12,6 @@ import (
 	"kelix/loop/internal/review"
 	"kelix/loop/internal/role"
 	"kelix/loop/internal/train"
-	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
@@ -27,16 +27,14 @@ type Verifier struct {
 
 // check does not run again after a move of the tip that touches only the plan.
 func (v Verifier) check(ctx context.Context, a *Attempt) error {
-	settings, commands := a.checkSettings(), a.View.Checks(a.Task)
+	settings := a.scope().Narrow(a.checkSettings())
+	commands := slices.Concat(settings.Verify.Commands, a.Task.Verify)
+	v.Checker.Shell.Scope = a.scope()
 	key, err := v.Checker.Key(settings, a.candidate.Tree, commands)
 	if err != nil || key == a.candidate.Passed && !a.awaitsProof() {
 		return err
 	}
-	run := v.Checker.Run
-	if a.View.Config.Proof.IsOn() {
-		run = v.Checker.RunTwice // a flaky old test is not the work's fault
-	}
-	result, err := run(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
+	result, err := v.Checker.RunTwice(ctx, settings, a.Task.ID, a.candidate.Commit, commands)
 	switch a.checked = result.Ran; {
 	case err != nil:
 		return err
@@ -81,7 +79,7 @@ func (v Verifier) askReviewer(ctx context.Context, a *Attempt) error {
 				return v.Recorder.keep(a)
 			},
 		},
-		Tasks: []*planning.TaskStatus{a.Task}, Work: []ledger.Changes{a.candidate.Changes},
+		Tasks: []*planning.TaskStatus{a.Task}, Work: a.candidate.Changes,
 		Input: prompt.Review{Checked: state.Checked, Raised: a.Record.Raised, Summary: a.candidate.Summary, Earlier: earlier, ChangedTests: state.ChangedTests, Proof: a.candidate.Proof},
 	})
 	if err != nil {
