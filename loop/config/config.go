@@ -29,6 +29,7 @@ type Config struct {
 	Proof    Proof
 	Review   Review
 	Git      Git
+	Forge    Forge
 	Budget   Budget
 	Log      Log
 	Autonomy Autonomy
@@ -166,6 +167,7 @@ func defaults() Config {
 		Log:      Log{KeepDays: 30, MaxMB: 200},
 		Loop:     Loop{Workers: 1, MaxIterations: 25, BreakerThreshold: 3},
 		Verify:   Verify{Timeout: 10 * time.Minute},
+		Forge:    Forge{Requests: requestPerTask},
 		Git:      Git{Subject: "{id}: {title}", Lease: 10 * time.Minute},
 	}
 }

@@ -37,6 +37,7 @@ func Parse(file, source string) Config {
 	c.meta, c.overrides, c.prices = meta, map[scope]override{}, map[string]*Price{}
 	r := reader{Config: &c, known: c.settings()}
 	r.readTable(nil, tables)
+	c.Forge.IsOn = c.IsSet("forge") || slices.ContainsFunc(meta.Keys(), func(key toml.Key) bool { return key[0] == "forge" })
 	c.completePrices()
 	if len(r.ignoredKeys) > 0 {
 		problem := c.Problem(r.ignoredKeys[0], "these keys of the Python tool Kelix have no meaning here: "+strings.Join(r.ignoredKeys, ", "), "they can be removed")

@@ -90,6 +90,7 @@ func (c *Config) settings() []setting {
 			choice("level", (*string)(&c.Review.Level), planning.Levels...).withDoc("the [level](review.md#levels) of tasks that name none"),
 			globs("sensitive", &c.Review.Sensitive).withDoc("globs whose changes get at least L2")),
 		inTable("git", c.Git.settings()...),
+		inTable("forge", c.Forge.settings()...),
 		inTable("workers", oneOrMore("launcher", &c.Launchers).withDoc("a command, or a list of them, that runs workers [elsewhere](../guides/clusters.md)")),
 		inTable("autonomy",
 			choice("level", &c.Autonomy.Level, "normal", High).withDoc("`\"high\"` runs [proposed tasks](planning.md#approval) without approval"),
