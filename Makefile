@@ -164,7 +164,7 @@ $(MAVEN): | $(REAL)/go.mod
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...
-	GOOS=darwin go vet ./adapters/proc ./adapters/checkout
+	GOOS=darwin go vet ./adapters/proc ./adapters/checkout ./adapters/internal/sandbox
 	$(GOLANGCI_LINT) run ./...
 	cd examples/shop && ../../$(GOLANGCI_LINT) run ./...
 
@@ -182,5 +182,5 @@ $(TYPESCRIPT):
 	touch $@
 
 bench:
-	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof|Sandbox' -benchtime 3x
 	go test ./cmd/kelix -run '^$$' -bench 'PlanSize|LongRun|Workers' -benchtime 1x

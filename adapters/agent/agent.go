@@ -53,6 +53,7 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 		}
 		defer restore()
 	}
+	shell := confine(a.Shell, job.Config, &command)
 	l := &outputWatcher{job: job}
 	if p.streams(job.Config) {
 		l.loginPrompt = p.loginPrompt
@@ -71,7 +72,7 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	if p.name == customAdapter || !command.hasPromptPlaceholder() {
 		run.Stdin = promptPath
 	}
-	exit, err := a.Shell.Run(ctx, run)
+	exit, err := shell.Run(ctx, run)
 	stdout.flush()
 	stderr.flush()
 	last, _, _ := l.takeProgress()

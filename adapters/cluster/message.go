@@ -37,6 +37,7 @@ const (
 	askOpen     kind = "open"
 	askCopies   kind = "copies"
 	askPrepare  kind = "prepare"
+	askConfine  kind = "prepare in a sandbox" // a worker that knows of none refuses this
 	askRestore  kind = "restore"
 	askPutPlan  kind = "put plan"
 	askPlan     kind = "plan"
@@ -63,6 +64,7 @@ type message struct {
 	State     site.WorktreeState
 	Held      []string
 	Dir, Tree string
+	Warning   string // of the sandbox
 	Plan      branch.Files
 
 	Instructions map[string][]byte // the owner's local ones, for the job

@@ -28,6 +28,7 @@ type node struct {
 	repo    *git.Repo
 	current *connection // nil until the first worktree is prepared
 	dirs    map[string]string
+	warning string // of the sandbox
 }
 
 // Open returns the site behind a launcher, which starts when a worktree is

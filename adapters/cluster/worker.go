@@ -108,8 +108,9 @@ func (w *worker) handle(request message) (reply message, err error) {
 		w.slot, err = takeSlot(w.ctx, request.Opening)
 	case askCopies:
 		err = unpackCopies(request.file, w.slot.cache.Root)
-	case askPrepare:
+	case askPrepare, askConfine:
 		reply.Dir, err = w.worktree(request).prepare(request.State)
+		reply.Warning = w.worktree(request).SandboxWarning()
 	case askRestore:
 		err = w.worktree(request).Restore()
 	case askPutPlan:

@@ -13,7 +13,7 @@ import (
 func init() { testrunner.RunWrapper() }
 
 func (w *worker) runAgent(job site.Job, instructions map[string][]byte) (result site.Result, err error) {
-	runner := agent.Agent{Shell: w.slot.shell}
+	runner := agent.Agent{Shell: w.shellIn(job.Dir)}
 	if err := runner.Find(job.Config); err != nil {
 		return site.Result{}, err
 	}
@@ -56,7 +56,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 	if in := w.worktreeIn(command.Dir); in != nil {
 		home = in.Home()
 	}
-	exit, err := testrunner.Run(ctx, w.slot.shell, home, command)
+	exit, err := testrunner.Run(ctx, w.shellIn(command.Dir), home, command)
 	stdout.flush()
 	stderr.flush()
 	exit.Tests.Rewrite(w.secrets.Scrub)
@@ -64,6 +64,13 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		w.awaitOwnSignal(ctx, exit)
 	}
 	return exit, err
+}
+
+func (w *worker) shellIn(dir string) site.Shell {
+	if in := w.worktreeIn(dir); in != nil {
+		return in.Shell()
+	}
+	return w.slot.shell
 }
 
 func (w *worker) worktreeIn(dir string) *worktree.Worktree {

@@ -39,7 +39,11 @@ func (w remoteWorktree) Prepare(state site.WorktreeState, setup func() error) er
 	}
 	ready := func(dir string) { s.dirs[w.name], c.prepared[w.name] = dir, prepared{dir, state.Tree} }
 	var ownErr error // of the set-up, or of making a bundle
-	reply, err := c.call(s.ctx, message{Kind: askPrepare, Worktree: w.name, State: state}, func(m message) bool {
+	request := message{Kind: askPrepare, Worktree: w.name, State: state}
+	if state.Sandbox.IsOn() {
+		request.Kind = askConfine
+	}
+	reply, err := c.call(s.ctx, request, func(m message) bool {
 		var answer message
 		switch m.Kind {
 		case needObjects:
@@ -56,12 +60,20 @@ func (w remoteWorktree) Prepare(state site.WorktreeState, setup func() error) er
 		c.answer(answer)
 		return true
 	})
-	if err == nil {
+	if s.warning = reply.Warning; err == nil {
 		ready(reply.Dir)
 	} else if _, isLost := errors.AsType[*site.LostError](ownErr); isLost || ownErr != nil && errors.Is(err, errSetup) {
 		return ownErr
 	}
 	return err
+}
+
+// SandboxWarning says what the worker's sandbox cannot do, if the last Prepare has learnt of that.
+func (w remoteWorktree) SandboxWarning() string {
+	if w.site.warning == "" {
+		return ""
+	}
+	return fmt.Sprintf("on the worker behind `%s`, %s", w.site.Launcher, w.site.warning)
 }
 
 // bundle packs what the worker lacks of a state and of the tags.

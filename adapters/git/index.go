@@ -29,10 +29,13 @@ type Index struct {
 	repo *Repo
 	dir  string
 	file string
+
+	isDistrusting bool
+	filters       []string // settings that take the place of the owner's
 }
 
 // Index returns the index that is kept in a file for a folder.
-func (r *Repo) Index(dir, file string) Index { return Index{r, dir, file} }
+func (r *Repo) Index(dir, file string) Index { return Index{repo: r, dir: dir, file: file} }
 
 func (x Index) run(stdin []string, args ...string) (string, error) {
 	return x.repo.run(x.call(stdin, args))
@@ -48,8 +51,8 @@ func (x Index) store(stdin []string, args ...string) (string, error) {
 
 func (x Index) call(stdin, args []string) call {
 	return call{
-		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: privateIndex, writes: true,
-		env: []string{"GIT_DIR=" + x.repo.GitDir, "GIT_WORK_TREE=" + x.dir, "GIT_INDEX_FILE=" + x.file},
+		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: slices.Concat(privateIndex, x.filters), writes: true,
+		env: []string{"GIT_DIR=" + x.repo.GitDir, "GIT_WORK_TREE=" + x.dir, "GIT_INDEX_FILE=" + x.file, checkoutVariable + "=" + x.repo.Top},
 	}
 }
 
@@ -179,15 +182,21 @@ func (x Index) Fingerprint(names []string) (string, error) {
 
 // AddAll takes in every change, except to the plan's folder and the paths.
 func (x Index) AddAll(except []string) error {
+	nested, err := x.nested()
+	if err != nil {
+		return err
+	}
 	args := []string{"add", "--all", "--", "."}
-	for _, path := range append([]string{x.repo.fromTop(planning.Folder)}, except...) {
+	for _, path := range slices.Concat([]string{x.repo.fromTop(planning.Folder)}, except, nested) {
 		// Git refuses a pathspec that spells out an ignored path, even to
 		// exclude it. Starting with an escape makes it a pattern instead.
 		pattern := `:(exclude,glob)\` + strings.TrimPrefix(globEscaper.Replace(strings.TrimSuffix(path, "/")), `\`)
 		args = append(args, pattern, pattern+"/**")
 	}
-	_, err := x.store(nil, args...)
-	return err
+	if _, err := x.store(nil, args...); err != nil {
+		return err
+	}
+	return x.update(nested, "--add", "--remove", "--replace")
 }
 
 // FollowIgnored tracks exactly those ignored files that another index of the

@@ -51,7 +51,7 @@ func (s *Site) RunAgent(ctx context.Context, job site.Job) (result site.Result, 
 		return site.Result{}, err
 	}
 	err = s.worktreeIn(job.Dir).WithInstructions(instructions, func() (err error) {
-		result, err = agent.Agent{Shell: s.shell}.Run(ctx, job)
+		result, err = agent.Agent{Shell: s.shellIn(job.Dir)}.Run(ctx, job)
 		return err
 	})
 	return result, cmp.Or(s.lost(job.Dir), err)
@@ -64,7 +64,7 @@ func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error)
 		top := strings.TrimSuffix(w.Dir(), strings.TrimSuffix("/"+s.repo.Prefix, "/"))
 		home, command.Env = w.Home(), slices.Concat(command.Env, searchPaths(s.repo.Top, top, s.editable()))
 	}
-	exit, err := testrunner.Run(ctx, s.shell, home, command)
+	exit, err := testrunner.Run(ctx, s.shellIn(command.Dir), home, command)
 	return exit, cmp.Or(s.lost(command.Dir), err)
 }
 
@@ -75,6 +75,13 @@ func (s *Site) lost(dir string) error {
 		return w.Lost()
 	}
 	return nil
+}
+
+func (s *Site) shellIn(dir string) site.Shell {
+	if w := s.worktreeIn(dir); w != nil {
+		return w.Shell()
+	}
+	return s.shell
 }
 
 func (s *Site) worktreeIn(dir string) *worktree.Worktree {

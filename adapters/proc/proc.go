@@ -35,10 +35,10 @@ var outerAgent = []string{
 	"GEMINI_CLI", "OPENCODE", "OPENCODE_PID", "CURSOR_AGENT", "COPILOT_CLI", "AMP_CURRENT_THREAD_ID",
 }
 
-func environment(dir string, added []string) []string {
+func environment(dir string, added []string, unset ...string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == "OLDPWD" || slices.Contains(gitLocation, name) || slices.Contains(outerAgent, name)
+		return name == "OLDPWD" || slices.Contains(gitLocation, name) || slices.Contains(outerAgent, name) || slices.Contains(unset, name)
 	})
 	// Some agents work in $PWD, wherever they were started.
 	return append(append(env, "PWD="+dir), added...)
@@ -115,6 +115,7 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, tool.Args[0], tool.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = tool.Dir, append(environment(tool.Dir, tool.Env), toolMark), &stdout, &stderr
+	cmd.Env = append(cmd.Env, librariesElsewhere()...)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second // a daemon that it starts may hold its pipes
 	if tool.Stdin != "" {
@@ -141,4 +142,15 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 		out.Signal = unix.SignalName(signalOf(cmd.ProcessState))
 	}
 	return out, cmd.ProcessState, err
+}
+
+// librariesElsewhere keeps a tool from loading a library that an agent has left in the current
+// folder, which a stray colon in the loader's search path stands for.
+func librariesElsewhere() []string {
+	const name = "LD_LIBRARY_PATH"
+	if os.Getenv(name) == "" {
+		return nil
+	}
+	folders := slices.DeleteFunc(strings.Split(os.Getenv(name), ":"), func(folder string) bool { return !strings.HasPrefix(folder, "/") })
+	return []string{name + "=" + strings.Join(folders, ":")}
 }

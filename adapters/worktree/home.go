@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -63,7 +64,7 @@ func projectFolder(home string, location git.Location) string {
 }
 
 func (w *Worktree) locate() error {
-	defer w.markUsed()
+	defer func() { _ = markUsed(w.home) }() // one that is gone is about to be made anew
 	if w.home != "" {
 		return nil
 	}
@@ -76,8 +77,7 @@ func (w *Worktree) locate() error {
 		return err
 	}
 	w.home = filepath.Join(own, w.name)
-	w.index = w.repo.Index(w.top(), w.indexFile())
-	return os.WriteFile(filepath.Join(own, ownerFile), []byte(w.repo.CommonDir), 0o600)
+	return cmp.Or(w.recallSandbox(), os.WriteFile(filepath.Join(own, ownerFile), []byte(w.repo.CommonDir), 0o600))
 }
 
 // Abandoned returns the worktrees in a home whose repositories are gone.

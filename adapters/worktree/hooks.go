@@ -42,7 +42,7 @@ func (w *Worktree) RunHooks(ctx context.Context, message string, output io.Write
 		if path == "" {
 			continue
 		}
-		exit, err := w.shell.Run(ctx, site.Command{
+		exit, err := w.Shell().Run(ctx, site.Command{
 			// Through sh, a hook needs no #! line, as under git.
 			Args: append([]string{"/bin/sh", "-c", `"$0" "$@"`, path}, hook[1:]...),
 			Step: event.Commit, Dir: w.top(), Env: []string{"GIT_EDITOR=:"}, Output: output, Timeout: timeout,

@@ -54,8 +54,8 @@ func (s Stored) Remove() error {
 	return removeAll(aside)
 }
 
-// markUsed keeps the worktree from counting as unused.
-func (w *Worktree) markUsed() {
+// markUsed keeps a stored folder from counting as unused.
+func markUsed(dir string) error {
 	now := time.Now()
-	_ = os.Chtimes(w.home, now, now) // one that is gone is about to be made anew
+	return os.Chtimes(dir, now, now)
 }

@@ -31,7 +31,9 @@ func (w *Worktree) fillSubmodules() error {
 			return fault.New(fault.Setup, fmt.Sprintf("your copy of the submodule %s lacks the commit %.10s", s.Path, s.Commit), "fetch it there, as git submodule update does")
 		}
 		inner := &Worktree{repo: s.Repo, home: filepath.Join(w.home, "modules", branch.Escape(s.Path)), at: filepath.Join(w.top(), s.Path)}
-		inner.index = s.Repo.Index(inner.at, inner.indexFile())
+		if err := inner.useSandbox(w.box.folder); err != nil {
+			return err
+		}
 		if err := inner.Prepare(site.WorktreeState{Branch: "pinned", Head: s.Commit, Tree: tree}, nil); err != nil {
 			return err
 		}

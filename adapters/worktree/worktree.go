@@ -27,6 +27,7 @@ type Worktree struct {
 	at      string               // for a submodule, where it is in the outer worktree
 	inner   map[string]*Worktree // the submodules, by path
 	index   git.Index
+	box     confinement
 	warming sync.WaitGroup
 	// clean is the tree that the copy is known to hold with nothing else but
 	// ignored files, which saves a reset. It is "" while anything may run there.
@@ -83,6 +84,11 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	if err := w.locate(); err != nil {
 		return err
 	}
+	if w.at == "" { // a submodule has the outer worktree's
+		if err := w.chooseSandbox(state.Sandbox); err != nil {
+			return err
+		}
+	}
 	from := w.clean
 	w.clean = ""
 	if !w.advance(from, state.Tree) {
@@ -93,6 +99,9 @@ func (w *Worktree) Prepare(state site.WorktreeState, setup func() error) error {
 	w.tree = state.Tree
 	// Git has no folder for a project of which nothing is committed yet.
 	if err := cmp.Or(w.renewClone(state), w.fillSubmodules(), w.dropStaleBytecode(true), os.MkdirAll(w.Dir(), 0o777)); err != nil {
+		return err
+	}
+	if err := cmp.Or(w.markSandbox(), w.openSandbox(state.Sandbox)); err != nil {
 		return err
 	}
 	return w.copyAndSetUp(state, w.lastSetup(), setup)
@@ -169,6 +178,9 @@ func (w *Worktree) renewClone(state site.WorktreeState) error {
 		return err
 	}
 	w.notePython(index)
+	if w.box.folder != "" { // Git LFS writes even to look at a file, and finds the owner's objects through the alternates
+		files["config"] += "[lfs]\n\tstorage = lfs\n"
+	}
 	wanted := map[string]fileContent{"index": {text: string(index)}}
 	for name, text := range files {
 		wanted[name] = fileContent{text: text}

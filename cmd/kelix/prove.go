@@ -120,6 +120,10 @@ func changeToProve(c *cli.Context) (p *project.Project, request loop.Proving, er
 		problems[0].Cause += ", on " + base
 		return nil, request, fault.From(fault.Setup, problems[0])
 	}
+	if own, _ := p.ReadConfig(""); !request.Config.Sandbox.IsOn() { // any sandbox is narrower than none
+		request.Config.Sandbox = own.Sandbox
+	}
+	request.Config.Sandbox.IsForGuest = true
 	addDetectedChecks(repoOf(p), &request)
 	return p, request, nil
 }

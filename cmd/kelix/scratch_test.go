@@ -17,6 +17,8 @@ type scratch struct {
 	tb       testing.TB
 	dir, out string
 	env      []string
+	// prepare, if set, sees each command before it starts.
+	prepare func(*exec.Cmd)
 }
 
 func newScratch(tb testing.TB, tools ...string) scratch {
@@ -53,6 +55,9 @@ func (s scratch) useBinary() {
 func (s scratch) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.out, "bin", args[0]), args[1:]...)
 	cmd.Dir, cmd.Env = s.dir, s.env
+	if s.prepare != nil {
+		s.prepare(cmd)
+	}
 	return cmd
 }
 

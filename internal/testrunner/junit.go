@@ -72,13 +72,19 @@ func removeUntrackedReports(root string, files []string) {
 			reports = append(reports, name)
 		}
 	}
+	// The folder's links and its .git are the project's code's to write, so neither may lead outside or start a program.
+	inside, err := os.OpenRoot(root)
+	if err != nil {
+		return
+	}
+	defer inside.Close()
 	const namesPerCall = 500
 	for names := range slices.Chunk(reports, namesPerCall) {
 		git := []string{"git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--others", "--"}
-		untracked, _ := proc.Capture(proc.Tool{Args: append(git, names...), Dir: root, Timeout: time.Minute}) // what stays is known by its time
+		untracked, _ := proc.Capture(proc.Tool{Args: append(git, names...), Dir: root, Env: []string{"GIT_ALLOW_PROTOCOL=none"}, Timeout: time.Minute}) // what stays is known by its time
 		for name := range strings.SplitSeq(untracked.Stdout, "\x00") {
 			if slices.Contains(names, name) {
-				os.Remove(filepath.Join(root, name))
+				_ = inside.Remove(name)
 			}
 		}
 	}

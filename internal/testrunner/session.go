@@ -110,7 +110,7 @@ func (s *session) open(home string) error {
 	if err = cmp.Or(err, os.RemoveAll(s.Results)); err != nil {
 		return err
 	}
-	s.Support = filepath.Join(home, "runners", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", self, s.wrapped, s.files))))
+	s.Support = filepath.Join(home, SupportFolder, fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", self, s.wrapped, s.files))))
 	if _, err := os.Stat(s.Support); errors.Is(err, fs.ErrNotExist) {
 		if err := s.writeSupport(self); err != nil {
 			return fmt.Errorf("writing %s: %w", s.Support, err)

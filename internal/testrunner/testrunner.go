@@ -37,6 +37,12 @@ var runners []runner
 
 func register(r runner) { runners = append(runners, r) }
 
+// A watched command reads in the first of these, which is in a worktree's home, and writes in the second, from the worktree's top.
+const (
+	SupportFolder = "runners"
+	ResultsFolder = ".git/kelix-tests"
+)
+
 // Shell runs commands.
 type Shell interface {
 	Run(ctx context.Context, command site.Command) (site.Exit, error)
@@ -100,8 +106,8 @@ func runnersFor(s *session) []runner {
 func resultsFolder(dir string) string {
 	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
 		if info, err := os.Stat(filepath.Join(top, ".git")); err == nil && info.IsDir() {
-			return filepath.Join(top, ".git", "kelix-tests")
+			return filepath.Join(top, ResultsFolder)
 		}
 	}
-	return filepath.Join(dir, ".git", "kelix-tests")
+	return filepath.Join(dir, ResultsFolder)
 }

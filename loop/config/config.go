@@ -30,6 +30,7 @@ type Config struct {
 	Review   Review
 	Git      Git
 	Forge    Forge
+	Sandbox  Sandbox
 	Budget   Budget
 	Log      Log
 	Autonomy Autonomy
@@ -168,6 +169,7 @@ func defaults() Config {
 		Loop:     Loop{Workers: 1, MaxIterations: 25, BreakerThreshold: 3},
 		Verify:   Verify{Timeout: 10 * time.Minute},
 		Forge:    Forge{Requests: requestPerTask},
+		Sandbox:  Sandbox{Mode: SandboxOff, Network: networkOpen},
 		Git:      Git{Subject: "{id}: {title}", Lease: 10 * time.Minute},
 	}
 }

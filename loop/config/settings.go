@@ -30,7 +30,7 @@ func (a *Agent) settings() []setting {
 		text("command", &a.Command).withDoc("the agent's command line"),
 		text("model", &a.Model).withDoc("passed to the agent"),
 		words("args", &a.Args).withDoc("added to a preset's command line"),
-		words("wrap", &a.Wrap).withDoc("a [sandbox](agents.md#a-sandbox) in front of the agent"),
+		words("wrap", &a.Wrap).withDoc("a command [in front of the agent](agents.md#a-wrap), such as a container"),
 		value("fallback", &a.Fallback, `a list of presets, as in ["codex"]`, acceptAny).withDoc("presets to use [while it is limited](cost.md#usage-limits)"),
 		value("escalate", &a.Escalate, `a list of models or profiles, as in ["sonnet", "opus"]`, func(list []string) bool { return !slices.Contains(list, "") }).
 			withDoc("models or profiles for the executor's [later attempts](../guides/cost.md#try-a-cheap-model-first)"),
@@ -86,6 +86,7 @@ func (c *Config) settings() []setting {
 			flag("acceptance", &c.Proof.Acceptance).withDoc("have a separate agent write each requirement's [tests first](proof.md#acceptance-tests)"),
 			globs("results", &c.Proof.Results).withDoc("globs of JUnit XML files that the checks write, for [runners](runners.md) that kelix does not know"),
 			seconds("seconds", &c.Proof.Mutation, 0).withDoc("the most that [mutation](proof.md#mutants) may add to one task")),
+		inTable("sandbox", c.Sandbox.settings()...),
 		inTable("review",
 			choice("level", (*string)(&c.Review.Level), planning.Levels...).withDoc("the [level](review.md#levels) of tasks that name none"),
 			globs("sensitive", &c.Review.Sensitive).withDoc("globs whose changes get at least L2")),

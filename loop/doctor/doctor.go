@@ -79,6 +79,7 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 	}
 	if configured && ctx.Err() == nil {
 		reportFinding(d.proofFinding(v.Config, tried))
+		d.adviseOnSandbox(v.Config)
 	}
 	return err
 }
@@ -97,6 +98,9 @@ func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool,
 		subject, launchers = "checks", []string{""}
 	}
 	for _, launcher := range launchers {
+		if !d.trySandbox(ctx, v, launcher) {
+			continue
+		}
 		tried, err := loop.TryChecksAndRunners(ctx, d.Project, v, launcher)
 		if d.try(subject, func() (string, error) { return tried.Detail, err }) {
 			passed = &tried

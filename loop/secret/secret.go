@@ -57,6 +57,12 @@ func From(environment []string) Set {
 	return set
 }
 
+// IsIn reports whether a variable looks like a secret, by its name or by its value, however short that is.
+func IsIn(name, value string) bool {
+	hasSecretName := secretName().MatchString(name) && !notSecretName().MatchString(name) && !filePath().MatchString(value)
+	return hasSecretName || urlPassword().MatchString(value) || !strings.HasSuffix(name, "PATH") && !strings.HasPrefix(value, "/") && Set{}.Scrub(value) != value
+}
+
 // With adds values that are scrubbed but not guarded: a URL may be a secret,
 // or an address that the project's code has every reason to hold.
 func (s Set) With(values ...string) Set {

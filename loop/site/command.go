@@ -28,6 +28,7 @@ type Command struct {
 	Dir      string
 	Env      []string // added to kelix's own
 	Defaults []string // likewise, where that lacks them
+	Unset    []string // the names of those of kelix's own that it does not get
 	Stdin    string   // a file's path, or "" for none
 	Output   io.Writer
 	Errors   io.Writer // nil sends stderr to Output
@@ -41,3 +42,9 @@ type Command struct {
 
 // PathHint is the fix for a program that cannot be found.
 const PathHint = "install the program that is missing, or put it on the PATH that kelix runs with; cron's is short"
+
+// SandboxProbe is the step at which a sandbox runs no command, but prints what can be reached from inside, a finding to a line.
+const SandboxProbe event.Step = "probe"
+
+// ProbeWarning starts a finding that is worth a look.
+const ProbeWarning = "! "

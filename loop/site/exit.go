@@ -13,6 +13,7 @@ type Exit struct {
 	Signal  string
 	Expired time.Duration // the limit that it was ended for, if any
 	Silent  bool          // that limit was the one on silence
+	Denied  string        // what a sandbox seems to have kept from it, and the key that allows that
 	Took    time.Duration
 	Tests   *testresult.Report // nil unless the command asked for it
 }
@@ -28,6 +29,10 @@ func (e Exit) CannotRun() bool { return e.Expired == 0 && (e.Code == 126 || e.Co
 
 // String completes a sentence about the process.
 func (e Exit) String() string {
+	if denied := e.Denied; denied != "" {
+		e.Denied = ""
+		return fmt.Sprintf("%s (%s)", e, denied)
+	}
 	switch {
 	case e.Silent:
 		return fmt.Sprintf("timed out after %s with no output (inactivity_timeout_seconds)", e.Expired)

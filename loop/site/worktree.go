@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kelix/loop/branch"
+	"kelix/loop/config"
 )
 
 // Worktree is a private copy of the repository.
@@ -38,6 +39,8 @@ type WorktreeState struct {
 	Tree   string
 	Copy   []string
 	Setup  []string
+	// Sandbox is for all that runs there, until it is prepared again.
+	Sandbox config.Sandbox
 }
 
 // Hooked is what the owner's commit hooks made of a commit.

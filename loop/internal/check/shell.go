@@ -34,7 +34,7 @@ var errSetupFailed = errors.New("the set-up failed")
 // returns the command that failed, if one did. The subject names the transcripts.
 func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Config, subject string, at ledger.Changes) (failed *Command, err error) {
 	s.Log.Report(event.StepStarted{Step: event.Prepare})
-	state := site.WorktreeState{Branch: s.Branch, Head: at.Base, Tree: at.Tree, Copy: c.Git.Copy, Setup: c.Verify.Setup}
+	state := site.WorktreeState{Branch: s.Branch, Head: at.Base, Tree: at.Tree, Copy: c.Git.Copy, Setup: c.Verify.Setup, Sandbox: c.Sandbox}
 	err = worktree.Prepare(state, func() error {
 		for _, text := range c.Verify.Setup {
 			if ran, err := s.run(ctx, worktree.Dir(), c, subject, event.Setup, text, nil); err != nil {
@@ -46,6 +46,11 @@ func (s Shell) Prepare(ctx context.Context, worktree site.Worktree, c config.Con
 		}
 		return nil
 	})
+	if box, ok := worktree.(interface{ SandboxWarning() string }); ok {
+		if warning := box.SandboxWarning(); warning != "" {
+			s.Log.Report(event.Notice{Text: warning})
+		}
+	}
 	if errors.Is(err, errSetupFailed) {
 		return failed, nil
 	}

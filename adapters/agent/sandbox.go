@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kelix/adapters/internal/sandbox"
+	"kelix/loop/config"
+	"kelix/loop/site"
+)
+
+// states says what each preset's program keeps in the home folder.
+var states = []sandbox.Agent{
+	{
+		Name: "claude", State: []string{".claude/", ".claude.json"}, Logins: []string{".claude/.credentials.json"},
+		Settings: []string{
+			".claude.json", ".claude/settings.json", ".claude/CLAUDE.md", ".claude/*.md", ".claude/*.sh", ".claude/*.py",
+			".claude/agents", ".claude/commands", ".claude/hooks", ".claude/rules", ".claude/skills", ".claude/plugins", ".claude/output-styles",
+		},
+		Reads: []string{"Library/Keychains"},
+	},
+	{
+		Name: "codex", State: []string{".codex/"}, Logins: []string{".codex/auth.json"},
+		Settings: []string{".codex/config.toml", ".codex/*.config.toml", ".codex/AGENTS.md", ".codex/.env", ".codex/hooks.json", ".codex/rules", ".codex/prompts", ".codex/skills/[^.]*"},
+		Reads:    []string{".agents"},
+	},
+	{
+		Name: "gemini", State: []string{".gemini/"}, Logins: []string{".gemini/oauth_creds.json"},
+		Settings: []string{
+			".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/gemini-credentials.json", ".gemini/GEMINI.md", ".gemini/.env",
+			".gemini/agents", ".gemini/commands", ".gemini/extensions", ".gemini/hooks", ".gemini/policies", ".gemini/skills",
+		},
+		Reads: []string{".agents"},
+	},
+	{
+		Name: "opencode", State: []string{".config/opencode/", ".local/share/opencode/", ".local/state/opencode/"}, Logins: []string{".local/share/opencode/auth.json"},
+		Settings: []string{
+			".config/opencode/opencode.json", ".config/opencode/*.json*", ".config/opencode/AGENTS.md", ".local/state/opencode/model.json",
+			".config/opencode/agent*", ".config/opencode/command*", ".config/opencode/plugin*", ".config/opencode/skill*", ".config/opencode/tool*",
+		},
+		Reads: []string{".agents"},
+	},
+	{
+		Name: "cursor", State: []string{".cursor/", ".config/cursor/"}, Logins: []string{".config/cursor/auth.json"},
+		Settings: []string{".cursor/*.json", ".cursor/rules", ".config/cursor/cli-config.json"},
+		Reads:    []string{".local/share/cursor-agent", "Library/Keychains"},
+	},
+	{
+		Name: "kiro", State: []string{".kiro/", ".local/share/kiro-cli/"},
+		Settings: []string{".kiro/settings/*", ".kiro/agents", ".kiro/steering", ".local/share/kiro-cli/data.sqlite3"},
+	},
+	{Name: "copilot", State: []string{".copilot/"}, Settings: []string{".copilot/*.json", ".copilot/*.md", ".copilot/agents"}, Reads: []string{"Library/Keychains"}},
+	{
+		Name: "aider", State: []string{".aider/", ".aider.conf.yml", ".aider.model.settings.yml", ".aider.model.metadata.json"},
+		Settings: []string{".aider/oauth-keys.env", ".aider.conf.yml", ".aider.model.settings.yml", ".aider.model.metadata.json"},
+	},
+	{Name: "amp", State: []string{".config/amp/", ".local/share/amp/"}, Settings: []string{".config/amp/*"}, Logins: []string{".local/share/amp/secrets.json"}},
+}
+
+// confine returns the shell for an agent, and fits its command to that. Where kelix's sandbox takes the place
+// of the agent's own, that is because Landlock allows no other inside, and bubblewrap none for root.
+func confine(shell site.Shell, settings config.Agent, c *command) site.Shell {
+	box, isSandbox := shell.(*sandbox.Shell)
+	if !isSandbox {
+		return shell
+	}
+	if settings.HasOwnSandbox() {
+		return box.Shell
+	}
+	name := presetBehind(settings.Adapter, c.args[0])
+	switch name {
+	case "codex":
+		if at := slices.Index(c.args, "workspace-write"); at > 0 && !c.inShell {
+			c.args[at] = "danger-full-access"
+		}
+	case "claude":
+		if filepath.Base(c.args[0]) == name && !slices.Contains(c.args, "--settings") {
+			c.add("--settings", `{"sandbox":{"enabled":false}}`)
+		}
+	case "gemini":
+		c.env = append(c.env, "GEMINI_SANDBOX=false")
+	}
+	var state sandbox.Agent
+	if at := slices.IndexFunc(states, func(state sandbox.Agent) bool { return state.Name == name }); at >= 0 {
+		state = states[at]
+	}
+	state.Program = c.args[0]
+	return box.ForAgent(state)
+}
+
+// presetBehind also knows a preset's program in a command of the owner's.
+func presetBehind(adapter, program string) string {
+	for _, p := range presets {
+		if adapter == customAdapter && strings.HasPrefix(p.command, filepath.Base(program)+" ") {
+			return p.name
+		}
+	}
+	return adapter
+}

@@ -1,0 +1,119 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Agent says what an agent keeps in the home folder. Inside it has a copy, which no check can read.
+type Agent struct {
+	Name string
+	// State is all that it writes. A folder ends in a slash.
+	State []string
+	// Settings, which may have stars, are taken from the owner's state before each run, and never written back.
+	Settings []string
+	// Logins are JSON files in the state, whose renewed tokens are written back.
+	Logins []string
+	// Reads are further folders that it may read.
+	Reads []string
+	// Program may be behind a wrap, and so not be the command's first word.
+	Program string
+}
+
+// ForAgent returns a shell whose commands also get an agent's state.
+func (s *Shell) ForAgent(agent Agent) *Shell {
+	own := *s
+	own.agent = agent
+	return &own
+}
+
+func (a *Agent) folder(place Place) string { return filepath.Join(place.Project, "agents", a.Name) }
+
+func (a *Agent) allowState(p policy, place Place) {
+	if len(a.State) > 0 {
+		p.allow(a.folder(place), writable)
+	}
+	p.allowProgram(a.Program)
+	for _, pattern := range slices.Concat(a.Settings, a.Reads) {
+		_, found := p.host.globHome(pattern)
+		for _, path := range found {
+			p.allow(path, readable)
+		}
+	}
+}
+
+// bringIn puts the owner's settings and logins into the agent's state, and that into the home folder.
+func (a *Agent) bringIn(h host, place Place) error {
+	if len(a.State) == 0 {
+		return nil
+	}
+	if err := os.MkdirAll(a.folder(place), 0o700); err != nil {
+		return err
+	}
+	home, err := os.OpenRoot(place.home())
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	state, err := os.OpenRoot(a.folder(place))
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	for _, name := range a.State {
+		if strings.HasSuffix(name, "/") {
+			err = cmp.Or(err, makeFolder(state, filepath.Clean(name)))
+		}
+		err = cmp.Or(err, putLink(home, filepath.Clean(name), filepath.Join(state.Name(), name)))
+	}
+	for _, name := range a.Reads {
+		if h.exists(h.inHome(name)) {
+			err = cmp.Or(err, putLink(home, name, h.inHome(name)))
+		}
+	}
+	for _, pattern := range a.Settings {
+		_, found := h.globHome(pattern)
+		if len(found) == 0 && !slices.Contains(a.State, pattern) {
+			_ = state.RemoveAll(pattern) // what an earlier agent has put there; mostly nothing
+		}
+		for name, path := range found {
+			err = cmp.Or(err, bringSetting(state, name, path))
+		}
+	}
+	for _, name := range a.Logins {
+		err = cmp.Or(err, syncLogin(state, name, h.inHome(name), true))
+	}
+	return err
+}
+
+// bringSetting copies a file, since agents write to their settings, and links a folder.
+func bringSetting(state *os.Root, name, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil //nolint:nilerr // a link may lead nowhere
+	}
+	if !info.Mode().IsRegular() {
+		return putLink(state, name, path)
+	}
+	text, err := os.ReadFile(path)
+	return cmp.Or(err, putFile(state, name, text, info.Mode().Perm()|0o600))
+}
+
+// syncLogins is called while the agent runs, since a token that is renewed in one place is void in the other.
+func (a *Agent) syncLogins(h host, place Place) error {
+	if len(a.Logins) == 0 {
+		return nil
+	}
+	state, err := os.OpenRoot(a.folder(place))
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+	for _, name := range a.Logins {
+		err = cmp.Or(err, syncLogin(state, name, h.inHome(name), false))
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+func bubblewrap() mechanism {
+	m := mechanism{name: "bubblewrap", ownTemp: "/tmp", staysAsParent: true}
+	program, err := exec.LookPath("bwrap")
+	if err != nil {
+		m.absent = "is not on PATH"
+	}
+	m.command = func(p policy, dir string, args []string) []string {
+		return slices.Concat([]string{program}, bubblewrapFlags(p), []string{"--chdir", dir, "--"}, args)
+	}
+	return m
+}
+
+// bubblewrapFlags builds a file system of only what the policy allows. It leaves out --die-with-parent,
+// which would kill at once what kelix has only asked to stop.
+func bubblewrapFlags(p policy) []string {
+	flags := []string{"--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"}
+	if p.isOffline {
+		flags = append(flags, "--unshare-net")
+	}
+	var readOnly []string
+	if a := p.rules["/"]; a == hidden {
+		readOnly = []string{"--remount-ro", "/"}
+	} else {
+		flags = append(flags, bindFlag("/", a), "/", "/")
+	}
+	flags = append(flags, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp")
+	for _, path := range p.paths() {
+		switch a, above := p.rules[path], p.ruleOver(filepath.Dir(path)); {
+		case path == "/" || path == p.temp || contains("/proc", path):
+		case a != hidden:
+			flags = append(flags, bindFlag(path, a), path, path)
+		case p.rules[above] != hidden || above == "/" && contains("/tmp", filepath.Dir(path)):
+			// Under /tmp, a write would otherwise seem to succeed.
+			flags, readOnly = append(flags, "--tmpfs", path), append(readOnly, "--remount-ro", path)
+		}
+	}
+	for _, link := range slices.Sorted(maps.Keys(p.links)) {
+		if p.accessTo(link) == hidden && !contains("/proc", link) && !contains("/dev", link) && link != "/tmp" {
+			flags = append(flags, "--symlink", p.links[link], link)
+		}
+	}
+	return append(flags, readOnly...)
+}
+
+func bindFlag(path string, a access) string {
+	switch {
+	case a == readable:
+		return "--ro-bind-try"
+	case contains("/dev", path):
+		return "--dev-bind-try"
+	}
+	return "--bind-try"
+}

@@ -1,0 +1,89 @@
+package sandbox
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"kelix/markdown/lazy"
+)
+
+// tail keeps the end of a command's two streams.
+type tail struct {
+	mutex sync.Mutex
+	text  []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 32 << 10
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.text = append(t.text, data...); len(t.text) > 2*kept {
+		t.text = append(t.text[:0], t.text[len(t.text)-kept:]...)
+	}
+	return len(data), nil
+}
+
+func (t *tail) String() string { return string(t.text) }
+
+var (
+	refusal      = lazy.Regexp(`(?i)permission denied|not permitted|access ?denied|read-only file system|\bE(ACCES|PERM|ROFS)\b`)
+	absence      = lazy.Regexp(`(?i)no ?such ?file|not ?found|nonexistent|does not exist|can(not|'t) (open|find|access)|\bENOENT\b`)
+	writing      = lazy.Regexp(`(?i)read-only|\bEROFS\b|\b(creat|writ|mkdir|mktemp|touch|remov|renam|unlink|tee:)`)
+	noNetwork    = lazy.Regexp(`(?i)network is unreachable|connection refused|resolve host|name resolution|no such host|unknown ?host|\bE(CONNREFUSED|NETUNREACH|AI_AGAIN|NOTFOUND)\b`)
+	absolutePath = lazy.Regexp(`['"‘](/[^'"’\n]+)['"’]|(?:^|: )(/[^:\n]+):|(?:^|[\s(=])(/[^\s:;,'"()]+)`)
+)
+
+// explain returns what a failed command seems to have been denied, and the key that allows it, or "".
+func explain(p policy, home string, withheld []string, printed string) string {
+	lines := strings.Split(printed, "\n")
+	for i, line := range slices.Backward(lines) {
+		if refusal().MatchString(line) || absence().MatchString(line) {
+			// Some tools name the path first, and give the cause on a line of its own.
+			if !absolutePath().MatchString(line) {
+				line = strings.Join(lines[max(0, i-3):i+1], "\n")
+			}
+			for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {
+				if denial := p.denial(filepath.Clean(match[1]+match[2]+match[3]), home, line); denial != "" {
+					return denial
+				}
+			}
+		}
+	}
+	if p.isOffline && noNetwork().MatchString(printed) {
+		return `the sandbox gives checks no network; [sandbox] network = "open" would`
+	}
+	for _, name := range withheld {
+		if len(name) > len("TOKEN") && strings.Contains(printed, name) { // a shorter name is too common a word
+			return fmt.Sprintf("the sandbox withholds $%s; to pass it on, add it to [sandbox] env", name)
+		}
+	}
+	return ""
+}
+
+// denial judges a path on a line that reports an error.
+func (p policy) denial(path, home, line string) string {
+	if contains("/proc", path) || !refusal().MatchString(line) && contains("/dev", path) {
+		return ""
+	}
+	isWrite := writing().MatchString(strings.ReplaceAll(line, path, ""))
+	if name, isInHome := relativeTo(home, path); isInHome {
+		if path = filepath.Join(p.host.home, name); !isLinked(p.homeLinks, name) && (refusal().MatchString(line) || isWrite && !p.host.exists(filepath.Dir(path)) || !isWrite && !p.host.exists(path)) {
+			return "" // the owner has nothing there that the command lacks
+		}
+	}
+	resolved, reached := p.clone().resolve(path)
+	switch a := p.accessTo(reached); {
+	case a == writable || reached == "/":
+	case resolved != "" && a == hidden && !isWrite:
+		return fmt.Sprintf("the sandbox hides %s; to let it be read, add it to [sandbox] read", p.host.shorten(path))
+	case isWrite && (a == hidden && p.host.exists(filepath.Dir(path)) || refusal().MatchString(line)), resolved == "" && refusal().MatchString(line):
+		if resolved == "" {
+			path = reached
+		}
+		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, add it to [sandbox] write", p.host.shorten(path))
+	}
+	return ""
+}

@@ -1,0 +1,141 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// landlockArgument is kelix's first argument when it is to confine itself and become a command. There follow
+// the folder, the rules, each a letter and a path, then "--" and the command.
+const landlockArgument = "--in-landlock"
+
+// The letters of the rules.
+const readRule, writeRule, loopbackRule = "r", "w", "l"
+
+func init() {
+	if len(os.Args) > 2 && os.Args[1] == landlockArgument {
+		end := slices.Index(os.Args, "--")
+		fmt.Fprintln(os.Stderr, "kelix: the sandbox cannot start the command:", enterLandlock(os.Args[2], os.Args[3:end], os.Args[end+1:]))
+		os.Exit(126)
+	}
+}
+
+func landlockMechanism() mechanism {
+	version, _ := ll.LandlockGetABIVersion() // it is 0 without Landlock
+	m := mechanism{name: "Landlock", command: landlockCommand, gaps: landlockGaps(version)}
+	if version < 2 { // the first forbids moving a file to another folder, which most builds do
+		m.absent = "needs Linux 5.19 or later, with Landlock enabled"
+	}
+	return m
+}
+
+func landlockGaps(version int) []string {
+	gaps := []string{"see the names and command lines of your processes", "change the modes and times of your files", "use your terminals and /dev/shm"}
+	for _, gap := range []struct {
+		closedIn int
+		what     string
+	}{{3, "empty your files"}, {6, "signal your processes"}, {9, "connect to your Unix sockets, such as an ssh agent's, Docker's or systemd's, and through them leave the sandbox"}} {
+		if version < gap.closedIn {
+			gaps = append(gaps, gap.what)
+		}
+	}
+	return gaps
+}
+
+func landlockCommand(p policy, dir string, args []string) []string {
+	self, _ := os.Executable() // starting it then fails
+	command := []string{self, landlockArgument, dir, readRule + "/proc"}
+	for _, device := range []string{"null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"} {
+		command = append(command, writeRule+"/dev/"+device)
+	}
+	for _, path := range p.paths() {
+		if a := p.rules[path]; a == writable {
+			command = append(command, writeRule+path)
+		} else if a == readable {
+			for _, part := range p.withoutHidden(path) {
+				command = append(command, readRule+part)
+			}
+		}
+	}
+	// Landlock knows ports but not addresses, so it takes a network namespace to leave a check its own loopback.
+	if p.isOffline {
+		unshare := []string{"unshare", "--net"}
+		if os.Geteuid() != 0 {
+			unshare = append(unshare, "--map-current-user", "--keep-caps")
+		}
+		command = slices.Concat(unshare, command, []string{loopbackRule})
+	}
+	return slices.Concat(command, []string{"--"}, args)
+}
+
+// withoutHidden splits a folder into the parts that hold nothing hidden, since Landlock's rules can only allow.
+func (p policy) withoutHidden(path string) (parts []string) {
+	if !slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] == hidden && contains(path, other) }) {
+		return []string{path}
+	}
+	for _, entry := range p.host.list(path) {
+		if inner := filepath.Join(path, entry.Name()); entry.Type() != fs.ModeSymlink && p.accessTo(inner) != hidden {
+			parts = append(parts, p.withoutHidden(inner)...)
+		}
+	}
+	return parts
+}
+
+// enterLandlock returns only if it fails. It runs while packages are initialised, when Go keeps to one
+// thread, and that thread's rights are the ones that the command gets.
+func enterLandlock(dir string, given, args []string) error {
+	var rules []landlock.Rule
+	for _, rule := range given {
+		if rule == loopbackRule {
+			if err := enableLoopback(); err != nil {
+				return fmt.Errorf("enabling loopback: %w", err)
+			}
+		} else if info, err := os.Stat(rule[1:]); err == nil {
+			rules = append(rules, landlockRule(rule[1:], info.IsDir(), rule[:1] == writeRule))
+		}
+	}
+	config := landlock.Config{HandledAccessFS: landlock.V9.HandledAccessFS, Scoped: landlock.V9.Scoped}
+	ruleset, _, err := config.BestEffort().NewRulesetFD(rules...)
+	if err != nil {
+		return err
+	}
+	// With no new privileges, not even root gets its capabilities back from starting a program.
+	err = cmp.Or(os.Chdir(dir), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), ll.LandlockRestrictSelf(ruleset, 0),
+		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &new([2]unix.CapUserData)[0]))
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(args[0], args, os.Environ())
+}
+
+func landlockRule(path string, isFolder, isWritable bool) landlock.Rule {
+	rule := landlock.ROFiles(path)
+	switch {
+	case isFolder && isWritable:
+		rule = landlock.RWDirs(path).WithRefer()
+	case isFolder:
+		rule = landlock.RODirs(path)
+	case isWritable:
+		rule = landlock.RWFiles(path)
+	}
+	return rule.WithIoctlDev().WithResolveUnix()
+}
+
+func enableLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	request, _ := unix.NewIfreq("lo") // it fails only for a long name
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}

@@ -1,0 +1,133 @@
+// Package sandbox confines the project's code. One policy says what a command may read and
+// write, and bubblewrap, Landlock or sandbox-exec enforces it.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"kelix/loop/config"
+	"kelix/loop/event"
+	"kelix/loop/site"
+)
+
+// Place is a worktree, and what lies around it.
+type Place struct {
+	Worktree string
+	Temp     string // it is emptied after each command
+	Project  string // holds the home folder that all of the project's commands get, and its agents' state
+	Checkout string
+	Private  []string // the owner's, even inside a folder that may be read
+	Samples  []string // files in those, for the probe to try
+	Borrowed []string // what every command has to read
+	// Hooks returns what the commit hooks have to read.
+	Hooks func() []string
+	// Has reports whether any folder of the project has a file of this name.
+	Has func(name string) bool
+	// Tidy is called when a command and all that it started have ended.
+	Tidy func() error
+}
+
+func (p Place) home() string { return filepath.Join(p.Project, "home") }
+
+// Shell runs each command in the sandbox, through another shell.
+type Shell struct {
+	site.Shell
+	mechanism mechanism
+	settings  config.Sandbox
+	place     Place
+	host      host
+	policy    policy // what all commands have in common
+	agent     Agent
+}
+
+// Open makes the folders of a worktree's sandbox. It is for a machine where Find has found one.
+func Open(inner site.Shell, settings config.Sandbox, place Place) (*Shell, error) {
+	s := &Shell{Shell: inner, mechanism: choose(settings.IsOffline()).mechanism, settings: settings, place: place, host: thisHost()}
+	if err := cmp.Or(os.MkdirAll(place.home(), 0o700), os.MkdirAll(place.Temp, 0o700)); err != nil {
+		return nil, err
+	}
+	for _, name := range settings.Write {
+		_ = os.MkdirAll(s.host.expand(name), 0o777) // it may be a file, and the probe names one that is missing
+	}
+	s.policy = newPolicy(s.host, settings, place)
+	return s, fillHome(s.host, place, s.policy.homeLinks)
+}
+
+// Run runs a command in the sandbox. If it fails as though for that reason, its exit says which setting would help.
+func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error) {
+	if command.Step == site.SandboxProbe {
+		return s.probe(ctx, command)
+	}
+	program, err := findProgram(command)
+	if err != nil {
+		return site.Exit{}, err
+	}
+	if err := s.agent.bringIn(s.host, s.place); err != nil {
+		return site.Exit{}, fmt.Errorf("copying the state of %s into the sandbox: %w", s.agent.Name, err)
+	}
+	p, poll := s.policyFor(command.Step, program), command.Poll
+	command.Poll = func() bool {
+		_ = s.agent.syncLogins(s.host, s.place) // the last call reports what lasts
+		return poll != nil && poll()
+	}
+	var printed tail
+	command.Args = slices.Concat([]string{program}, command.Args[1:])
+	command.Output = io.MultiWriter(&printed, cmp.Or(command.Output, io.Discard))
+	if command.Errors != nil {
+		command.Errors = io.MultiWriter(&printed, command.Errors)
+	}
+	exit, err := s.Shell.Run(ctx, s.confine(command, p))
+	// Where the mechanism stays as the command's parent, it reports a signal as a shell would.
+	if signal := syscall.Signal(exit.Code - 128); s.mechanism.staysAsParent && (signal == syscall.SIGKILL || signal == syscall.SIGTERM) {
+		exit.Code, exit.Signal = -1, unix.SignalName(signal)
+	}
+	if !exit.OK() {
+		exit.Denied = explain(p, s.place.home(), withheld(s.host, s.settings, command.Step), printed.String())
+	}
+	return exit, cmp.Or(err, s.agent.syncLogins(s.host, s.place), s.place.Tidy())
+}
+
+func (s *Shell) policyFor(step event.Step, program string) policy {
+	p := s.policy.clone()
+	p.isOffline = step == event.Check && s.settings.IsOffline() && choose(true).cutsNetwork
+	if step == event.Commit {
+		for _, hook := range s.place.Hooks() {
+			p.allowProgram(hook)
+			p.allow(hook, readable)
+		}
+	}
+	s.agent.allowState(p, s.place)
+	p.allowProgram(program)
+	return p
+}
+
+// confine returns the command that runs another under a policy.
+func (s *Shell) confine(command site.Command, p policy) site.Command {
+	command.Unset = slices.Concat(command.Unset, ownersVariables(), withheld(s.host, s.settings, command.Step))
+	command.Env = slices.Concat(command.Env, variables(s.host, command.Env, s.place.home(), s.temp()), []string{"PWD=" + command.Dir})
+	// It starts elsewhere, since the loader may take libraries from the current folder.
+	command.Args, command.Dir = s.mechanism.command(p, command.Dir, command.Args), "/"
+	return command
+}
+
+func (s *Shell) temp() string { return cmp.Or(s.mechanism.ownTemp, s.place.Temp) }
+
+// findProgram fails as starting the command would without a sandbox.
+func findProgram(command site.Command) (string, error) {
+	program := command.Args[0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(command.Dir, program)
+	}
+	return exec.LookPath(program)
+}
