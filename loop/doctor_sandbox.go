@@ -16,7 +16,8 @@ import (
 // for each finding. A warning starts with site.ProbeWarning.
 func TrySandbox(ctx context.Context, p *project.Project, v *project.View, launcher string) (findings []string, err error) {
 	s, release, err := openSession(ctx, p, Options{Workers: 1}, func(e event.Event) {
-		if notice, ok := e.(event.Notice); ok {
+		ofWorker, _ := e.(event.OfWorker)
+		if notice, ok := ofWorker.Event.(event.Notice); ok {
 			findings = append(findings, site.ProbeWarning+notice.Text)
 		}
 	})

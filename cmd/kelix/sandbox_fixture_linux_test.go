@@ -1,9 +1,7 @@
 package main
 
 import (
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -19,8 +17,6 @@ type confinement struct {
 }
 
 var confinements = []confinement{{"bubblewrap", false}, {"Landlock", false}, {"bubblewrap", true}, {"Landlock", true}}
-
-const nobody = 65534
 
 func (c confinement) String() string {
 	if os.Geteuid() == 0 && !c.asNobody {
@@ -66,7 +62,7 @@ func (s scratch) skipUnless(args ...string) {
 	}
 }
 
-// handToNobody has every command run as that user, who then owns all that the test has written.
+// handToNobody has every command run as that user.
 func (s *scratch) handToNobody() {
 	tb, out := s.tb, s.out
 	binary := filepath.Join(out, "bin", "kelix")
@@ -78,13 +74,7 @@ func (s *scratch) handToNobody() {
 	syscall.ForkLock.RUnlock()
 	must(tb, err)
 	must(tb, os.Chmod(filepath.Dir(out), 0o755))
-	s.prepare = func(cmd *exec.Cmd) {
-		_ = filepath.WalkDir(out, func(path string, _ fs.DirEntry, _ error) error { // a run may be removing files
-			_ = os.Lchown(path, nobody, nobody)
-			return nil
-		})
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-	}
+	s.env = append(s.env, asNobody)
 	s.skipUnless("git", "version")
 }
 

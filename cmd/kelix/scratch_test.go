@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"kelix/loop/overview"
@@ -17,8 +20,6 @@ type scratch struct {
 	tb       testing.TB
 	dir, out string
 	env      []string
-	// prepare, if set, sees each command before it starts.
-	prepare func(*exec.Cmd)
 }
 
 func newScratch(tb testing.TB, tools ...string) scratch {
@@ -54,11 +55,26 @@ func (s scratch) useBinary() {
 
 func (s scratch) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.out, "bin", args[0]), args[1:]...)
-	cmd.Dir, cmd.Env = s.dir, s.env
-	if s.prepare != nil {
-		s.prepare(cmd)
+	if cmd.Dir, cmd.Env = s.dir, s.env; slices.Contains(s.env, asNobody) {
+		s.runAsNobody(cmd)
 	}
 	return cmd
+}
+
+// asNobody, in a project's environment, has root run its commands as an ordinary user.
+const asNobody = "LOGNAME=nobody"
+
+// runAsNobody also gives that user all that the test has written.
+func (s scratch) runAsNobody(cmd *exec.Cmd) {
+	const nobody = 65534
+	_ = filepath.WalkDir(s.out, func(path string, _ fs.DirEntry, _ error) error { // a run may be removing files
+		var stat syscall.Stat_t
+		if syscall.Lstat(path, &stat) == nil && stat.Uid != nobody && (stat.Nlink == 1 || stat.Mode&syscall.S_IFMT == syscall.S_IFDIR) { // a hard link is also the machine's file
+			_ = os.Lchown(path, nobody, nobody)
+		}
+		return nil
+	})
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 }
 
 // run returns all that a command printed; it must exit with the code.

@@ -69,7 +69,7 @@ func (h host) globHome(pattern string) (folder string, found map[string]string) 
 	}
 	folder, found = h.inHome(fixed), map[string]string{}
 	within, err := fs.Sub(h.files, fsName(folder))
-	if err != nil {
+	if err != nil || !h.exists(folder) {
 		return folder, nil
 	}
 	names, _ := fs.Glob(within, rest) // the patterns are valid
