@@ -21,7 +21,8 @@ const tick = 100 * time.Millisecond
 // job is one supervised command.
 type job struct {
 	command     site.Command
-	stdin       *os.File // in place of the command's
+	stdin       *os.File                       // in place of the command's
+	around      func(start func() error) error // if set, it calls what starts the process
 	cmd         *exec.Cmd
 	processTree processTree
 	leave       func() // ends the adoption of its orphans
@@ -62,8 +63,17 @@ func (j *job) start() error {
 		j.cmd.Stdin = stdin
 	}
 	var wait func() error
+	begin := func() (err error) {
+		wait, err = start(j.cmd)
+		return err
+	}
 	j.leave, err = j.processTree.startAsSubreaper(func() (pid int, err error) {
-		if wait, err = start(j.cmd); err != nil {
+		if j.around != nil {
+			err = j.around(begin)
+		} else {
+			err = begin()
+		}
+		if err != nil {
 			return 0, err
 		}
 		return j.cmd.Process.Pid, nil
@@ -128,7 +138,7 @@ func (j *job) watch(ctx context.Context) site.Exit {
 	}
 	exit.Took = j.clock.Elapsed()
 	j.processTree.stopOwningOrphans()
-	if !j.hasExited() || !j.processTree.adopts || len(orphans()) > 0 {
+	if !j.hasExited() || !j.processTree.adopts || j.processTree.leavesOrphans() {
 		j.processTree.end()
 	}
 	if !awake.Wait(j.exited, killWait) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -111,6 +112,19 @@ func reapOrphans() {
 	for _, p := range orphans() {
 		if p.zombie {
 			_, _ = unix.Wait4(p.PID, nil, unix.WNOHANG, nil) // nobody needs its status
+		}
+	}
+}
+
+// leavesOrphans reports whether any are left when the leader has exited. Those in its session get a moment to end by
+// themselves, as a sandbox's first process does, since that takes less time than reading the table of processes.
+func (f *processTree) leavesOrphans() bool {
+	const moment = 10 * time.Millisecond
+	for began := time.Now(); ; time.Sleep(moment / 100) {
+		reapOrphans()
+		left := orphans()
+		if time.Since(began) > moment || !slices.ContainsFunc(left, func(p process) bool { return p.session == f.leader.PID }) {
+			return len(left) > 0
 		}
 	}
 }

@@ -48,15 +48,19 @@ func (s *Supervisor) Run(ctx context.Context, command site.Command) (site.Exit, 
 
 // RunFed is Run for a command whose stdin is an open file, such as a pipe.
 func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os.File) (site.Exit, error) {
+	return s.run(ctx, &job{command: command, stdin: stdin})
+}
+
+func (s *Supervisor) run(ctx context.Context, j *job) (site.Exit, error) {
 	if ctx.Err() != nil {
 		return site.Exit{}, context.Cause(ctx)
 	}
 	mark := jobMark(s.token) + strconv.FormatInt(s.jobs.Add(1), 10) + "."
-	j := &job{command: command, stdin: stdin, clock: awake.Start(), processTree: processTree{mark: mark}}
+	j.clock, j.processTree = awake.Start(), processTree{mark: mark}
 	defer j.clock.Stop()
 	defer j.closePipes()
 	if err := j.start(); err != nil {
-		return site.Exit{}, fmt.Errorf("starting %s: %w", command.Args[0], err)
+		return site.Exit{}, fmt.Errorf("starting %s: %w", j.command.Args[0], err)
 	}
 	defer j.leave()
 	defer s.recordLeader(j.processTree.leader)()

@@ -100,9 +100,8 @@ func (w *Worktree) openSandbox(settings config.Sandbox) (err error) {
 	if markUsed(project) == nil && wanted == w.box.opened {
 		return w.tidy()
 	}
-	runners := filepath.Join(w.home, testrunner.SupportFolder)
 	index, err := os.ReadFile(w.indexFile())
-	if err = cmp.Or(err, os.MkdirAll(runners, 0o700)); err != nil {
+	if err != nil {
 		return err
 	}
 	repo := w.repo
@@ -110,7 +109,7 @@ func (w *Worktree) openSandbox(settings config.Sandbox) (err error) {
 		Worktree: w.top(), Temp: w.tempFolder(), Project: project, Checkout: repo.Top,
 		Private:  []string{repo.CommonDir, filepath.Dir(all)},
 		Samples:  []string{filepath.Join(repo.Root, planning.Folder), filepath.Join(repo.CommonDir, "config"), repo.SharedDir(), w.indexFile()},
-		Borrowed: append(w.borrowed(), runners), Hooks: w.hookPaths, Tidy: w.tidy,
+		Borrowed: w.borrowed(), Wrappers: filepath.Join(w.home, testrunner.SupportFolder), Hooks: w.hookPaths, Tidy: w.tidy,
 		Has: func(name string) bool { return bytes.Contains(index, []byte(name+"\x00")) },
 	})
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"kelix/loop/config"
-	"kelix/loop/event"
 	"kelix/loop/secret"
 )
 
@@ -39,14 +38,16 @@ func ownersVariables() []string {
 	return names
 }
 
-// withheld returns the variables that look like secrets, for a step that gets none but those that the owner names.
-func withheld(h host, settings config.Sandbox, step event.Step) []string {
-	if step == event.Agent || step == event.Setup {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.env)), func(name string) bool {
+// secretVariables returns those that look like secrets, and that the owner has not named.
+func secretVariables(h host, settings config.Sandbox) []string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(h.env)), func(name string) bool {
 		return slices.Contains(settings.Env, name) || !secret.IsIn(name, h.env[name])
 	})
+	// Git does not start if it lacks one of the settings that are counted.
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") }) {
+		names = append(names, "GIT_CONFIG_COUNT")
+	}
+	return names
 }
 
 // variables returns those that lead tools to the sandbox's own folders. The command itself sets the given ones.

@@ -23,7 +23,7 @@ const pnpmStore = ".local/share/pnpm/store"
 
 // toolSettings are copied into that folder, without credentials and without what leads to the owner's own files.
 var toolSettings = []string{
-	".gitconfig", ".config/git/config", ".config/go/env", "Library/Application Support/go/env", ".cargo/config.toml", ".cargo/config",
+	".gitconfig", ".config/git/config", ".config/go/env", ".config/go/telemetry/mode", "Library/Application Support/go/env", ".cargo/config.toml", ".cargo/config",
 	".npmrc", ".yarnrc", ".yarnrc.yml", pnpmSettings, ".cache/node/corepack/lastKnownGood.json", ".config/pip/pip.conf", ".pip/pip.conf", ".config/uv/uv.toml", ".condarc",
 	".m2/settings.xml", ".gradle/gradle.properties", ".tool-versions", ".config/mise/config.toml",
 }

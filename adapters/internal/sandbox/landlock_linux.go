@@ -3,9 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -24,7 +22,7 @@ const readRule, writeRule, loopbackRule = "r", "w", "l"
 func init() {
 	if len(os.Args) > 2 && os.Args[1] == landlockArgument {
 		end := slices.Index(os.Args, "--")
-		fmt.Fprintln(os.Stderr, "kelix: the sandbox cannot start the command:", enterLandlock(os.Args[2], os.Args[3:end], os.Args[end+1:]))
+		fmt.Fprintln(os.Stderr, "kelix: the sandbox cannot start the command:", becomeInLandlock(os.Args[2], os.Args[3:end], os.Args[end+1:]))
 		os.Exit(126)
 	}
 }
@@ -32,6 +30,7 @@ func init() {
 func landlockMechanism() mechanism {
 	version, _ := ll.LandlockGetABIVersion() // it is 0 without Landlock
 	m := mechanism{name: "Landlock", command: landlockCommand, gaps: landlockGaps(version)}
+	m.restrictThread = func(p policy) error { return restrictThread(landlockRules(p)) }
 	if version < 2 { // the first forbids moving a file to another folder, which most builds do
 		m.absent = "needs Linux 5.19 or later, with Landlock enabled"
 	}
@@ -51,21 +50,26 @@ func landlockGaps(version int) []string {
 	return gaps
 }
 
-func landlockCommand(p policy, dir string, args []string) []string {
-	self, _ := os.Executable() // starting it then fails
-	command := []string{self, landlockArgument, dir, readRule + "/proc"}
+func landlockRules(p policy) []string {
+	rules := []string{readRule + "/proc"}
 	for _, device := range []string{"null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"} {
-		command = append(command, writeRule+"/dev/"+device)
+		rules = append(rules, writeRule+"/dev/"+device)
 	}
 	for _, path := range p.paths() {
 		if a := p.rules[path]; a == writable {
-			command = append(command, writeRule+path)
+			rules = append(rules, writeRule+path)
 		} else if a == readable {
-			for _, part := range p.withoutHidden(path) {
-				command = append(command, readRule+part)
+			for _, part := range p.withoutHidden(path) { // its rules can only allow
+				rules = append(rules, readRule+part)
 			}
 		}
 	}
+	return rules
+}
+
+func landlockCommand(p policy, dir string, args []string) []string {
+	self, _ := os.Executable() // starting it then fails
+	command := append([]string{self, landlockArgument, dir}, landlockRules(p)...)
 	// Landlock knows ports but not addresses, so it takes a network namespace to leave a check its own loopback.
 	if p.isOffline {
 		unshare := []string{"unshare", "--net"}
@@ -77,22 +81,16 @@ func landlockCommand(p policy, dir string, args []string) []string {
 	return slices.Concat(command, []string{"--"}, args)
 }
 
-// withoutHidden splits a folder into the parts that hold nothing hidden, since Landlock's rules can only allow.
-func (p policy) withoutHidden(path string) (parts []string) {
-	if !slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] == hidden && contains(path, other) }) {
-		return []string{path}
+// becomeInLandlock returns only if it fails. It runs while packages are initialised, when Go keeps to one thread.
+func becomeInLandlock(dir string, rules, args []string) error {
+	if err := cmp.Or(os.Chdir(dir), restrictThread(rules)); err != nil {
+		return err
 	}
-	for _, entry := range p.host.list(path) {
-		if inner := filepath.Join(path, entry.Name()); entry.Type() != fs.ModeSymlink && p.accessTo(inner) != hidden {
-			parts = append(parts, p.withoutHidden(inner)...)
-		}
-	}
-	return parts
+	return syscall.Exec(args[0], args, os.Environ())
 }
 
-// enterLandlock returns only if it fails. It runs while packages are initialised, when Go keeps to one
-// thread, and that thread's rights are the ones that the command gets.
-func enterLandlock(dir string, given, args []string) error {
+// restrictThread takes the calling thread's rights, and so those of any program that it starts.
+func restrictThread(given []string) error {
 	var rules []landlock.Rule
 	for _, rule := range given {
 		if rule == loopbackRule {
@@ -109,12 +107,8 @@ func enterLandlock(dir string, given, args []string) error {
 		return err
 	}
 	// With no new privileges, not even root gets its capabilities back from starting a program.
-	err = cmp.Or(os.Chdir(dir), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), ll.LandlockRestrictSelf(ruleset, 0),
+	return cmp.Or(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), ll.LandlockRestrictSelf(ruleset, 0), unix.Close(ruleset),
 		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &new([2]unix.CapUserData)[0]))
-	if err != nil {
-		return err
-	}
-	return syscall.Exec(args[0], args, os.Environ())
 }
 
 func landlockRule(path string, isFolder, isWritable bool) landlock.Rule {

@@ -15,6 +15,8 @@ type mechanism struct {
 	name string
 	// command returns the command line that runs another, in a folder, under a policy.
 	command func(p policy, dir string, args []string) []string
+	// restrictThread, if set, does the same in less time for what a thread starts, but leaves the network.
+	restrictThread func(p policy) error
 	// absent says why it cannot be used here, if that is known without a trial.
 	absent string
 	// gaps are what it lets a process do in spite of the policy.
@@ -76,7 +78,10 @@ func Find(settings config.Sandbox) (found bool, warning string, err error) {
 	if !settings.IsOn() {
 		return false, "", nil
 	}
-	c := choose(settings.IsOffline())
+	return choose(settings.IsOffline()).judge(settings.Mode)
+}
+
+func (c choice) judge(mode config.SandboxMode) (found bool, warning string, err error) {
 	if c.lack == "" {
 		return true, "", nil
 	}
@@ -84,7 +89,7 @@ func Find(settings config.Sandbox) (found bool, warning string, err error) {
 	if c.name != "" {
 		result, setting = "they keep it", `network = "open"`
 	}
-	if settings.Mode == config.SandboxRequire {
+	if mode == config.SandboxRequire {
 		return false, "", fault.New(fault.Setup, `[sandbox] mode is "require", but this machine `+c.lack, installHint+", or set [sandbox] "+setting)
 	}
 	return c.name != "", "this machine " + c.lack + ", so " + result + "; " + installHint, nil

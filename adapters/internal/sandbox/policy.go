@@ -51,7 +51,7 @@ func newPolicy(h host, settings config.Sandbox, place Place) policy {
 	}
 	p.allowNamed(settings.Write, writable)
 	p.allowNamed(settings.Read, readable)
-	for _, path := range append([]string{h.kelix}, place.Borrowed...) {
+	for _, path := range place.Borrowed {
 		p.allow(path, readable)
 	}
 	p.allowToolchains()
@@ -76,6 +76,19 @@ func (p policy) ruleOver(path string) string {
 
 // paths returns those of the rules, each folder before what is in it.
 func (p policy) paths() []string { return slices.Sorted(maps.Keys(p.rules)) }
+
+// withoutHidden splits a folder into the parts that hold nothing hidden.
+func (p policy) withoutHidden(path string) (parts []string) {
+	if !slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] == hidden && contains(path, other) }) {
+		return []string{path}
+	}
+	for _, entry := range p.host.list(path) {
+		if inner := filepath.Join(path, entry.Name()); entry.Type() != fs.ModeSymlink && p.accessTo(inner) != hidden {
+			parts = append(parts, p.withoutHidden(inner)...)
+		}
+	}
+	return parts
+}
 
 // allow opens a path that kelix has chosen, unless that would show one of the hidden folders whole.
 func (p policy) allow(path string, a access) (resolved string) {

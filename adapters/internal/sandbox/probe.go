@@ -26,8 +26,14 @@ var privateFiles = []string{".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud"
 
 // probe tries paths from inside, as a check would, and prints a line for each finding. A warning starts with site.ProbeWarning.
 func (s *Shell) probe(ctx context.Context, command site.Command) (site.Exit, error) {
-	p := s.policyFor(event.Check, "/bin/sh")
-	open := append(slices.DeleteFunc(p.paths(), func(path string) bool { return p.rules[path] == hidden || path == p.temp }), s.temp())
+	command.Step = event.Check
+	p := s.policyFor(command, "/bin/sh")
+	open := []string{s.temp()}
+	for _, path := range p.paths() {
+		if p.rules[path] != hidden && path != p.temp {
+			open = append(open, p.withoutHidden(path)...)
+		}
+	}
 	private := slices.Clone(s.place.Samples)
 	for _, name := range privateFiles {
 		private = append(private, filepath.Join(s.host.home, name))
@@ -35,8 +41,8 @@ func (s *Shell) probe(ctx context.Context, command site.Command) (site.Exit, err
 	private = slices.DeleteFunc(private, func(path string) bool { return !s.host.exists(path) })
 	report, paths := command.Output, slices.Concat(open, private)
 	var answers bytes.Buffer
-	command.Step, command.Args, command.Output = event.Check, slices.Concat([]string{"/bin/sh", "-c", probeScript, "sh"}, paths), &answers
-	exit, err := s.Shell.Run(ctx, s.confine(command, p))
+	command.Args, command.Output = slices.Concat([]string{"/bin/sh", "-c", probeScript, "sh"}, paths), &answers
+	exit, err := s.runUnder(ctx, p, command)
 	found := strings.Fields(answers.String())
 	if err != nil || !exit.OK() || len(found) != len(paths) {
 		fmt.Fprint(report, answers.String())
@@ -72,8 +78,8 @@ func (s *Shell) describe(p policy) string {
 	if p.isOffline {
 		text = fmt.Sprintf("%s, with %s; checks have no network", s.settings.Mode, s.mechanism.name)
 	}
-	if names := withheld(s.host, s.settings, event.Check); len(names) > 0 {
-		text += ", and do not get " + strings.Join(names, ", ")
+	if len(s.secrets) > 0 {
+		text += ", and do not get " + strings.Join(s.secrets, ", ")
 	}
 	return text
 }

@@ -26,6 +26,7 @@ type Place struct {
 	Worktree string
 	Temp     string // it is emptied after each command
 	Project  string // holds the home folder that all of the project's commands get, and its agents' state
+	Wrappers string // holds those of the test runners, which start kelix
 	Checkout string
 	Private  []string // the owner's, even inside a folder that may be read
 	Samples  []string // files in those, for the probe to try
@@ -47,7 +48,8 @@ type Shell struct {
 	settings  config.Sandbox
 	place     Place
 	host      host
-	policy    policy // what all commands have in common
+	policy    policy   // what all commands have in common
+	secrets   []string // the variables that checks and hooks do not get
 	agent     Agent
 }
 
@@ -60,7 +62,7 @@ func Open(inner site.Shell, settings config.Sandbox, place Place) (*Shell, error
 	for _, name := range settings.Write {
 		_ = os.MkdirAll(s.host.expand(name), 0o777) // it may be a file, and the probe names one that is missing
 	}
-	s.policy = newPolicy(s.host, settings, place)
+	s.policy, s.secrets = newPolicy(s.host, settings, place), secretVariables(s.host, settings)
 	return s, fillHome(s.host, place, s.policy.homeLinks)
 }
 
@@ -76,7 +78,7 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if err := s.agent.bringIn(s.host, s.place); err != nil {
 		return site.Exit{}, fmt.Errorf("copying the state of %s into the sandbox: %w", s.agent.Name, err)
 	}
-	p, poll := s.policyFor(command.Step, program), command.Poll
+	p, poll := s.policyFor(command, program), command.Poll
 	command.Poll = func() bool {
 		_ = s.agent.syncLogins(s.host, s.place) // the last call reports what lasts
 		return poll != nil && poll()
@@ -87,21 +89,26 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if command.Errors != nil {
 		command.Errors = io.MultiWriter(&printed, command.Errors)
 	}
-	exit, err := s.Shell.Run(ctx, s.confine(command, p))
+	exit, err := s.runUnder(ctx, p, command)
 	// Where the mechanism stays as the command's parent, it reports a signal as a shell would.
 	if signal := syscall.Signal(exit.Code - 128); s.mechanism.staysAsParent && (signal == syscall.SIGKILL || signal == syscall.SIGTERM) {
 		exit.Code, exit.Signal = -1, unix.SignalName(signal)
 	}
 	if !exit.OK() {
-		exit.Denied = explain(p, s.place.home(), withheld(s.host, s.settings, command.Step), printed.String())
+		exit.Denied = explain(p, s.place.home(), s.withheld(command.Step), printed.String())
 	}
 	return exit, cmp.Or(err, s.agent.syncLogins(s.host, s.place), s.place.Tidy())
 }
 
-func (s *Shell) policyFor(step event.Step, program string) policy {
+func (s *Shell) policyFor(command site.Command, program string) policy {
 	p := s.policy.clone()
-	p.isOffline = step == event.Check && s.settings.IsOffline() && choose(true).cutsNetwork
-	if step == event.Commit {
+	// Most commands are not watched, and each path takes time.
+	if slices.ContainsFunc(command.Env, func(entry string) bool { return strings.Contains(entry, s.place.Wrappers) }) {
+		p.allow(s.place.Wrappers, readable)
+		p.allow(s.host.kelix, readable)
+	}
+	p.isOffline = command.Step == event.Check && s.settings.IsOffline() && choose(true).cutsNetwork
+	if command.Step == event.Commit {
 		for _, hook := range s.place.Hooks() {
 			p.allowProgram(hook)
 			p.allow(hook, readable)
@@ -112,13 +119,28 @@ func (s *Shell) policyFor(step event.Step, program string) policy {
 	return p
 }
 
-// confine returns the command that runs another under a policy.
-func (s *Shell) confine(command site.Command, p policy) site.Command {
-	command.Unset = slices.Concat(command.Unset, ownersVariables(), withheld(s.host, s.settings, command.Step))
+// threadRestricter is a shell that can start a command from a thread with fewer rights.
+type threadRestricter interface {
+	RunRestricted(ctx context.Context, command site.Command, restrict func() error) (site.Exit, error)
+}
+
+func (s *Shell) runUnder(ctx context.Context, p policy, command site.Command) (site.Exit, error) {
+	command.Unset = slices.Concat(command.Unset, ownersVariables(), s.withheld(command.Step))
 	command.Env = slices.Concat(command.Env, variables(s.host, command.Env, s.place.home(), s.temp()), []string{"PWD=" + command.Dir})
-	// It starts elsewhere, since the loader may take libraries from the current folder.
+	if inner, can := s.Shell.(threadRestricter); can && s.mechanism.restrictThread != nil && !p.isOffline {
+		return inner.RunRestricted(ctx, command, func() error { return s.mechanism.restrictThread(p) })
+	}
+	// The mechanism's program starts elsewhere, since the loader may take libraries from the current folder.
 	command.Args, command.Dir = s.mechanism.command(p, command.Dir, command.Args), "/"
-	return command
+	return s.Shell.Run(ctx, command)
+}
+
+// withheld returns the secrets that a step does not get. An agent needs its key, and a set-up may need a registry's.
+func (s *Shell) withheld(step event.Step) []string {
+	if step == event.Agent || step == event.Setup {
+		return nil
+	}
+	return s.secrets
 }
 
 func (s *Shell) temp() string { return cmp.Or(s.mechanism.ownTemp, s.place.Temp) }
