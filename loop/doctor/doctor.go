@@ -78,8 +78,8 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 		tried, err = d.tryRunning(ctx, v, hasBranch, toCall)
 	}
 	if configured && ctx.Err() == nil {
-		reportFinding(d.proofFinding(v.Config, tried))
 		d.adviseOnSandbox(v.Config)
+		reportFinding(d.proofFinding(v.Config, tried))
 	}
 	return err
 }

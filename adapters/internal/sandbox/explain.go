@@ -33,7 +33,7 @@ var (
 	absence      = lazy.Regexp(`(?i)no ?such ?file|not ?found|nonexistent|does not exist|can(not|'t) (open|find|access)|\bENOENT\b`)
 	writing      = lazy.Regexp(`(?i)read-only|\bEROFS\b|\b(creat|writ|mkdir|mktemp|touch|remov|renam|unlink|tee:)`)
 	noNetwork    = lazy.Regexp(`(?i)network is unreachable|connection refused|resolve host|name resolution|no such host|unknown ?host|\bE(CONNREFUSED|NETUNREACH|AI_AGAIN|NOTFOUND)\b`)
-	absolutePath = lazy.Regexp(`['"‘](/[^'"’\n]+)['"’]|(?:^|: )(/[^:\n]+):|(?:^|[\s(=])(/[^\s:;,'"()]+)`)
+	absolutePath = lazy.Regexp(`['"‘\x60](/[^'"’\x60\n]+)['"’\x60]|(?:^|: )(/[^:\n]+):|(?:^|[\s(=])(/[^\s:;,'"()]+)`)
 )
 
 // explain returns what a failed command seems to have been denied, and the key that allows it, or "".
@@ -65,21 +65,22 @@ func explain(p policy, home string, withheld []string, printed string) string {
 
 // denial judges a path on a line that reports an error.
 func (p policy) denial(path, home, line string) string {
-	if contains("/proc", path) || !refusal().MatchString(line) && contains("/dev", path) {
-		return ""
-	}
-	isWrite := writing().MatchString(strings.ReplaceAll(line, path, ""))
+	isRefused, isWrite := refusal().MatchString(line), writing().MatchString(strings.ReplaceAll(line, path, ""))
 	if name, isInHome := relativeTo(home, path); isInHome {
-		if path = filepath.Join(p.host.home, name); !isLinked(p.homeLinks, name) && (refusal().MatchString(line) || isWrite && !p.host.exists(filepath.Dir(path)) || !isWrite && !p.host.exists(path)) {
-			return "" // the owner has nothing there that the command lacks
+		// Only what is a link, or is missing inside and there for the owner, can be the sandbox's doing.
+		path = filepath.Join(p.host.home, name)
+		isOwners := p.host.exists(path) || isWrite && filepath.Dir(name) != "." && p.host.exists(filepath.Dir(path))
+		if !isLinked(p.homeLinks, name) && (isRefused || !isOwners) {
+			return ""
 		}
 	}
 	resolved, reached := p.clone().resolve(path)
 	switch a := p.accessTo(reached); {
-	case a == writable || reached == "/":
+	case a == writable || reached == "/" || contains("/proc", path):
 	case resolved != "" && a == hidden && !isWrite:
 		return fmt.Sprintf("the sandbox hides %s; to let it be read, add it to [sandbox] read", p.host.shorten(path))
-	case isWrite && (a == hidden && p.host.exists(filepath.Dir(path)) || refusal().MatchString(line)), resolved == "" && refusal().MatchString(line):
+	// A program on the line is more likely the one that reports the error.
+	case isRefused && !p.host.isProgram(resolved), isWrite && a == hidden && p.host.exists(filepath.Dir(path)):
 		if resolved == "" {
 			path = reached
 		}

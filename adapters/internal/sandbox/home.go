@@ -30,12 +30,15 @@ var toolSettings = []string{
 
 const pnpmSettings = ".config/pnpm/rc"
 
+// restOfSetting is the rest of a line, and the lines that continue it.
+const restOfSetting = `(?:.*\\\n)*.*$`
+
 var (
 	// A value that starts with $ names a variable, and is no secret.
-	credentials = lazy.Regexp(`(?im)(://)[^/@\s"'$]+@|<(?:password|passphrase|privateKey|httpHeaders)>(?s:.*?)</(?:password|passphrase|privateKey|httpHeaders)>|` +
-		`^[^<\n]*?(?:token|_auth|authident|pass|password|passphrase|secret|key|extraheader)"?[ \t]*[=: ][ \t]*["']?[^$\s"'=].*$`)
+	credentials = lazy.Regexp(`(?im)(https?://)[^/@\s"'$]+@|<(?:password|passphrase|privateKey|httpHeaders)>(?s:.*?)</(?:password|passphrase|privateKey|httpHeaders)>|` +
+		`^[ \t]*[^<=\s]*(?:token|_auth|authident|pass|password|passphrase|secret|key|extraheader)"?[ \t]*[=: ][ \t]*["']?[^$\s"'=]` + restOfSetting)
 	ownersFiles = lazy.Regexp(`(?im)<localRepository>.*?</localRepository>|^[ \t]*(?:path|hookspath|templatedir|fsmonitor|helper|gpgsign|` +
-		`gopath|gobin|gocache|gomodcache|gotmpdir|prefix|cache|cache-dir|store-dir|target-dir)[ \t]*=.*$`)
+		`gopath|gobin|gocache|gomodcache|gotmpdir|prefix|cache|cache-dir|store-dir|target-dir)[ \t]*=` + restOfSetting)
 )
 
 func withoutOwnersParts(text []byte) []byte {

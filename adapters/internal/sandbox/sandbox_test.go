@@ -1,0 +1,128 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kelix/loop/config"
+	"kelix/loop/fault"
+)
+
+func TestAMachineWithNoSandbox(t *testing.T) {
+	none := choice{lack: lacksSandbox}
+	if found, warning, err := none.judge(config.SandboxAuto); found || err != nil || !strings.Contains(warning, "no sandbox, so agents and checks run with all your rights") {
+		t.Errorf("auto gives %t, %q, %v", found, warning, err)
+	}
+	if found, _, err := none.judge(config.SandboxRequire); found || !fault.Is(err, fault.Setup) {
+		t.Errorf("require gives %t, %v", found, err)
+	}
+}
+
+func TestSettingsLoseCredentialsAndOwnersPaths(t *testing.T) {
+	for text, want := range map[string]string{
+		"registry=https://r/\n//r/:_authToken=abc\n//r/:_password = abc\n_auth=abc\ncache=/home/me/c\n": "registry=https://r/",
+		"//r/:_authToken=${NPM_TOKEN}\n":                                                      "//r/:_authToken=${NPM_TOKEN}",
+		"[global]\nindex-url = https://me:abc@r/simple\n":                                     "[global] index-url = https://r/simple",
+		"[registries.own]\nindex = \"sparse+https://r/\"\ntoken = \"abc\"\n":                  "[registries.own] index = \"sparse+https://r/\"",
+		"npmRegistryServer: r\nnpmAuthToken: abc\n\"//r/:_authToken\" \"abc\"\n":              "npmRegistryServer: r",
+		"GOPROXY=https://abc@r,direct\nGOMODCACHE=/big\n":                                     "GOPROXY=https://r,direct",
+		"<server><id>r</id><password>\nabc\n</password></server>":                             "<server><id>r</id></server>",
+		"<id>key = value</id><localRepository>/big</localRepository>":                         "<id>key = value</id>",
+		"[user]\n\tname = Me\n\tsigningkey = abc\n[commit]\n\tgpgSign = true\n":               "[user] name = Me [commit]",
+		"[user]\n\tname = Alicia Key Smith\n[alias]\n\tgrep-token = grep \\\n\t\tthe token\n": "[user] name = Alicia Key Smith [alias]",
+		"[url \"ssh://git@r/\"]\n\tinsteadOf = https://r/\n[http]\n\textraHeader = X: abc\n":  "[url \"ssh://git@r/\"] insteadOf = https://r/ [http]",
+		"[credential]\n\thelper = !f() { echo abc; }; f\n[include]\n\tpath = /home/me/more\n": "[credential] [include]",
+	} {
+		if got := strings.Join(strings.Fields(string(withoutOwnersParts([]byte(text)))), " "); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestIsRenewal(t *testing.T) {
+	const before = `{"own": {"type": "oauth", "access": "a", "url": "https://a"}, "last": null}`
+	for after, want := range map[string]bool{
+		`{"own": {"type": "oauth", "access": "b", "url": "https://a", "expires": 2, "scope": "https://s"}, "last": "today"}`: true,
+		`{"own": {"type": "wellknown", "access": "a"}}`:                                                                      false,
+		`{"own": {"type": "oauth", "url": "https://b"}}`:                                                                     false,
+		`{"own": {"type": "oauth", "key": "NODE_OPTIONS"}}`:                                                                  false,
+		`{"own": {"type": "oauth"}, "https://b": {"type": "wellknown"}}`:                                                     false,
+		`{"own": {"type": "oa`: false, `{}`: false, ``: false,
+	} {
+		if got := isRenewal([]byte(before), []byte(after)); got != want {
+			t.Errorf("%s is a renewal: %t", after, got)
+		}
+	}
+}
+
+func TestDownloadsFollowTheOwnersCache(t *testing.T) {
+	h, dir := host{home: t.TempDir()}, t.TempDir()
+	home, err := os.OpenRoot(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer home.Close()
+	const kept, deleted, state = "cache/a/1.jar", "cache/b/1.jar", "cache/a/state.xml"
+	for _, name := range []string{kept, deleted, state} {
+		if path := filepath.Join(h.home, name); os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, nil, 0o666) != nil {
+			t.Fatal("cannot write", path)
+		}
+	}
+	cache := downloadCache{folder: "cache", endings: []string{".jar"}}
+	cache.link(h, home)
+	os.RemoveAll(filepath.Join(h.home, filepath.Dir(deleted)))
+	cache.link(h, home)
+	for name, want := range map[string]string{kept: filepath.Join(h.home, kept), deleted: "", state: ""} {
+		if got, _ := home.Readlink(name); got != want {
+			t.Errorf("%s leads to %q, want %q", name, got, want)
+		}
+	}
+}
+
+func explainIn(printed string) string {
+	p := newPolicy(madeUpHost("", "/data/set.csv", "/home/me/shop/f", "/home/me/.aws/config", "/run/db/socket"), config.Sandbox{}, madeUpPlace("/home/me/shop"))
+	p.isOffline = true
+	return explain(p, "/state/p/sandbox/home", []string{"DB_PASSWORD"}, printed)
+}
+
+func TestExplain(t *testing.T) {
+	for printed, want := range map[string]string{
+		"PermissionError: [Errno 13] Permission denied: '/data/set.csv'":           "hides /data/set.csv",
+		"Error: ENOENT: no such file or directory, open '/data/set.csv'":           "hides /data/set.csv",
+		"open /state/p/sandbox/home/.aws/config: no such file or directory":        "hides ~/.aws/config",
+		"java.io.FileNotFoundException: /data/set.csv (Permission denied)":         "hides /data/set.csv",
+		"error: failed to read `/data/set.csv`\n\nCaused by:\n  Permission denied": "hides /data/set.csv",
+		"dial unix /run/db/socket: connect: no such file or directory":             "hides /run/db/socket",
+		"mkdir: cannot create directory ‘/usr/bin/x’: Read-only file system":       "writing to /usr/bin;",
+		"OSError: [Errno 30] Read-only file system: '/data/out.csv'":               "writing to /data;",
+		"PermissionError: [Errno 13] Permission denied: '/data/out.csv'":           "writing to /data;",
+		"/bin/sh: 1: cannot create /state/p/check/tree/shop/f: Permission denied":  "",
+		"curl: (6) Could not resolve host: example.com":                            "[sandbox] network",
+		"KeyError: 'DB_PASSWORD'":                                                       "withholds $DB_PASSWORD",
+		"GET /api/users: 404 not found\n/bin/sh: 1: tool: not found":                    "",
+		"open /state/p/check/tree/shop/x: permission denied\nopen /data/no: not found":  "",
+		"touch: cannot touch '/state/p/sandbox/home/a/b': No such file or directory":    "",
+		"cannot create /state/p/sandbox/home/b: No such file\nread /data/set.csv: fine": "",
+	} {
+		if got := explainIn(printed); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%q is explained as %q, want %q", printed, got, want)
+		}
+	}
+}
+
+func FuzzWhatCommandsLeave(f *testing.F) {
+	f.Add("cat: '/data/../set.csv': Permission denied", `{"a": {"type": "x"}}`)
+	f.Fuzz(func(t *testing.T, printed, login string) {
+		if denial := explainIn(printed); denial != "" && !strings.Contains(denial, "[sandbox] ") {
+			t.Errorf("%q names no key", denial)
+		}
+		if isRenewal([]byte(`{"a": "1"}`), []byte(login)) && !strings.HasPrefix(strings.TrimSpace(login), "{") {
+			t.Errorf("%q passes for a login", login)
+		}
+		if len(withoutOwnersParts([]byte(printed))) > len(printed) {
+			t.Errorf("%q has grown", printed)
+		}
+	})
+}
