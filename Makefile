@@ -88,11 +88,15 @@ RUST_VERSION := 1.96.0
 RUST := $(REAL)/rust/installed-$(RUST_VERSION)
 MAVEN_VERSION := 3.9.16
 MAVEN := $(REAL)/maven/installed-$(MAVEN_VERSION)
+UV_VERSION := 0.12.21
+UV := $(REAL)/uv/installed-$(UV_VERSION)
+PNPM_VERSION := 10.34.10
+PNPM := $(REAL)/pnpm/installed-$(PNPM_VERSION)
 
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
-FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN))
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(UV))
 
-test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA)
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(PNPM) $(FROM_DEBIAN) $(FROM_CONDA)
 	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner
 
 # A module of its own keeps ./... out of node_modules.
@@ -160,6 +164,15 @@ $(RUST): | $(REAL)/go.mod
 $(MAVEN): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge --no-deps maven=$(MAVEN_VERSION)
+	touch $@
+
+$(UV): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge uv=$(UV_VERSION)
+	touch $@
+
+$(PNPM): | $(REAL)/go.mod
+	npm install --global --prefix '$(CURDIR)/$(@D)' --ignore-scripts --no-audit --no-fund pnpm@$(PNPM_VERSION)
 	touch $@
 
 lint: $(GOLANGCI_LINT)

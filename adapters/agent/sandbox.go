@@ -85,7 +85,9 @@ func confine(shell site.Shell, settings config.Agent, c *command) site.Shell {
 	if at := slices.IndexFunc(states, func(state sandbox.Agent) bool { return state.Name == name }); at >= 0 {
 		state = states[at]
 	}
-	state.Program = c.args[0]
+	if state.Words = slices.Concat(c.wrap, c.args); c.inShell {
+		state.Words = append(state.Words, strings.FieldsFunc(c.args[2], func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&<>()", r) })...)
+	}
 	return box.ForAgent(state)
 }
 

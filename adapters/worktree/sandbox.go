@@ -144,7 +144,8 @@ func (w *Worktree) hookPaths() (paths []string) {
 
 // usedPaths returns what kelix itself reads or writes in the worktree, from its top, each folder before what is in it.
 func (w *Worktree) usedPaths() []string {
-	names := []string{messageFile, ".git/index", testrunner.ResultsFolder, path.Join(w.repo.Prefix, planning.Folder, ".gitignore")}
+	plan := path.Join(w.repo.Prefix, planning.Folder)
+	names := []string{messageFile, ".git/index", testrunner.ResultsFolder, plan + "/.gitignore", plan + "/prompt.md"}
 	for at, inner := range w.inner {
 		for _, name := range inner.usedPaths() {
 			names = append(names, path.Join(at, name))

@@ -113,6 +113,11 @@ func TestSandboxIsProbedByTheDoctor(t *testing.T) {
 		s.run(0, "kelix", "config", "set", "sandbox.write", `["`+s.out+`"]`)
 		requireText(t, s.run(0, "kelix", "doctor"), "! sandbox    can write, and so have code run outside the sandbox, in your "+s.dir+"/.kelix")
 		s.requireAbsent(".kelix/.kelix-probe")
+		s.write("check.sh", `git log -1 && mktemp && cat ~/.ssh/id_made_up && ! mkdir ~/.ssh/new`)
+		s.run(0, "git", "commit", "-qam", "look")
+		s.run(0, "kelix", "config", "set", "sandbox.write", "[]")
+		s.run(0, "kelix", "config", "set", "sandbox.read", `["/"]`)
+		requireText(t, s.run(0, "kelix", "doctor"), "! sandbox    can read your ")
 	})
 }
 
@@ -160,6 +165,26 @@ func TestSandboxOnAClusterWorker(t *testing.T) {
 		})
 		s.landsAll("--workers", "2")
 		requireText(t, s.run(0, "kelix", "doctor"), "env: require, with "+c.mechanism)
+	})
+}
+
+func TestSandboxAsInitSetsItUp(t *testing.T) {
+	eachConfinement(t, func(t *testing.T, c confinement) {
+		s := c.scratch(t)
+		s.write("api/README", "a project in a subfolder\n")
+		s.write("../home/.ssh/id_made_up", "made-up key\n")
+		s.write("../home/agent.sh", "cat "+s.out+"/home/.ssh/id_made_up || "+workingAgent)
+		s.write(".husky/pre-commit", "echo hook >> api/T1.txt; git add api/T1.txt")
+		s.writeProgram(".husky/_/pre-commit", `sh -e "$(dirname "$0")/../pre-commit"`)
+		s.run(0, "sh", "-c", initScript+"; git config core.hooksPath .husky/_")
+		s.dir += "/api"
+		s.run(0, "kelix", "init", "--subfolder")
+		for key, value := range map[string]string{"agent.command": "sh " + s.out + "/home/agent.sh", "verify.commands": `["true"]`, "review.level": "L0"} {
+			s.run(0, "kelix", "config", "set", key, value)
+		}
+		s.run(0, "kelix", "add", "a task")
+		s.landsAll()
+		s.requireFile("T1.txt", "T1\nhook\n")
 	})
 }
 

@@ -73,7 +73,7 @@ func (maven) read(s *session) (report testresult.Report) {
 	}
 	for _, run := range runs {
 		if s.Request.Trial {
-			run.Modules.removeClasses()
+			run.Modules.removeClasses(s)
 		}
 	}
 	return report
@@ -90,7 +90,7 @@ func wrapMaven(c call) int {
 		// A later call of the same command may need what an earlier one compiled.
 		for _, module := range run.Modules {
 			if marker := filepath.Join(c.Results, "maven-built", module.Dir); os.MkdirAll(filepath.Dir(marker), 0o700) != nil || os.Mkdir(marker+".started", 0o700) == nil {
-				mavenProject{module}.removeClasses()
+				mavenProject{module}.removeClasses(c.session)
 			}
 		}
 		c.args = slices.Concat([]string{"--fail-at-end"}, mavenTrialProperties(c.session, run), withoutInstall(c.args))
@@ -141,7 +141,7 @@ func startMvnw(s *session) *mavenRun {
 		run.Args = calls[0].mavenSelection
 	}
 	if s.Request.Trial {
-		run.Modules.removeClasses()
+		run.Modules.removeClasses(s)
 		properties := strings.Join(mavenTrialProperties(s, run), " ")
 		s.extend("MAVEN_OPTS", " ", func() string { return properties })
 		s.extend("MAVEN_ARGS", " ", func() string { return "--fail-at-end" })

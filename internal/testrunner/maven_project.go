@@ -74,8 +74,13 @@ func (p mavenProject) choosesClasses() bool {
 
 // removeClasses is for the start and the end of a trial. Maven goes by times to tell
 // what it must compile, and may run a class whose source is gone.
-func (p mavenProject) removeClasses() {
+// The project's code chooses the folders, so one outside the worktree is left alone.
+func (p mavenProject) removeClasses(s *session) {
+	top, err := filepath.EvalSymlinks(strings.TrimSuffix(s.Results, ResultsFolder))
 	for _, module := range p {
+		if target, _ := filepath.EvalSymlinks(module.Target); err != nil || !strings.HasPrefix(target+"/", top+"/") { // one that is not there has no classes
+			continue
+		}
 		for _, name := range []string{"classes", "test-classes", "maven-status"} {
 			os.RemoveAll(filepath.Join(module.Target, name))
 		}

@@ -89,3 +89,16 @@ func FuzzMavenArguments(f *testing.F) {
 		}
 	})
 }
+
+func TestMavenClassesAreRemovedOnlyInTheWorktree(t *testing.T) {
+	p := sampleProject{T: t, dir: filepath.Join(t.TempDir(), "tree")}
+	p.write("target/classes/A.class", "")
+	p.write("../owners/classes/A.class", "")
+	if err := os.Symlink("../owners", p.dir+"/linked"); err != nil {
+		t.Fatal(err)
+	}
+	mavenProject{{Target: p.dir + "/target"}, {Target: p.dir + "/linked"}}.removeClasses(&session{Results: filepath.Join(p.dir, ResultsFolder)})
+	if left, _ := filepath.Glob(p.dir + "/*/classes"); len(left) != 1 || left[0] != p.dir+"/linked/classes" {
+		t.Errorf("%v are left, want only the owner's", left)
+	}
+}

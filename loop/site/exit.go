@@ -31,7 +31,7 @@ func (e Exit) CannotRun() bool { return e.Expired == 0 && (e.Code == 126 || e.Co
 func (e Exit) String() string {
 	if denied := e.Denied; denied != "" {
 		e.Denied = ""
-		return fmt.Sprintf("%s (%s)", e, denied)
+		return e.String() + " (" + denied + ")"
 	}
 	switch {
 	case e.Silent:

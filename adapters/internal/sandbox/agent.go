@@ -19,8 +19,8 @@ type Agent struct {
 	Logins []string
 	// Reads are further folders that it may read.
 	Reads []string
-	// Program may be behind a wrap, and so not be the command's first word.
-	Program string
+	// Words are those of the owner's command line. It may read the programs and files that they name in full.
+	Words []string
 }
 
 // ForAgent returns a shell whose commands also get an agent's state.
@@ -36,7 +36,15 @@ func (a *Agent) allowState(p policy, place Place) {
 	if len(a.State) > 0 {
 		p.allow(a.folder(place), writable)
 	}
-	p.allowProgram(a.Program)
+	for _, word := range a.Words {
+		_, value, _ := strings.Cut(word, "=")
+		for _, path := range []string{word, value} {
+			if mode, exists := p.host.mode(path); exists && mode.IsRegular() {
+				p.allowProgram(path)
+				p.allow(path, readable)
+			}
+		}
+	}
 	for _, pattern := range slices.Concat(a.Settings, a.Reads) {
 		_, found := p.host.globHome(pattern)
 		for _, path := range found {
@@ -46,7 +54,7 @@ func (a *Agent) allowState(p policy, place Place) {
 }
 
 // bringIn puts the owner's settings and logins into the agent's state, and that into the home folder.
-func (a *Agent) bringIn(h host, place Place) error {
+func (a *Agent) bringIn(h host, place Place, homeLinks map[string]string) error {
 	if len(a.State) == 0 {
 		return nil
 	}
@@ -67,10 +75,12 @@ func (a *Agent) bringIn(h host, place Place) error {
 		if strings.HasSuffix(name, "/") {
 			err = cmp.Or(err, makeFolder(state, filepath.Clean(name)))
 		}
-		err = cmp.Or(err, putLink(home, filepath.Clean(name), filepath.Join(state.Name(), name)))
+		if name = filepath.Clean(name); !isLinked(homeLinks, filepath.Dir(name)) { // else the owner has let it write in theirs
+			err = cmp.Or(err, putLink(home, name, filepath.Join(state.Name(), name)))
+		}
 	}
 	for _, name := range a.Reads {
-		if h.exists(h.inHome(name)) {
+		if h.exists(h.inHome(name)) && !isLinked(homeLinks, name) {
 			err = cmp.Or(err, putLink(home, name, h.inHome(name)))
 		}
 	}

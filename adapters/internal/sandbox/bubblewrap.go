@@ -32,10 +32,14 @@ func bubblewrapFlags(p policy) []string {
 	} else {
 		flags = append(flags, bindFlag("/", a), "/", "/")
 	}
-	flags = append(flags, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp")
+	flags = append(flags, "--proc", "/proc", "--dev", "/dev")
+	hasOwnTemp := p.accessTo("/tmp") == hidden
+	if hasOwnTemp {
+		flags = append(flags, "--tmpfs", "/tmp")
+	}
 	for _, path := range p.paths() {
 		switch a, above := p.rules[path], p.ruleOver(filepath.Dir(path)); {
-		case path == "/" || path == p.temp || contains("/proc", path):
+		case path == "/" || path == p.temp && hasOwnTemp || contains("/proc", path):
 		case a != hidden:
 			flags = append(flags, bindFlag(path, a), path, path)
 		case p.rules[above] != hidden || above == "/" && contains("/tmp", filepath.Dir(path)):

@@ -21,7 +21,7 @@ type mechanism struct {
 	absent string
 	// gaps are what it lets a process do in spite of the policy.
 	gaps          []string
-	ownTemp       string // the temporary folder that it makes for each command, if it does
+	ownTemp       string // the temporary folder that it makes for each command, unless the policy shows the machine's
 	staysAsParent bool
 }
 

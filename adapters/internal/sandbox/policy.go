@@ -119,6 +119,8 @@ func (p policy) allowNamed(names []string, a access) {
 		p.set(resolved, a)
 		if name, isInHome := relativeTo(p.host.home, path); isInHome {
 			p.linkInHome(name, path, a)
+		} else if contains(path, p.host.home) {
+			p.linkInHome(".", p.host.home, a)
 		}
 	}
 }

@@ -54,6 +54,9 @@ func (s *Shell) probe(ctx context.Context, command site.Command) (site.Exit, err
 		for i := from; i < to; i++ {
 			if found[i] == answer {
 				names = append(names, s.host.shorten(paths[i]))
+				if i == 0 {
+					names[len(names)-1] += " (emptied after each command)"
+				}
 			}
 		}
 		if len(names) > 0 {

@@ -75,7 +75,7 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if err != nil {
 		return site.Exit{}, err
 	}
-	if err := s.agent.bringIn(s.host, s.place); err != nil {
+	if err := s.agent.bringIn(s.host, s.place, s.policy.homeLinks); err != nil {
 		return site.Exit{}, fmt.Errorf("copying the state of %s into the sandbox: %w", s.agent.Name, err)
 	}
 	p, poll := s.policyFor(command, program), command.Poll
@@ -143,7 +143,12 @@ func (s *Shell) withheld(step event.Step) []string {
 	return s.secrets
 }
 
-func (s *Shell) temp() string { return cmp.Or(s.mechanism.ownTemp, s.place.Temp) }
+func (s *Shell) temp() string {
+	if own := s.mechanism.ownTemp; own != "" && s.policy.accessTo(own) == hidden {
+		return own
+	}
+	return s.place.Temp
+}
 
 // findProgram fails as starting the command would without a sandbox.
 func findProgram(command site.Command) (string, error) {
