@@ -42,7 +42,7 @@ func landlockGaps(version int) []string {
 	for _, gap := range []struct {
 		closedIn int
 		what     string
-	}{{3, "empty your files"}, {6, "signal your processes"}, {9, "connect to your Unix sockets, such as an ssh agent's, Docker's or systemd's, and through them leave the sandbox"}} {
+	}{{3, "empty your files"}, {6, "signal your processes, and connect to abstract sockets"}, {9, "connect to your Unix sockets, such as an ssh agent's, Docker's or systemd's, and through them leave the sandbox"}} {
 		if version < gap.closedIn {
 			gaps = append(gaps, gap.what)
 		}
