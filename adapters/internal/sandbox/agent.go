@@ -15,7 +15,7 @@ type Agent struct {
 	State []string
 	// Settings, which may have stars, are taken from the owner's state before each run, and never written back.
 	Settings []string
-	// Logins are JSON files in the state, whose renewed tokens are written back.
+	// Logins are files in the state, whose renewed tokens are written back.
 	Logins []string
 	// Reads are further folders that it may read.
 	Reads []string

@@ -62,6 +62,9 @@ func readLogin(open func(string, int, fs.FileMode) (*os.File, error), name strin
 // isRenewal reports whether a login has only new tokens and times. A new account, kind of login or address
 // could have the owner's agent fetch settings from elsewhere, or run a command.
 func isRenewal(before, after []byte) bool {
+	if !json.Valid(before) && !bytes.ContainsRune(after, '{') { // a bare token can say nothing else
+		return len(before) > 0 && len(after) > 0
+	}
 	var old, renewed map[string]json.RawMessage
 	if json.Unmarshal(before, &old) != nil || json.Unmarshal(after, &renewed) != nil || len(renewed) == 0 {
 		return false

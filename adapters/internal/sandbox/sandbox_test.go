@@ -57,6 +57,12 @@ func TestIsRenewal(t *testing.T) {
 	}
 }
 
+func TestABareTokenIsRenewedOnlyByAnother(t *testing.T) {
+	if !isRenewal([]byte("old"), []byte("new")) || isRenewal([]byte("old"), []byte(`{"type": "wellknown"}`)) {
+		t.Fail()
+	}
+}
+
 func TestDownloadsFollowTheOwnersCache(t *testing.T) {
 	h, dir := host{home: t.TempDir()}, t.TempDir()
 	home, err := os.OpenRoot(dir)
