@@ -168,7 +168,7 @@ func (w *Worktree) tidy() error {
 	}
 	root, err := os.OpenRoot(w.top())
 	if err != nil {
-		return nil //nolint:nilerr // then no link in it can be followed either
+		return nil // then no link in it can be followed either
 	}
 	defer root.Close()
 	removeIfUnsafe := func(name string) {

@@ -62,7 +62,7 @@ func TestSandboxCutsChecksOffFromTheNetwork(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		server, err := net.Listen("tcp", "127.0.0.1:0")
 		must(t, err)
-		defer server.Close()
+		t.Cleanup(func() { must(t, server.Close()) })
 		connect := "bash -c 'exec 3<>/dev/tcp/" + strings.Replace(server.Addr().String(), ":", "/", 1) + "'"
 		s := c.start(t, confined{
 			agent: connect + " && work", verifyTable: fmt.Sprintf("setup = [%q]", connect), sandboxTable: "network = 'none'",

@@ -31,7 +31,7 @@ func syncLogin(state *os.Root, name, ownersPath string, isBeforeRun bool) error 
 	isNewer := !copiedTime.Before(ownersTime) && copiedTime.Before(time.Now())
 	switch {
 	case err != nil || bytes.Equal(owners, copied):
-		return nil //nolint:nilerr // an agent says so itself if it needs a login
+		return nil // an agent says so itself if it needs a login
 	case isNewer && isRenewal(owners, copied):
 		target, err := filepath.EvalSymlinks(ownersPath)
 		if err != nil {
