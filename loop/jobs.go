@@ -38,7 +38,7 @@ func (s *scheduler) startJob(w *worker, j job, work func() (finish func() error)
 // startAttempt has a worker go on with a task's kept candidate, or else call a fresh agent.
 func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) (err error) {
 	a := &attempt.Attempt{View: role.ViewOf(v), Branch: s.project.Branch.Name, Task: task, Record: v.Ledger.Task(task), CandidateRef: s.project.CandidateRef(task)}
-	a.Stakes, a.RedTip = attempt.StakesOf(v, task), s.state.redTip
+	a.Stakes, a.RedTip, a.IsToBeMerged = attempt.StakesOf(v, task), s.state.redTip, s.project.Branch.IsReview()
 	kept := a.Record.Candidate
 	if kept != nil && !attempt.Exists(s.project.Repo, &kept.Changes) {
 		a.Record.Candidate = nil

@@ -43,9 +43,13 @@ func (r *Receipts) applyReopen(by *commitRecord, reopen receipt) {
 	own := slices.IndexFunc(by.entries, func(e *receiptEntry) bool {
 		return e.kind == kindTask && e.id == reopen.id && e.state == inEffect
 	})
-	before := len(by.cancelled)
+	before, last := len(by.cancelled), by.order
+	// A reopening that travels in a request may be merged after the work that it led to.
+	if named := r.commits[reopen.detail]; by.hasFiles && named != nil {
+		last = named.order
+	}
 	for _, e := range r.entries[receiptKey{kindTask, reopen.id}] {
-		if e.state == inEffect {
+		if e.state == inEffect && e.commit.order <= last {
 			e.state = wasReopened
 			by.cancelled = append(by.cancelled, e)
 		}

@@ -10,6 +10,8 @@ type Commit struct {
 	Hash    string
 	Parents []string
 	Message string
+	// These are the texts of the files that it adds to the ReceiptsFolder, and removes from it.
+	AddedReceipts, RemovedReceipts []string
 }
 
 type receiptState int
@@ -34,6 +36,7 @@ type commitRecord struct {
 	hash      string
 	parents   []string
 	order     int
+	hasFiles  bool
 	lines     []string // the message, kept only if it has receipts
 	entries   []*receiptEntry
 	cancelled []*receiptEntry // earlier receipts that this commit ended
@@ -69,10 +72,13 @@ func (r *Receipts) Add(commit Commit) {
 		*r = *newReceipts()
 	}
 	r.markCacheIncomplete(r.Contains(commit.Hash))
-	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length}
+	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length, hasFiles: len(commit.AddedReceipts) > 0}
 	r.length++
-	if strings.Contains(commit.Message, "Kelix-") || strings.Contains(commit.Message, "evert") || strings.Contains(commit.Message, "Reapply") {
-		r.readMessage(record, commit.Message)
+	if message := commit.wholeMessage(); strings.Contains(message, "Kelix-") || strings.Contains(message, "evert") || strings.Contains(message, "Reapply") {
+		r.readMessage(record, message)
+	}
+	for _, text := range commit.RemovedReceipts {
+		r.applyRemoval(record, text)
 	}
 	subject, _, _ := strings.Cut(commit.Message, "\n")
 	r.subjects[strings.Clone(plainSubject(strings.TrimSpace(subject)))] = record

@@ -11,7 +11,8 @@ const attemptRefs = "refs/kelix/attempts"
 
 // Diff returns as a patch one commit's change, or that between two trees.
 func (r *Repo) Diff(treeishes ...string) (string, error) {
-	return r.run(call{args: slices.Concat([]string{"diff-tree", "--patch", "-M", "--no-commit-id", "--end-of-options"}, treeishes, []string{"--"})})
+	withoutReceipts := ":(top,literal,exclude)" + r.fromTop(receiptsPath)
+	return r.run(call{args: slices.Concat([]string{"diff-tree", "--patch", "-M", "--no-commit-id", "--end-of-options"}, treeishes, []string{"--", withoutReceipts})})
 }
 
 // PruneAttempts drops the refs of failed attempts from before a time, and of

@@ -22,10 +22,14 @@ func (r *Repo) Walk(tip string, others []string, visit func(planning.Commit)) er
 		next int // of its parents
 	}
 	unseen := map[string]*planning.Commit{}
+	var all []*planning.Commit
 	err := r.log(append([]string{tip, "--not"}, others...), func(c commit) {
 		c.Message = r.withoutReceiptSuffix(c.Message)
-		unseen[c.Hash] = &c.Commit
+		unseen[c.Hash], all = &c.Commit, append(all, &c.Commit)
 	})
+	if err == nil {
+		err = r.readAllReceiptFiles(all, tip, others)
+	}
 	var path []step
 	enter := func(hash string) {
 		if c := unseen[hash]; c != nil {

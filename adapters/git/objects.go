@@ -124,7 +124,9 @@ func (r *Repo) Has(hash string) bool {
 // ReadCommit reads one commit.
 func (r *Repo) ReadCommit(hash string) (planning.Commit, error) {
 	c, err := r.commit(hash)
-	c.Message = r.withoutReceiptSuffix(c.Message)
+	if c.Message = r.withoutReceiptSuffix(c.Message); err == nil {
+		err = r.readReceiptFiles(&c.Commit)
+	}
 	return c.Commit, err
 }
 

@@ -64,13 +64,13 @@ func (f Files) Archive() []planning.Texts {
 }
 
 // IsPlanFile reports whether a path within the plan's folder is part of the
-// plan: not the stop file, an editor's scratch file or the Python tool's
+// plan: not the stop file, a receipt, an editor's scratch file or the Python tool's
 // working data.
 func IsPlanFile(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	base := path.Base(name)
 	isScratch := strings.HasPrefix(base, ".") && !strings.HasPrefix(base, ".git") || strings.HasPrefix(base, "#") && strings.HasSuffix(base, "#") || strings.HasSuffix(base, "~")
-	return name != planning.StopFile && top != "runs" && top != "worktrees" && base != ".git" && !isScratch
+	return name != planning.StopFile && top != planning.ReceiptsFolder && top != "runs" && top != "worktrees" && base != ".git" && !isScratch
 }
 
 // IsEssential reports whether the runner acts on a file of the plan's folder.

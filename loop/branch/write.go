@@ -107,7 +107,10 @@ func (b *Branch) writeLive(s Snapshot, change Change) error {
 	if err = b.repo.Move(b.Name, s.Tip, commit); errors.Is(err, ErrMoved) {
 		b.undoEdits(s.Files, change.edits()) // the next try makes them anew
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.showReceiptFile(tree, change.Message, s.Tip)
 }
 
 // undoEdits leaves a file alone that the owner has saved meanwhile.
@@ -136,6 +139,9 @@ func (b *Branch) replaceAll(files Files, edits []Edit) error {
 func (b *Branch) commit(tip, tree string, change Change) (string, error) {
 	if old, err := b.repo.Tree(tip); err != nil || old == tree && !change.Receipts {
 		return tip, err
+	}
+	if b.IsReview() {
+		return CommitToMerge(b.repo, tree, change.Message, tip)
 	}
 	return b.repo.Commit(tree, change.Message, tip)
 }

@@ -97,6 +97,8 @@ type Attempt struct {
 	Task   *planning.TaskStatus
 	Record ledger.Task
 	Stakes Stakes
+	// IsToBeMerged is set if the work lands beside the base.
+	IsToBeMerged bool
 	// RedTip is how the checks fail without any work, if they do.
 	RedTip *ledger.RedTip
 	// CandidateRef keeps the candidate from git gc.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/check"
@@ -41,7 +42,9 @@ func (c Committer) commit(ctx context.Context, a *Attempt) error {
 			const mostFixes = 3 // one formatter's fixes can give another work
 			message, err = c.runHooks(ctx, a, mostFixes)
 		}
-		if err == nil {
+		if err == nil && a.IsToBeMerged {
+			a.candidate.Commit, err = branch.CommitToMerge(c.Repo, a.candidate.Tree, message, a.candidate.Base)
+		} else if err == nil {
 			a.candidate.Commit, err = c.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
 		}
 		if err != nil {

@@ -22,6 +22,7 @@ type Undoer struct {
 	Repo interface {
 		ReadCommit(hash string) (planning.Commit, error)
 		Tree(commit string) (string, error)
+		Code(treeish string) (string, error)
 		Replay(changes ledger.Changes, onto string) (tree string, err error)
 		Draft(tree, message string, parents ...string) (string, error)
 		Commit(tree, message string, parents ...string) (string, error)
@@ -94,9 +95,9 @@ func (u Undoer) revert(v *project.View, task *planning.TaskStatus, hint string) 
 		if err != nil {
 			return "", err
 		}
-		if own, _ := u.Repo.Tree(hash); own != before { // it has just been read
-			hasWork = true
-		}
+		own, _ := u.Repo.Code(hash) // both have just been read
+		earlier, _ := u.Repo.Code(before)
+		hasWork = hasWork || own != earlier
 		if subject, _, _ := strings.Cut(landed.Message, "\n"); message == "" {
 			message = "Revert \"" + subject + "\"\n\n"
 		}
