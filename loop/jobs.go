@@ -44,6 +44,14 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		a.Record.Candidate = nil
 		return s.project.NoteTask(task, a.Record)
 	}
+	steps := w.attemptSteps(v)
+	if v.Config.Forge.IsPerTask() {
+		request, err := s.aimAtRequest(w, a)
+		if request == nil {
+			return err
+		}
+		request.divert(&steps.Lander)
+	}
 	if kept == nil {
 		if a.Reservation, _, err = s.budget.Reserve(v.Config.WithExecutor(v.ExecutorChoice(task)), config.Executor); a.Reservation == nil {
 			return err // a reviewer has taken the last call
@@ -55,7 +63,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		}
 		return err
 	}
-	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(w, a)
+	awaitLook := s.watchCheckout(w, a)
 	s.startJob(w, jobOf(task, a.Record), func() func() error {
 		result := steps.Run(ctx, a)
 		reportChanges := awaitLook()

@@ -174,7 +174,7 @@ func (s state) stepWithoutTask(v *project.View, only *planning.PhaseStatus) step
 	case isOtherWorking, len(elsewhere) > 0 && (s.quick != "" || !isReviewDue && !v.IsPlannersTurn()):
 		return step{action: endRun, ending: Elsewhere, elsewhere: elsewhere}
 	case s.quick != "":
-		return endOfQuick(v.Plan.Task(s.quick))
+		return endOfQuick(v, v.Plan.Task(s.quick))
 	case v.IsClosedCheckDue:
 		return step{action: checkClosed}
 	case isReviewDue:
@@ -183,15 +183,15 @@ func (s state) stepWithoutTask(v *project.View, only *planning.PhaseStatus) step
 		return s.end(s.capReached(v))
 	case v.IsPlannersTurn():
 		return step{action: planPhase}
-	case v.Plan.Active == nil && len(v.Blockers()) == 0:
+	case (v.Plan.Active == nil || v.AwaitsMerge()) && len(v.Blockers()) == 0:
 		return s.end(Finished)
 	}
 	return s.end(NeedsOwner)
 }
 
-func endOfQuick(task *planning.TaskStatus) step {
+func endOfQuick(v *project.View, task *planning.TaskStatus) step {
 	switch {
-	case task == nil || task.State.Finished():
+	case task == nil || task.State.Finished() || v.IsOffered(task):
 		return step{action: endRun, ending: Finished}
 	case task.State == planning.Waiting || task.State == planning.Proposed:
 		return step{action: endRun, ending: NeedsOwner, notice: fmt.Sprintf("%s was added, but is %s, so it cannot run yet", task.ID, task.State)}

@@ -36,7 +36,7 @@ func (s state) queue(v *project.View, only *planning.PhaseStatus) []*planning.Ta
 	var claimed, free, limited []*planning.TaskStatus
 	for _, task := range v.Plan.Queue(only) {
 		switch {
-		case s.cannotLand[task.ID] || v.IsHeld(task) || s.quick != "" && task.ID != s.quick:
+		case s.cannotLand[task.ID] || v.IsHeld(task) || v.IsOffered(task) || s.quick != "" && task.ID != s.quick:
 		case s.isOthers(remote.Planning) && v.AwaitsTester(task):
 		case len(s.offers) > 0 && s.offerFor(v, task).Limit != nil && !s.isOthers(remote.Task(task.ID)):
 			limited = append(limited, task)

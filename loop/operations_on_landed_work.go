@@ -83,7 +83,7 @@ func AuditOf(ctx context.Context, p *project.Project, reference string, report f
 // the finished part of the plan to the archive. The audit must pass.
 func CompleteMilestone(ctx context.Context, p *project.Project, reference, tag string, report func(event.Event)) (Completed, error) {
 	return withRunLock(ctx, p, report, func(w *worker, _ *project.View) (Completed, error) {
-		if err := w.session.catchUpWithClones(); err != nil {
+		if err := w.session.catchUpWithClones(ctx); err != nil {
 			return Completed{}, err
 		}
 		v, err := p.Read()
@@ -109,7 +109,7 @@ func Undo(ctx context.Context, p *project.Project, reference string, report func
 		s := w.session
 		undoer := undo.Undoer{Repo: p.Repo, Checker: w.checker(), Land: func(base, commit string) error { return s.land(base, commit) }}
 		for range tries {
-			if err := s.catchUpWithClones(); err != nil {
+			if err := s.catchUpWithClones(ctx); err != nil {
 				return undone, err
 			}
 			// Without its tick, a reverted task would run again.
@@ -127,8 +127,8 @@ func Undo(ctx context.Context, p *project.Project, reference string, report func
 }
 
 // catchUpWithClones is for an operation that must act on what other clones have published too.
-func (s *session) catchUpWithClones() error {
-	if err := s.connect(); err != nil {
+func (s *session) catchUpWithClones(ctx context.Context) error {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
 	if err := s.project.Follow(); err != nil {

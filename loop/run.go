@@ -71,6 +71,9 @@ type Summary struct {
 	Blockers []planning.Blocker
 
 	Elsewhere []Claimed
+	// HasForge is set if work goes to a forge, and Requests then lists what waits there.
+	HasForge bool
+	Requests []project.OpenRequest
 }
 
 // Claimed is work that another clone has claimed.
@@ -87,7 +90,7 @@ func Run(ctx context.Context, p *project.Project, options Options, report func(e
 		return Summary{}, blameMachine(ctx, p.Machine, err)
 	}
 	defer release()
-	summary := Summary{Branch: p.Branch.Name, Base: p.Branch.Base, Shallow: p.Repo.Shallow()}
+	summary := Summary{Branch: p.Branch.Title(), Base: p.Branch.Base, HasForge: p.Forge.IsOn, Shallow: p.Repo.Shallow()}
 	if p.Checkout.Stopped() && options.Quick == "" {
 		summary.Ending = Stopped
 		return summary, nil

@@ -26,6 +26,7 @@ type scheduler struct {
 	summary *Summary
 	err     error // the first; no job starts after it
 
+	isForgeDown bool
 	quickTitle  string
 	oldBlockers map[string]bool // those that have been there since the run began
 }
@@ -35,7 +36,7 @@ func newScheduler(s *session, summary *Summary) *scheduler {
 }
 
 func (s *scheduler) run(ctx context.Context) error {
-	if err := s.connect(); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
 	if s.clones.IsShared() {
@@ -57,6 +58,10 @@ func (s *scheduler) run(ctx context.Context) error {
 	}
 	// The plan is recorded however the run ends; its first error explains the rest.
 	v, err := s.commitPlan()
+	if s.forge != nil && err == nil {
+		err = s.offerAtEnd(ctx)
+		v, _ = s.project.Read() // it has just been read
+	}
 	if v != nil {
 		s.summarise(v)
 	}
@@ -91,6 +96,12 @@ func (s *scheduler) step(ctx context.Context, w *worker) error {
 	}
 	if err := s.syncRemote(); err != nil {
 		return err
+	}
+	if s.forge != nil {
+		if err := s.forge.Step(ctx); err != nil {
+			s.isForgeDown = true
+			return err
+		}
 	}
 	v, err := w.planWriter().Sync()
 	if err == nil {

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/clones"
 	"kelix/loop/internal/outcome"
+	"kelix/loop/internal/requests"
 	"kelix/loop/internal/train"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
@@ -26,6 +28,7 @@ type session struct {
 	project   *project.Project
 	options   Options
 	clones    *clones.Clones
+	forge     *requests.Requests // nil without one
 	workers   []*worker
 	lostSites int // since a worker last finished its job
 
@@ -102,12 +105,10 @@ func withRunLock[T any](ctx context.Context, p *project.Project, report func(eve
 // openRemote returns nil if the config names none.
 func openRemote(p *project.Project) (*remote.Remote, error) {
 	c, err := p.ConfigAt(p.Branch.Base)
-	if err != nil || c.Git.Remote == "" {
+	if c.Forge = p.Forge; err != nil || c.SharedRemote() == "" {
 		return nil, err
 	}
-	// A renewal may have to wait for one exchange, and must still be in time.
-	const leastTimeout = 20 * time.Second
-	link, err := p.Repo.Link(c.Git.Remote, max(leastTimeout, c.Git.Lease/3))
+	link, err := p.Repo.Link(c.SharedRemote(), exchangeTimeout(c))
 	if err != nil {
 		return nil, err
 	}
@@ -117,17 +118,29 @@ func openRemote(p *project.Project) (*remote.Remote, error) {
 	}
 	defer unlock()
 	clone, err := p.Store.Clone()
-	return remote.New(link, remote.Settings{Name: c.Git.Remote, Branch: p.Branch.Name, Base: p.Branch.Base, Clone: clone, Lease: c.Git.Lease}), err
+	return remote.New(link, remote.Settings{
+		Name: c.SharedRemote(), Branch: p.Branch.Name, Base: p.Branch.Base, Clone: clone, Lease: c.Git.Lease,
+		RequestBranch: requestBranch(p, c), HasWork: !p.Forge.IsPerTask(),
+	}), err
+}
+
+// exchangeTimeout lets a renewal wait for one exchange, and still be in time.
+func exchangeTimeout(c config.Config) time.Duration {
+	const least = 20 * time.Second
+	return max(least, c.Git.Lease/3)
 }
 
 // connect brings the base and the branch up to what other clones have published.
-func (s *session) connect() error {
+func (s *session) connect(ctx context.Context) error {
 	p := s.project
 	shared, err := openRemote(p)
 	if err != nil {
 		return err
 	}
 	*s.clones = clones.Clones{Remote: shared, Branch: p.Branch, Ledger: s.ledger, LockPlan: p.Store.LockPlan, Report: s.workers[0].log.Report}
+	if p.Forge.IsOn {
+		return s.connectForge(ctx)
+	}
 	return s.clones.Connect()
 }
 

@@ -11,7 +11,12 @@ func (s *scheduler) summarise(v *project.View) {
 		s.summary.Blockers[i].New = s.oldBlockers != nil && !s.oldBlockers[blocker.Cause]
 	}
 	s.summary.Proposed = planning.Count(v.Plan.Tasks, planning.Proposed)
-	s.summary.Left = planning.Count(v.Plan.Tasks, planning.Ready) + planning.Count(v.Plan.Tasks, planning.Waiting)
+	s.summary.Requests, s.summary.Left = v.OpenRequests(), 0
+	for _, task := range v.Plan.Tasks {
+		if (task.State == planning.Ready || task.State == planning.Waiting) && !v.IsOffered(task) {
+			s.summary.Left++
+		}
+	}
 }
 
 // watchBlockers keeps those that have been there since the run began. One that

@@ -92,7 +92,7 @@ func (t *TaskStatus) blocker() (Blocker, bool) {
 		answer := Command("answer", t.ID)
 		return Blocker{
 			Kind: IsQuestion, Task: t.ID, Cause: t.ID + " asks: " + t.Question, Command: answer,
-			Hint: fmt.Sprintf(`run %s "your answer", or add an "answer:" note at %s:%d`, answer, Path(BacklogFile), t.Line),
+			Hint: fmt.Sprintf(`run %s "your answer", or add an "answer:" note at %s`, answer, t.place()),
 		}, true
 	case t.State == Blocked && !t.Parked:
 		cause := t.ID + " is blocked: " + cmp.Or(t.Diagnosis, "its line says so")
@@ -120,7 +120,7 @@ func approvalBlocker(cause string, tasks ...*TaskStatus) Blocker {
 	if len(tasks) > mostListed {
 		approve = Command("approve", cmp.Or(tasks[0].Phase, "--list"))
 	}
-	return Blocker{Kind: IsProposed, Cause: cause, Hint: fmt.Sprintf("run %s, or set status: ready at %s:%d", approve, Path(BacklogFile), tasks[0].Line), Command: approve}
+	return Blocker{Kind: IsProposed, Cause: cause, Hint: fmt.Sprintf("run %s, or set status: ready at %s", approve, tasks[0].place()), Command: approve}
 }
 
 // Blockers returns what the phase's gate needs that no agent will supply.

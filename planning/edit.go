@@ -73,4 +73,4 @@ func (p *Plan) WithReopened(tasks ...*TaskStatus) string {
 }
 
 // Errors returns the plan errors on the task's own lines.
-func (t *TaskStatus) Errors() []Problem { return Errors(t.problems) }
+func (t *TaskStatus) Errors() []Problem { return t.inOwnersCopy(Errors(t.problems)) }

@@ -125,3 +125,17 @@ func Lists(backlog string, task Task) bool {
 		return other.ID == task.ID && Fingerprint(other.Title) == Fingerprint(task.Title)
 	})
 }
+
+// OnlyIn returns the tasks of one backlog that another does not list.
+func OnlyIn(backlog, other string) []Task {
+	if backlog == other {
+		return nil
+	}
+	own, _ := ParseBacklog(backlog) // one that cannot be read lists nothing
+	others, _ := ParseBacklog(other)
+	listed := map[string]bool{}
+	for _, task := range others.taskPointers() {
+		listed[idAndTitleKey(task)] = true
+	}
+	return slices.DeleteFunc(own.Tasks, func(task Task) bool { return listed[idAndTitleKey(&task)] })
+}

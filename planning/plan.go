@@ -39,6 +39,9 @@ type TaskStatus struct {
 
 	receipt  *receiptEntry // if it is verified
 	receipts *Receipts
+
+	plan    *Plan
+	offered bool // its work waits to be merged, and so does all that it lacks
 }
 
 // Plan is the backlog and the roadmap, judged against the receipts.
@@ -53,6 +56,7 @@ type Plan struct {
 	receipts     *Receipts
 	options      Options
 	archive      *Plan
+	ownersLines  map[string]map[int]int // by file
 	idAssigner   *idAssigner
 	tasks        index[*TaskStatus]
 	phases       index[*PhaseStatus]
@@ -67,6 +71,9 @@ type Options struct {
 	Autonomous bool
 	// Lost lists the tasks whose receipts hold, though their work is gone.
 	Lost []string
+	// Offered has the fingerprints, by ID, of tasks whose work waits to be merged. Others can be built on it.
+	Offered map[string]string
+	Owners  OwnersCopy
 }
 
 // Texts are the two files of a plan.
@@ -104,7 +111,7 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 		if statuses[i] = taskStatusOf(task, receipts); statuses[i].State == Verified && slices.Contains(options.Lost, task.ID) {
 			statuses[i] = TaskStatus{Task: statuses[i].Task, State: Reverted}
 		}
-		plan.Tasks = append(plan.Tasks, &statuses[i])
+		statuses[i].plan, plan.Tasks = plan, append(plan.Tasks, &statuses[i])
 	}
 	if options.Autonomous {
 		plan.autoApproveProposals()
@@ -112,7 +119,9 @@ func Assess(backlog Backlog, roadmap Roadmap, receipts *Receipts, options Option
 	plan.lint()
 	plan.setAsideProofTasks()
 	plan.assessPhases(receipts)
+	plan.markOffered()
 	plan.markWaiting()
+	plan.Problems = plan.InOwnersCopy(plan.Problems)
 	sortProblems(plan.Problems)
 	return plan
 }

@@ -5,6 +5,43 @@ import (
 	"slices"
 )
 
+// markOffered finds the unmerged work that other tasks can be built on.
+func (p *Plan) markOffered() {
+	var offered []*TaskStatus
+	for _, task := range p.Tasks {
+		if fingerprint, has := p.options.Offered[task.ID]; has && task.State == Ready && fingerprint == Fingerprint(task.Title) {
+			task.offered, offered = true, append(offered, task)
+		}
+	}
+	for before := -1; len(offered) != before; {
+		before = len(offered)
+		offered = slices.DeleteFunc(offered, func(task *TaskStatus) bool {
+			task.offered = !slices.ContainsFunc(task.deps, (*TaskStatus).isLacking)
+			return !task.offered
+		})
+	}
+}
+
+// isLacking reports whether the tasks that depend on this one have to wait.
+func (t *TaskStatus) isLacking() bool { return t.unfinished() && !t.offered }
+
+// Unmerged returns the unfinished tasks that this one is built on, each after those that it needs.
+func (t *TaskStatus) Unmerged() (tasks []*TaskStatus) {
+	seen := map[*TaskStatus]bool{t: true}
+	var visit func(*TaskStatus)
+	visit = func(task *TaskStatus) {
+		for _, dep := range task.unmetDeps() {
+			if !seen[dep] {
+				seen[dep] = true
+				visit(dep)
+				tasks = append(tasks, dep)
+			}
+		}
+	}
+	visit(t)
+	return tasks
+}
+
 // markWaiting tells the tasks that can run now from those that wait for their
 // phase or their dependencies.
 func (p *Plan) markWaiting() {
@@ -13,7 +50,7 @@ func (p *Plan) markWaiting() {
 			continue
 		}
 		task.State = Waiting
-		if (task.phase == nil || task.phase == p.Active) && !slices.ContainsFunc(task.deps, (*TaskStatus).unfinished) {
+		if (task.phase == nil || task.phase == p.Active) && !slices.ContainsFunc(task.deps, (*TaskStatus).isLacking) {
 			task.State = Ready
 		}
 	}

@@ -102,8 +102,13 @@ func (b Backlog) addNote(task *TaskStatus, lines ...string) markdown.Edit {
 // WithBlocked returns the synced backlog with the task blocked, and the
 // diagnosis as its note in place of the runner's last.
 func (p *Plan) WithBlocked(task *TaskStatus, diagnosis string) string {
+	return p.WithAllBlocked([]*TaskStatus{task}, diagnosis)
+}
+
+// WithAllBlocked is WithBlocked for several tasks.
+func (p *Plan) WithAllBlocked(tasks []*TaskStatus, diagnosis string) string {
 	const longestDiagnosis = 800
-	return p.syncWithEdits([]*TaskStatus{task}, func(t *TaskStatus) []markdown.Edit {
+	return p.syncWithEdits(tasks, func(t *TaskStatus) []markdown.Edit {
 		return append(t.statusEdits(false, StatusBlocked), p.backlog.setNote(t, diagnosisPrefix, OneLine(diagnosis, longestDiagnosis)))
 	})
 }

@@ -34,12 +34,19 @@ func (r *Repo) Link(name string, timeout time.Duration) (remote.Link, error) {
 	return link{&Repo{Location: r.Location, writerEnv: r.writerEnv}, name, timeout}, err
 }
 
+// FetchBranch brings a branch from another repository, such as the one that a remote is a fork of.
+// It returns "" if there is no such branch.
+func (r *Repo) FetchBranch(address, name string, timeout time.Duration) (tip string, err error) {
+	refs, err := link{r, address, timeout}.Fetch(heads + name)
+	return refs[heads+name].Hash, err
+}
+
 // With no terminal, these are what could still put a question on the screen.
 var noPrompts = []string{"SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never"}
 
 // Fetch keeps its copies apart from the owner's, whatever refspecs they have set.
 func (l link) Fetch(prefixes ...string) (map[string]remote.Ref, error) {
-	mirror := branch.RefName("remotes", l.name) + "/"
+	mirror := branch.RefName("remotes", l.shownName()) + "/"
 	fetch := call{env: noPrompts, timeout: l.timeout, args: []string{
 		"fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--", l.name,
 	}}
@@ -88,9 +95,8 @@ func (l link) Push(updates ...remote.Update) error {
 	var refspecs []string
 	for _, update := range updates {
 		refspecs = append(refspecs, update.New+":"+update.Ref)
-		if strings.HasPrefix(update.Ref, heads) {
-			push.plain = true
-		} else {
+		isBranch := strings.HasPrefix(update.Ref, heads)
+		if push.plain = push.plain || update.HasCode || isBranch && update.New != ""; !isBranch || update.Old != "" {
 			push.args = append(push.args, "--force-with-lease="+update.Ref+":"+update.Old)
 		}
 	}
@@ -109,6 +115,9 @@ func (l link) Push(updates ...remote.Update) error {
 	return l.failure(exit)
 }
 
+// shownName leaves the login out of an address.
+func (l link) shownName() string { return userinfo().ReplaceAllString(l.name, "://") }
+
 func safeStderr(exit *exitError) string {
 	return userinfo().ReplaceAllString(strings.TrimSpace(exit.Stderr+exit.Stdout), "://")
 }
@@ -117,9 +126,9 @@ func safeStderr(exit *exitError) string {
 // one that does not answer.
 func (l link) failure(exit *exitError) error {
 	if accessDenied().MatchString(exit.Stderr) {
-		return fault.New(fault.Owner, "the remote "+l.name+" denies access", "give git a key or a credential helper that needs no prompt; verified work is kept").With(safeStderr(exit))
+		return fault.New(fault.Owner, "the remote "+l.shownName()+" denies access", "give git a key or a credential helper that needs no prompt; verified work is kept").With(safeStderr(exit))
 	}
-	return fault.New(fault.Later, "cannot reach the remote "+l.name, "verified work is kept, and the next run goes on").With(safeStderr(exit))
+	return fault.New(fault.Later, "cannot reach the remote "+l.shownName(), "verified work is kept, and the next run goes on").With(safeStderr(exit))
 }
 
 // Note leaves out the owner's name: the subject says whose it is.

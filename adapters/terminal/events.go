@@ -72,7 +72,11 @@ func (p *Progress) showOutcome(e event.Event) {
 	case event.Proposed:
 		p.end(s.warn.Render("+"), "proposed by an agent: "+planning.List(e.Tasks), "")
 	case event.Landed:
-		p.end(s.good.Render("✓"), fmt.Sprintf("%s landed as %s in %s%s: %s", e.Task, shortHash(e.Commit), durationText(p.now.Sub(p.began)), inParentheses(p.cost), e.Title), "")
+		verb := "landed"
+		if e.IsForRequest {
+			verb = "passed"
+		}
+		p.end(s.good.Render("✓"), fmt.Sprintf("%s %s as %s in %s%s: %s", e.Task, verb, shortHash(e.Commit), durationText(p.now.Sub(p.began)), inParentheses(p.cost), e.Title), "")
 		if e.Proof != "" {
 			s.Say("  %s", s.graded(e.Proof))
 		}

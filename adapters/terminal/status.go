@@ -24,7 +24,10 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	if len(status.Flaky) > 0 {
 		top = append(top, s.warn.Render("Found flaky: ")+safeText(planning.List(status.Flaky)))
 	}
-	var bottom []string
+	if status.Behind != "" {
+		top = append(top, s.warn.Render("Behind "+safeText(status.Behind))+": run git pull to see the latest plan and work")
+	}
+	bottom := s.requests(status.Requests)
 	if len(status.Next) > 0 {
 		var rows [][]string
 		for _, task := range status.Next[:min(mostTasks, len(status.Next))] {
@@ -49,7 +52,7 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	switch {
 	case status.Stopped:
 		s.suggestNext("kelix resume")
-	case status.Running:
+	case status.Running, len(status.Requests) > 0 && len(status.Needs)+len(status.Next) == 0:
 	case len(status.Needs) > 0 || len(status.Next) > 0 || status.Phase != "":
 		s.suggestNext(nextCommand(status.Needs, "kelix loop") + flags)
 	default:

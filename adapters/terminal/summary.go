@@ -23,7 +23,11 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 		closed = append(closed, phase.Phase)
 	}
 	if len(landed) > 0 {
-		s.Say("%s %s", s.good.Render(fmt.Sprintf("Landed %s on %s:", count(len(landed), "task"), summary.Branch)), planning.List(landed))
+		lead := fmt.Sprintf("Landed %s on %s:", count(len(landed), "task"), summary.Branch)
+		if summary.HasForge {
+			lead = fmt.Sprintf("Finished %s for %s:", count(len(landed), "task"), summary.Branch)
+		}
+		s.Say("%s %s", s.good.Render(lead), planning.List(landed))
 		s.landedGrades(summary.Landed)
 	}
 	if len(closed) > 0 {
@@ -43,6 +47,9 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	}
 	if summary.Proposed > 0 && summary.Ending != loop.Cut {
 		s.Say("%s proposed; see kelix approve --list%s.", count(summary.Proposed, "task"), flags)
+	}
+	for _, line := range s.requests(summary.Requests) {
+		s.Say("%s", line)
 	}
 	s.Blockers(NeedsYou, summary.Blockers, flags)
 	switch summary.Ending {
@@ -95,6 +102,10 @@ func (s *Screen) landedGrades(landed []event.Landed) {
 func (s *Screen) finished(summary loop.Summary, flags string) {
 	if summary.Quick != "" {
 		s.suggestNext("kelix status" + flags)
+		return
+	}
+	if len(summary.Requests) > 0 && len(summary.Blockers) == 0 {
+		s.Say("Nothing more can run until a request is reviewed or merged.")
 		return
 	}
 	if summary.Left > 0 || len(summary.Blockers) > 0 {

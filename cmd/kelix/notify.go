@@ -111,7 +111,7 @@ func hideNotifySecrets(p *project.Project) bool {
 }
 
 func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {
-	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Name, Flags: targetText(c), Secrets: secrets}
+	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Title(), Flags: targetText(c), Secrets: secrets}
 }
 
 // loopWithNotifications returns a run of the loop that tells the owner's channels.

@@ -95,13 +95,14 @@ type Branch struct {
 	Name string
 	Base string // the same as Name, unless that is a review branch
 
-	repo     Repository
-	folder   Folder
-	followed string // the base's tip as this run merged it
-	receipts *planning.Receipts
-	written  map[string]written
-	readTo   string          // the tips that the receipts cover
-	reached  map[string]bool // commits of that history that abridged receipts lack
+	repo       Repository
+	folder     Folder
+	remoteBase *remoteBase // nil without a forge
+	followed   string      // the base's tip as this run merged it
+	receipts   *planning.Receipts
+	written    map[string]written
+	readTo     string          // the tips that the receipts cover
+	reached    map[string]bool // commits of that history that abridged receipts lack
 }
 
 // Open finds the branch from a pinned base and a review branch, either of
@@ -152,6 +153,9 @@ func (b *Branch) Editable() error { return b.refuseOperation(detached) }
 
 // Writable returns the fault, if any, that forbids moving the branch now.
 func (b *Branch) Writable() error {
+	if err := b.refuseRequestBranch(); err != nil {
+		return err
+	}
 	for _, name := range slices.Compact([]string{b.Base, b.Name}) {
 		if err := b.refuseOperation(name); err != nil {
 			return err

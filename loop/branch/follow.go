@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,13 @@ import (
 	"kelix/loop/fault"
 	"kelix/planning"
 )
+
+// ErrConflict is wrapped in the error of a base that cannot be merged into the review branch.
+var ErrConflict = errors.New("conflict")
+
+type conflict struct{ error }
+
+func (c conflict) Unwrap() []error { return []error{c.error, ErrConflict} }
 
 // Follow creates the review branch, or merges the base into it.
 func (b *Branch) Follow() error {
@@ -17,7 +25,7 @@ func (b *Branch) Follow() error {
 	if err := b.Writable(); err != nil {
 		return err
 	}
-	baseTip, err := b.repo.Tip(b.Base)
+	baseTip, err := b.BaseTip()
 	if err != nil {
 		return err
 	}
@@ -52,7 +60,7 @@ func (b *Branch) mergeBase(baseTip string) error {
 	if err != nil {
 		return err
 	}
-	s, err := b.readReview(current)
+	s, err := b.readReview(current, true)
 	if err != nil {
 		return err
 	}
@@ -74,8 +82,8 @@ func (b *Branch) mergeBase(baseTip string) error {
 		return inFolder && IsPlanFile(name)
 	})
 	if len(conflicts) > 0 {
-		return fault.New(fault.Owner, fmt.Sprintf("%s conflicts with %s in %s", b.Name, b.Base, planning.List(conflicts)),
-			fmt.Sprintf("merge %s into %s by hand, or delete %s to start over", b.Base, b.Name, b.Name))
+		return conflict{fault.New(fault.Owner, fmt.Sprintf("%s conflicts with %s in %s", b.Name, b.Base, planning.List(conflicts)),
+			fmt.Sprintf("merge %s into %s by hand, or delete %s to start over", b.Base, b.Name, b.Name))}
 	}
 	if tree, err = b.repo.WithPlan(tree, s.Files); err != nil {
 		return err

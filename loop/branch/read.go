@@ -14,6 +14,8 @@ type Snapshot struct {
 	Live bool
 
 	owner Files // on a review branch, the owner's side of Files
+	// OwnersCopy is then the plan as the owner has it before them.
+	OwnersCopy planning.OwnersCopy
 }
 
 // Read takes a snapshot. It changes nothing.
@@ -23,7 +25,7 @@ func (b *Branch) Read() (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	if b.IsReview() && current != b.Name {
-		return b.readReview(current)
+		return b.readReview(current, b.followed != "")
 	}
 	s := Snapshot{Live: current == b.Name}
 	if s.Tip, s.Files, err = b.planOf(b.Name, current); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"kelix/loop/fault"
+	"kelix/planning"
 )
 
 // mergedRef holds the owner's plan as it was last merged into the review
@@ -22,12 +23,17 @@ func (b *Branch) rememberMerged(owner Files, at string) error {
 	return b.repo.SetRef(b.mergedRef(), draft)
 }
 
-func (b *Branch) readReview(current string) (Snapshot, error) {
+// readReview takes the owner's commits for the base's only if it is not to be built on.
+func (b *Branch) readReview(current string, isToBuildOn bool) (Snapshot, error) {
 	baseTip, owner, err := b.planOf(b.Base, current)
+	s := Snapshot{OwnersCopy: planning.OwnersCopy{Texts: owner.Texts(), Branch: b.Name}}
+	if err == nil && b.IsPending() {
+		baseTip, owner, err = b.underOwnersEdits(baseTip, owner, isToBuildOn)
+	}
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s := Snapshot{Files: owner, owner: owner}
+	s.Files, s.owner = owner, owner
 	if s.Tip, err = b.repo.Tip(b.Name); err != nil {
 		return Snapshot{}, err
 	}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"kelix/planning"
 )
 
 // Forge is the [forge] table.
@@ -33,6 +35,12 @@ func (c Config) SharedRemote() string {
 		return cmp.Or(c.Git.Remote, "origin")
 	}
 	return c.Git.Remote
+}
+
+// InertSubjectOf is SubjectOf for a forge, which would act on a mention or a reference in a title.
+func (g Git) InertSubjectOf(task planning.Task) string {
+	task.ID, task.Title = planning.Inert(task.ID), planning.Inert(task.Title)
+	return g.SubjectOf(task)
 }
 
 func (f *Forge) settings() []setting {

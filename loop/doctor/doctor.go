@@ -85,7 +85,7 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 
 // tryRunning tries what the config names. It returns a run of the checks that passed, or nil.
 func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool, toCall []config.Agent) (passed *loop.TriedChecks, err error) {
-	if v.Config.Git.Remote != "" {
+	if v.Config.SharedRemote() != "" {
 		d.try("remote", func() (string, error) { return loop.TryRemote(d.Project) })
 	}
 	clean, err := d.leftovers()

@@ -172,6 +172,8 @@ type Landed struct {
 	// Grade is "" if the change was not graded. Proof gives it with the first tests, or the reason.
 	Grade string `json:"grade,omitempty"`
 	Proof string `json:"proof,omitempty"`
+	// IsForRequest is set if the commit is not on the base, but goes to a forge.
+	IsForRequest bool `json:"is_for_request,omitempty"`
 }
 
 // AttemptFailed reports an attempt that counts against its task.

@@ -36,7 +36,8 @@ type Ledger struct {
 	// Flaky lists the checks that have since passed on that same code.
 	Flaky []string `json:"flaky,omitempty"`
 	// Refused is set while the remote refuses pushes to the branch.
-	Refused bool `json:"refused,omitempty"`
+	Refused bool  `json:"refused,omitempty"`
+	Forge   Forge `json:"forge,omitzero"`
 	// Fault is what ended the last run early, if anything did.
 	Fault planning.Blocker `json:"fault,omitzero"`
 }

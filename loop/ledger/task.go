@@ -97,7 +97,8 @@ type Review struct {
 	Checked  string `json:"checked,omitempty"`  // what the checks printed
 	Unusable int    `json:"unusable,omitempty"` // runs that gave no verdict
 	Accepted bool   `json:"accepted,omitempty"`
-	Held     bool   `json:"held,omitempty"` // the runner has put it aside for the owner
+	Findings string `json:"findings,omitempty"` // of the reviewer who accepted it, a line each
+	Held     bool   `json:"held,omitempty"`     // the runner has put it aside for the owner
 	Approved bool   `json:"approved,omitempty"`
 	// ChangedTests shows the reviewer the old tests that no longer pass.
 	ChangedTests string `json:"changed_tests,omitempty"`

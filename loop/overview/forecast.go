@@ -27,6 +27,8 @@ func ForecastOf(p *project.Project, phase string, maxIterations int) (f Forecast
 	for _, task := range v.Plan.Tasks {
 		if candidate := v.Held(task); candidate != nil { // it would not run
 			f.Blockers, task.State = append(f.Blockers, project.HoldBlocker(task, candidate)), planning.Held
+		} else if v.IsOffered(task) && task.State != planning.Verified {
+			task.State = planning.Held
 		}
 	}
 	if (only == nil || only == v.Plan.Active) && v.Breaker == nil {

@@ -20,5 +20,5 @@ func Lint(p *project.Project) ([]planning.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(project.CheckProblems(v.Config), p.AgentProblems(v), p.BudgetProblems(v.Config), v.Plan.Problems, v.Plan.Advice(), research.Expired(v.Files, time.Now())), nil
+	return slices.Concat(project.CheckProblems(v.Config), p.AgentProblems(v), p.BudgetProblems(v.Config), v.Plan.Problems, v.Plan.InOwnersCopy(v.Plan.Advice()), research.Expired(v.Files, time.Now())), nil
 }

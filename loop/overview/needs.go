@@ -36,5 +36,5 @@ func NeedsOf(p *project.Project) (Needs, error) {
 		programs = append(programs, p.Agent.Describe(agent).Programs...)
 	}
 	programs = append(programs, shell.Programs(slices.Concat(c.Verify.Setup, c.Verify.Commands, c.Verify.AtGate, c.Launchers)...)...)
-	return Needs{Base: p.Branch.Base, Branch: p.Branch.Name, Programs: programs}, p.FindAgent(c, c.For(config.Executor))
+	return Needs{Base: p.Branch.Base, Branch: p.Branch.Title(), Programs: programs}, p.FindAgent(c, c.For(config.Executor))
 }

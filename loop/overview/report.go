@@ -94,7 +94,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 		}
 	}
 	r := Report{
-		Version: 1, Branch: p.Branch.Name, Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
+		Version: 1, Branch: p.Branch.Title(), Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
 		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases), Graded: isGraded(v),
 	}

@@ -38,6 +38,11 @@ type Status struct {
 	Needs []planning.Blocker `json:"needs"` // Blockers, with what to do about them
 	Next  []TaskStatus       `json:"-"`     // the tasks that can run, in order
 
+	// Requests lists what waits on a forge.
+	Requests []project.OpenRequest `json:"-"`
+	// Behind is the remote branch that has commits which the owner's base lacks, as far as has been fetched.
+	Behind string `json:"behind,omitempty"`
+
 	// Graded is set if proof is on, or ever was. Only then does Latest have the tasks that landed last.
 	Graded bool         `json:"-"`
 	Latest []TaskStatus `json:"-"`
@@ -90,6 +95,8 @@ type TaskStatus struct {
 	Question string             `json:"question"`
 	Revision string             `json:"revision"`
 	Proof    *planning.Proof    `json:"evidence"` // null until it is verified
+	// Request is the address of its open request on a forge.
+	Request string `json:"request,omitempty"`
 }
 
 // PhaseStatus is where one phase stands.
@@ -111,12 +118,15 @@ func StatusOf(p *project.Project) (Status, error) {
 		state.Blockers = slices.Insert(state.Blockers, 0, v.Ledger.Fault)
 	}
 	status := Status{
-		Version: 1, Branch: p.Branch.Name, Milestone: state.Milestone, Phase: state.Phase,
+		Version: 1, Branch: p.Branch.Title(), Requests: v.OpenRequests(), Milestone: state.Milestone, Phase: state.Phase,
 		Running: p.Store.Running(), Stopped: p.Checkout.Stopped(), Shallow: p.Repo.Shallow(),
 		LastVerifiedCommit: state.LastVerifiedCommit, Needs: append([]planning.Blocker{}, state.Blockers...), Flaky: orEmpty(v.Ledger.Flaky),
 		Blockers: causes(state.Blockers), Tasks: make([]TaskStatus, 0, len(v.Plan.Tasks)), Phases: []PhaseStatus{},
 	}
 	status.Spend = spendOf(v.Account)
+	if status.Behind, err = p.Branch.Behind(cmp.Or(v.Config.Git.Remote, "origin")); err != nil {
+		return Status{}, err
+	}
 	if _, limit := p.Available(v, config.Executor, time.Now(), nil, 0); limit != nil {
 		status.RetryAt, status.RetryReason = &limit.Until, limit.Reason
 	}
@@ -150,7 +160,7 @@ func taskStatusOf(v *project.View, task *planning.TaskStatus, running bool) Task
 		level = v.Level(task, v.Ledger.Task(task))
 	}
 	return TaskStatus{
-		Review: level, Verdict: task.Reviewed.Verdict, Change: project.ChangeID(v.Held(task)), Question: task.OpenQuestion(), Revision: task.Revision(),
+		Review: level, Verdict: task.Reviewed.Verdict, Change: project.ChangeID(v.Held(task)), Question: task.OpenQuestion(), Revision: task.Revision(), Request: v.RequestURL(task),
 		ID: task.ID, Title: task.Title, State: v.StateOf(task, running), Phase: task.Phase, Reqs: orEmpty(task.Reqs), Deps: orEmpty(task.Deps),
 		Priority: task.Priority, Commit: task.Commit, Attempts: v.Ledger.Task(task).Failed, Attested: task.Attested, Proof: task.Proof(),
 		Tokens: v.Account.Task(task).Tokens, CostUSD: v.Account.Task(task).Cost(),

@@ -17,6 +17,9 @@ func (p *Project) Owners() (*Project, error) {
 	if !p.Branch.IsReview() || p.target.Branch != "" {
 		return p, nil
 	}
+	if current, err := p.Repo.CheckedOut(); err != nil || p.Forge.IsOn && current != p.Branch.Base {
+		return p, err // the edit would be a commit on the base
+	}
 	base, err := branch.Open(p.Repo, p.Checkout, p.Branch.Base, "")
 	return &Project{Parts: p.Parts, Branch: base}, err
 }

@@ -38,6 +38,9 @@ func (v *View) Blockers() []planning.Blocker {
 			})
 		}
 	}
+	if v.Config.Forge.IsOn {
+		blockers = append(blockers, v.Ledger.Forge.Stuck...)
+	}
 	for _, b := range v.Stuck() {
 		blockers = append(blockers, b.Blocker())
 	}

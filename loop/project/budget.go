@@ -16,7 +16,7 @@ func Reached[N int | float64](used, limit N) bool { return limit > 0 && used >= 
 // OverBudget returns why a task may cost no more, or "".
 func (v *View) OverBudget(task *planning.TaskStatus) string {
 	limit := v.Config.Budget.TaskUSD
-	if limit == 0 || task.State != planning.Ready || v.Ledger.Task(task).Candidate != nil || !Reached(v.Account.Task(task).Charged(), limit) {
+	if limit == 0 || task.State != planning.Ready || v.Ledger.Task(task).Candidate != nil || v.IsOffered(task) || !Reached(v.Account.Task(task).Charged(), limit) {
 		return ""
 	}
 	return fmt.Sprintf("it has cost $%.4g, and its budget is $%g; raise [budget] per_task_usd to go on", v.Account.Task(task).Charged(), limit)

@@ -81,7 +81,7 @@ func ChangeID(held *ledger.Candidate) string {
 // StateOf returns a task's state as the owner is told it, which the ledger has a part in.
 func (v *View) StateOf(task *planning.TaskStatus, running bool) planning.TaskState {
 	switch {
-	case len(v.overlap(task)) > 0 || v.IsHeld(task):
+	case len(v.overlap(task)) > 0 || v.IsHeld(task) || v.IsOffered(task):
 		return planning.Held
 	case running && task.State == planning.Ready && slices.Contains(v.Ledger.Running, task.ID):
 		return planning.Running

@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"kelix/loop/branch"
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/ledger"
 	"kelix/loop/secret"
@@ -28,6 +29,8 @@ type Parts struct {
 	Secrets  secret.Set
 	// Site returns where a worker runs: through a launcher, or with "" on this machine.
 	Site func(ctx context.Context, launcher string, worker int) site.Site
+	// Connect finds the forge and the token for it. It is needed only with a [forge] table.
+	Connect func(config.Config) (Connection, error)
 }
 
 // Target overrides the config's branches and profile.
@@ -44,6 +47,8 @@ type Project struct {
 	Parts
 	target Target
 	Branch *branch.Branch
+	// Forge is the table by which the branch was opened, or else off.
+	Forge config.Forge
 }
 
 // Open finds the project's branch. It changes nothing.
@@ -56,8 +61,7 @@ func Open(parts Parts, target Target) (*Project, error) {
 	if target.Here {
 		c.Git.Base, c.Git.Branch = "", ""
 	}
-	p.Branch, err = branch.Open(parts.Repo, parts.Checkout, cmp.Or(target.Base, c.Git.Base), cmp.Or(target.Branch, c.Git.Branch))
-	return p, err
+	return p, p.openBranch(c, cmp.Or(target.Base, c.Git.Base), cmp.Or(target.Branch, c.Git.Branch))
 }
 
 // Update reads the plan and writes the change that edit makes of it, again

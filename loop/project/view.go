@@ -44,6 +44,7 @@ func (p *Project) Read() (*View, error) {
 	if v.Config, err = p.ConfigAt(p.Branch.Base); err != nil {
 		return nil, err
 	}
+	v.Config.Forge.IsOn, v.Config.Forge.Requests = p.Forge.IsOn, p.Forge.Requests // no run changes where its work goes
 	if v.Snapshot, err = p.Branch.Read(); err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (p *Project) Assess(v *View, files branch.Files) (*planning.Plan, error) {
 	}
 	options := planning.Options{Naming: planning.Naming{Given: v.Ledger.GivenIDs}, Archived: files.Archive(), Autonomous: v.Config.Autonomy.Level == config.High, Lost: v.lostIDs()}
 	if p.Branch.IsReview() {
-		options.Prefix = reviewPrefix
+		options.Prefix, options.Owners, options.Offered = reviewPrefix, v.OwnersCopy, v.offeredWork()
 	}
 	plan, problem := planning.Read(files.Texts(), v.Receipts, options)
 	if problem != nil {

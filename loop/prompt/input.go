@@ -45,7 +45,8 @@ type Input struct {
 	Lessons      []string
 	Debugged     *ledger.Diagnosis
 	TimeLimit    string
-	LandedIn     string // the task's last commit, if it was sent back
+	LandedIn     string   // the task's last commit, if it was sent back
+	Rework       []string // what people and CI have said of its open request
 
 	Review  *Review         // for the reviewer
 	Strikes []ledger.Strike // for the debugger

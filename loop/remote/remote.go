@@ -24,9 +24,13 @@ func (e *RefusedError) Error() string { return "the push was refused" }
 // Ref is a ref of the remote's, with its commit's subject.
 type Ref struct{ Hash, Subject string }
 
-// Update is one ref of a push. A branch's only ever goes forward; any other is
-// set if it is still at Old, where "" stands for no ref.
-type Update struct{ Ref, Old, New string }
+// Update is one ref of a push. It is set if it is still at Old, where "" stands for
+// no ref. A branch with no Old only ever goes forward.
+type Update struct {
+	Ref, Old, New string
+	// HasCode is set if it brings work outside refs/heads, which the owner's hook has to see too.
+	HasCode bool
+}
 
 // Link reaches a remote. It is called from more than one goroutine, though
 // never from two at once. A remote that does not answer is a fault for later.
@@ -53,6 +57,10 @@ type Settings struct {
 	Branch, Base string
 	Clone        Clone
 	Lease        time.Duration
+	// RequestBranch is set only with a forge. It is for the request that is not one task's.
+	RequestBranch string
+	// HasWork is set if tasks then still land on the branch, which otherwise has little but the plan.
+	HasWork bool
 }
 
 // Remote is one run's knowledge of the remote. It is safe for concurrent use.
@@ -63,6 +71,7 @@ type Remote struct {
 	// mu is held through each exchange, so that a renewal cannot change a claim
 	// under the push that gives it up.
 	mu     sync.Mutex
+	refs   map[string]Ref
 	tips   map[string]string
 	claims map[Key]Claim
 	taken  map[Key]bool // the claims that this run has made, and renews
@@ -86,11 +95,11 @@ func (r *Remote) Fetch() error {
 }
 
 func (r *Remote) fetch() error {
-	refs, err := r.link.Fetch(branchRefPrefix+r.Branch, branchRefPrefix+r.Base, r.ref(""))
+	refs, err := r.link.Fetch(append([]string{r.sharedRef(), branchRefPrefix + r.Base, r.ref("")}, r.forgePrefixes()...)...)
 	if err != nil {
 		return err
 	}
-	r.tips[r.Branch], r.tips[r.Base] = refs[branchRefPrefix+r.Branch].Hash, refs[branchRefPrefix+r.Base].Hash
+	r.refs, r.tips[r.Branch], r.tips[r.Base] = refs, refs[r.sharedRef()].Hash, refs[branchRefPrefix+r.Base].Hash
 	clear(r.claims)
 	for name, ref := range refs {
 		if key, ok := strings.CutPrefix(name, r.ref("")); ok {
@@ -128,12 +137,13 @@ func (r *Remote) Push(commit string, keys ...Key) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for range mostPushTries {
-		updates := []Update{{Ref: branchRefPrefix + r.Branch, New: commit}}
-		for _, key := range keys {
-			if !r.taken[key] {
-				return ErrLost
-			}
-			updates = append(updates, Update{Ref: r.ref(key), Old: r.claims[key].hash})
+		released, err := r.releases(keys)
+		if err != nil {
+			return err
+		}
+		updates := append([]Update{{Ref: r.sharedRef(), New: commit}}, released...)
+		if r.isForForge() {
+			updates[0].Old, updates[0].HasCode = r.tips[r.Branch], r.HasWork
 		}
 		if tip := r.tips[r.Branch]; tip != "" && !r.link.Reaches(commit, tip) {
 			return branch.ErrMoved
@@ -160,10 +170,21 @@ func (r *Remote) Push(commit string, keys ...Key) error {
 	return r.busyError()
 }
 
+// releases returns the updates that give up claims.
+func (r *Remote) releases(keys []Key) (updates []Update, err error) {
+	for _, key := range keys {
+		if !r.taken[key] {
+			return nil, ErrLost
+		}
+		updates = append(updates, Update{Ref: r.ref(key), Old: r.claims[key].hash})
+	}
+	return updates, nil
+}
+
 func (r *Remote) branchRefusal(err error) error {
 	refused, ok := errors.AsType[*RefusedError](err)
-	if !ok {
-		return err
+	if !ok || r.isForForge() {
+		return r.refsRefusal(err, r.sharedRef())
 	}
 	return refusal{fault.New(fault.Owner, fmt.Sprintf("the push to %s/%s was refused", r.Name, r.Branch),
 		"verified work is kept; allow the push, or land on a branch that is not protected with --branch NAME").With(refused.Output)}

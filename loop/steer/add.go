@@ -33,6 +33,9 @@ func addTask(p *project.Project, text string, proposed bool) (string, error) {
 // addToOwnersPlan adds a task to the owner's plan, unless it refers to what only the
 // review branch has.
 func addToOwnersPlan(p *project.Project, add func(*project.Project) (id string, err error)) (id string, err error) {
+	if p.Forge.IsOn { // an edit in the checkout would stand in the way of git pull
+		return add(p)
+	}
 	owners, err := p.Owners()
 	if err != nil {
 		return "", err

@@ -99,6 +99,10 @@ type Attempt struct {
 	Stakes Stakes
 	// IsToBeMerged is set if the work lands beside the base.
 	IsToBeMerged bool
+	// Onto is the commit that the work is for, if that is not the branch's tip.
+	Onto string
+	// Rework is what people and CI have said of the task's open request.
+	Rework []string
 	// RedTip is how the checks fail without any work, if they do.
 	RedTip *ledger.RedTip
 	// CandidateRef keeps the candidate from git gc.
@@ -123,6 +127,9 @@ type Attempt struct {
 	isClaimed  bool // the agent says that it is done
 	wasLanding bool // a landing may have begun, in this run or an earlier one
 }
+
+// Candidate returns the work as it stands.
+func (a *Attempt) Candidate() ledger.Candidate { return a.candidate }
 
 // Number counts from 1.
 func (a *Attempt) Number() int { return a.Record.Failed + 1 }

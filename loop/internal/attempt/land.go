@@ -68,7 +68,7 @@ func (l Lander) followTip(a *Attempt) error {
 // replay moves the candidate onto a commit, or with "" onto the tip.
 func (l Lander) replay(a *Attempt, onto string) (err error) {
 	conflict := &outcome.Failure{Ending: outcome.Conflict, Reason: "the branch has changed the same lines meanwhile"}
-	if onto == "" {
+	if onto = cmp.Or(onto, a.Onto); onto == "" {
 		if onto, err = l.Repo.Tip(a.Branch); err != nil || onto == "" {
 			return cmp.Or[error](err, conflict) // the next reading says that the branch is gone
 		}
@@ -111,7 +111,7 @@ func (l Lander) land(a *Attempt) error {
 		return err
 	}
 	// The run's summary outlives the text of the backlog that these are cut from.
-	landed := event.Landed{Task: strings.Clone(a.Task.ID), Title: strings.Clone(a.Task.Title), Commit: a.candidate.Commit}
+	landed := event.Landed{Task: strings.Clone(a.Task.ID), Title: strings.Clone(a.Task.Title), Commit: a.candidate.Commit, IsForRequest: a.View.Config.Forge.IsOn}
 	if proof := a.candidate.Proof; proof != nil {
 		landed.Grade, landed.Proof = string(proof.Grade), proof.String()
 	}

@@ -53,7 +53,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		State: state, Context: v.Context, Task: a.Task.Task, Requirements: role.RequirementsOf(a.Task),
 		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
 		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
-		TimeLimit: inWords(a.Reservation.Agent.Timeout), LandedIn: a.Stakes.landedIn, Research: v.Notes(a.Task.Phase),
+		TimeLimit: inWords(a.Reservation.Agent.Timeout), LandedIn: a.Stakes.landedIn, Research: v.Notes(a.Task.Phase), Rework: a.Rework,
 	}
 	if a.RedTip != nil {
 		input.RedTip = &prompt.Failure{Reason: a.RedTip.Reason, Output: a.RedTip.Output}

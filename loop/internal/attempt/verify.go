@@ -89,6 +89,9 @@ func (v Verifier) askReviewer(ctx context.Context, a *Attempt) error {
 		const longestFindings = 600
 		state.Refused = planning.OneLine(verdict.Text(), longestFindings)
 	}
+	if state.Accepted && a.View.Config.Forge.IsOn { // for the request
+		state.Findings = strings.Join(verdict.Lines(), "\n")
+	}
 	if state.Accepted || state.Refused != "" {
 		return v.Recorder.keep(a)
 	}

@@ -106,7 +106,7 @@ func fateOf(v *project.View, task *planning.TaskStatus, isGoingIdle bool) remote
 	switch {
 	case v.IsHeld(task):
 		return remote.Keep
-	case task.State != planning.Ready:
+	case task.State != planning.Ready || v.IsOffered(task):
 		return remote.Release
 	case !isGoingIdle:
 		return remote.Leave

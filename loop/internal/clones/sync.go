@@ -44,6 +44,9 @@ type Clones struct {
 // IsShared reports whether there is a remote.
 func (c *Clones) IsShared() bool { return c.Remote != nil }
 
+// hasForge reports whether the base is a forge's, and so none of this package's business.
+func (c *Clones) hasForge() bool { return c.Remote.RequestBranch != "" }
+
 // IsDown reports whether the remote has failed to answer the last exchange.
 func (c *Clones) IsDown() bool { return c.isDown }
 
@@ -57,7 +60,7 @@ func (c *Clones) Connect() error {
 	if err == nil {
 		err = c.fetch()
 	}
-	if err == nil && c.Remote.Base != c.Remote.Branch {
+	if err == nil && c.Remote.Base != c.Remote.Branch && !c.hasForge() {
 		_, err = c.catchUp(c.Remote.Base)
 	}
 	if err == nil {
@@ -122,7 +125,7 @@ func (c *Clones) publish() error {
 func (c *Clones) push(commit string, done ...remote.Key) error {
 	isNew := c.published().Tip == ""
 	err := c.Remote.Push(commit, done...)
-	if isNew && err == nil {
+	if isNew && err == nil && !c.hasForge() {
 		c.Report(event.Notice{Text: "pushed the new branch " + c.Remote.Branch + " to " + c.Remote.Name})
 	}
 	c.isDown = fault.Is(err, fault.Later)

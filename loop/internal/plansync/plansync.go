@@ -73,7 +73,7 @@ func (w Writer) CommitIfDue(running []string) (*project.View, error) {
 	var isDue bool
 	v, err := w.Plan.Update(func(v *project.View) (branch.Change, error) {
 		outdates := v.State("").Outdates
-		if v.Config.Git.Remote != "" {
+		if v.Config.SharedRemote() != "" {
 			outdates = v.State("").OutdatesShared
 		}
 		// A shallow clone knows less than whoever wrote the file.

@@ -65,7 +65,8 @@ func (v Verdict) only(keep func(site.Remark) bool) Verdict {
 	return Verdict{findings: slices.DeleteFunc(slices.Clone(v.findings), func(f site.Remark) bool { return !keep(f) })}
 }
 
-func (v Verdict) lines() (lines []string) {
+// Lines returns the findings, one on each.
+func (v Verdict) Lines() (lines []string) {
 	const longestFinding = 1000
 	for _, finding := range v.findings {
 		lines = append(lines, planning.OneLine(strings.TrimPrefix(finding.Severity+": "+finding.Text, ": "), longestFinding))
@@ -74,11 +75,11 @@ func (v Verdict) lines() (lines []string) {
 }
 
 // Text returns the findings on one line.
-func (v Verdict) Text() string { return strings.Join(v.lines(), "; ") }
+func (v Verdict) Text() string { return strings.Join(v.Lines(), "; ") }
 
 // Failure returns a rework as the failure of an attempt.
 func (v Verdict) Failure() *outcome.Failure {
-	return &outcome.Failure{Reason: ReworkReason + v.Text(), Output: "- " + strings.Join(v.lines(), "\n- ")}
+	return &outcome.Failure{Reason: ReworkReason + v.Text(), Output: "- " + strings.Join(v.Lines(), "\n- ")}
 }
 
 // RecheckReason says why the work's dependents have to be checked again, or is "".

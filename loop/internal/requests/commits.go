@@ -1,0 +1,178 @@
+package requests
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"kelix/loop/project"
+	"kelix/planning"
+)
+
+func isInPlan(path string) bool { return strings.HasPrefix(path, planning.Folder+"/") }
+
+func isReceipt(path string) bool {
+	return strings.HasPrefix(path, planning.Path(planning.ReceiptsFolder)+"/")
+}
+
+func anyPath(string) bool { return true }
+
+func (q *Requests) changedPaths(from, to string, keep func(path string) bool) (paths []string, err error) {
+	changes, err := q.Repo.Changes(from, to)
+	for _, change := range changes {
+		if keep(change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths, err
+}
+
+func (q *Requests) reaches(tip, commit string) (bool, error) {
+	older, err := q.Repo.MergeBase(tip, commit)
+	return older == commit, err
+}
+
+// pushWork puts a task's work on its branch: as its one commit, until there is a history to keep.
+func (q *Requests) pushWork(r *record) error {
+	head, next := q.Git.Remote.Head(r.Branch), r.Work.Commit
+	heeded := cmp.Or(r.Heeded, &rework{From: r.Head})
+	r.KeepsHistory = r.KeepsHistory || len(heeded.Heard) > 0
+	if err := q.takePeoplesCommits(r); err != nil {
+		return err
+	}
+	if head != "" && r.KeepsHistory {
+		var err error
+		if next, err = q.commitRework(r, cmp.Or(heeded.From, head)); err == nil && head != heeded.From {
+			next, err = q.mergeInto(head, next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if next == "" {
+		q.notice("somebody has changed the same lines on " + r.Branch + " meanwhile, so " + r.Task + " runs again")
+		r.Due, r.Heeded = &rework{ID: project.Digest(r.hash, head), From: head, Words: heeded.Words, Heard: heeded.Heard}, nil
+		return q.save(r)
+	}
+	if r.Heard = append(r.Heard, heeded.Heard...); len(heeded.Heard) > 0 {
+		r.Answer = reworkAnswer(heeded, r.Work.Summary, head, next)
+	}
+	r.Pushed, r.Heeded = r.Work.Commit, nil
+	return q.saveWithHead(r, next)
+}
+
+func (q *Requests) saveWithHead(r *record, head string) error {
+	if head == q.Git.Remote.Head(r.Branch) {
+		r.Head = head
+		return q.save(r)
+	}
+	r.Head, r.HeadSince = head, time.Now()
+	return q.save(r, q.moveBranch(r, head))
+}
+
+// commitRework returns the work as a commit after the one that it started from. A base that
+// has moved is merged first, so that the commit shows the rework alone.
+func (q *Requests) commitRework(r *record, from string) (string, error) {
+	if isSame, err := q.Plan.SameCode(from, r.Work.Commit); err != nil || isSame && r.Heeded != nil && len(r.Heeded.Heard) > 0 {
+		return from, cmp.Or(err, q.keepReceipt(r, from))
+	}
+	work, err := q.Repo.ReadCommit(r.Work.Commit)
+	if err != nil {
+		return "", err
+	}
+	merged, conflicts, err := q.Repo.Merge(from, r.Work.Base)
+	if err != nil {
+		return "", err
+	}
+	// An agent's edits to the plan are dropped, but not those that people have pushed.
+	peoples, err := q.changedPaths(r.Work.Base, merged, func(path string) bool { return isInPlan(path) && !isReceipt(path) && !slices.Contains(conflicts, path) })
+	if err != nil {
+		return "", err
+	}
+	tree, err := q.Repo.Overlay(r.Work.Commit, merged, peoples)
+	if err != nil {
+		return "", err
+	}
+	switch hasBase, err := q.reaches(from, r.Work.Base); {
+	case err != nil:
+		return "", err
+	case len(conflicts) > 0:
+		return q.Repo.Commit(tree, work.Message, from, r.Work.Base)
+	case !hasBase:
+		if from, err = q.Repo.Commit(merged, q.mergeMessage(r), from, r.Work.Base); err != nil {
+			return "", err
+		}
+	}
+	return q.Repo.Commit(tree, work.Message, from)
+}
+
+// keepReceipt is for rework that has changed nothing, so that the branch keeps the file that it has.
+func (q *Requests) keepReceipt(r *record, head string) error {
+	receipts, err := q.changedPaths(r.Work.Tree, head, isReceipt)
+	if len(receipts) > 0 {
+		r.Receipt = receipts[len(receipts)-1]
+	}
+	return err
+}
+
+func (q *Requests) mergeMessage(r *record) string {
+	return planning.Message(planning.PlanCommitPrefix+"merge "+q.Git.Remote.Base+" into "+r.Branch, "")
+}
+
+// mergeInto adds a commit to a branch that people have pushed to meanwhile. It returns "" if they conflict.
+func (q *Requests) mergeInto(head, commit string) (string, error) {
+	if isThere, err := q.reaches(head, commit); err != nil || isThere {
+		return head, err
+	}
+	tree, conflicts, err := q.Repo.Merge(head, commit)
+	if err != nil || len(conflicts) > 0 {
+		return "", err
+	}
+	return q.Repo.Commit(tree, planning.Message(planning.PlanCommitPrefix+"merge the rework with what was pushed meanwhile", ""), head, commit)
+}
+
+// peoplesCommits returns those that the branch has gained since it was last seen, oldest first, without merges.
+func (q *Requests) peoplesCommits(r *record) (commits []planning.Commit, err error) {
+	head := q.Git.Remote.Head(r.Branch)
+	if head == "" || head == r.Head {
+		return nil, nil
+	}
+	err = q.Repo.Walk(head, []string{cmp.Or(r.Head, q.base), q.base}, func(c planning.Commit) {
+		if len(c.Parents) == 1 {
+			commits = append(commits, c)
+		}
+	})
+	return commits, err
+}
+
+// takePeoplesCommits enters them in the record, which the caller saves.
+func (q *Requests) takePeoplesCommits(r *record) error {
+	head := q.Git.Remote.Head(r.Branch)
+	if head == "" || head == r.Head {
+		return nil
+	}
+	commits, err := q.peoplesCommits(r)
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		paths, err := q.changedPaths(commit.Parents[0], commit.Hash, anyPath)
+		if err != nil {
+			return err
+		}
+		r.PeoplesFiles = append(r.PeoplesFiles, paths...)
+	}
+	slices.Sort(r.PeoplesFiles)
+	r.PeoplesFiles = slices.Compact(r.PeoplesFiles)
+	r.Head, r.HeadSince, r.KeepsHistory, r.HasPeoplesWork = head, time.Now(), true, r.HasPeoplesWork || len(commits) > 0
+	return nil
+}
+
+func (q *Requests) notePeoplesCommits(r *record) error {
+	before := r.Head
+	if err := q.takePeoplesCommits(r); err != nil || r.Head == before {
+		return err
+	}
+	return q.save(r)
+}
