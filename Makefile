@@ -88,9 +88,11 @@ RUST_VERSION := 1.96.0
 RUST := $(REAL)/rust/installed-$(RUST_VERSION)
 MAVEN_VERSION := 3.9.16
 MAVEN := $(REAL)/maven/installed-$(MAVEN_VERSION)
+ACTIONLINT_VERSION := 1.7.12
+ACTIONLINT := $(REAL)/actionlint/installed-$(ACTIONLINT_VERSION)
 
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
-FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN))
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT))
 
 test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA)
 	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner
@@ -139,6 +141,11 @@ $(REAL)/maven-repo: | $(REAL)/go.mod
 $(NTFY): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge ntfy=$(NTFY_VERSION)
+	touch $@
+
+$(ACTIONLINT): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge actionlint=$(ACTIONLINT_VERSION)
 	touch $@
 
 $(NEW_GIT): | $(REAL)/go.mod

@@ -30,26 +30,42 @@ type Proven struct {
 // Prove asks the three questions of proof. It calls no agent, and moves no ref. Its
 // worktrees are its own, so with a store of its own it may run beside a loop.
 func Prove(ctx context.Context, p *project.Project, request Proving, report func(event.Event)) (Proven, error) {
-	s, release, err := openSession(ctx, p, Options{Workers: 1}, report)
-	if errors.Is(err, ErrRunning) {
-		err = fault.New(fault.Later, "another kelix prove is at work on this project", "wait for it, or end it with Ctrl-C where it runs")
-	}
+	w, prover, release, err := openProver(ctx, p, request.Config, report)
 	if err != nil {
 		return Proven{}, err
 	}
 	defer release()
-	settings, w := request.Config, s.workers[0]
-	defer s.pruner().PruneTranscripts(settings)
-	settings.Proof.Level = config.ProofReport
+	finding, err := checkAndProve(ctx, w, prover, request)
+	return Proven{finding.Proof, finding.Advice}, err
+}
+
+func openProver(ctx context.Context, p *project.Project, settings config.Config, report func(event.Event)) (w *worker, prover proof.Prover, release func(), err error) {
+	s, closeSession, err := openSession(ctx, p, Options{Workers: 1}, report)
+	if errors.Is(err, ErrRunning) {
+		err = fault.New(fault.Later, "another kelix prove is at work on this project", "wait for it, or end it with Ctrl-C where it runs")
+	}
+	if err != nil {
+		return nil, prover, nil, err
+	}
+	w = s.workers[0]
 	checkerIn := func(worktree string) check.Checker {
 		checker := w.checker()
 		checker.Shell, checker.Worktree = w.shell(w.local), w.local.Worktree(worktree)
 		return checker
 	}
-	prover := proof.Prover{Repo: w.repo, Checker: checkerIn(proveWorktree), MutantChecker: checkerIn(proveWorktree + mutantWorktree)}
+	prover = proof.Prover{Repo: w.repo, Checker: checkerIn(proveWorktree), MutantChecker: checkerIn(proveWorktree + mutantWorktree)}
+	return w, prover, func() {
+		s.pruner().PruneTranscripts(settings)
+		closeSession()
+	}, nil
+}
+
+func checkAndProve(ctx context.Context, w *worker, prover proof.Prover, request Proving) (proof.Finding, error) {
+	settings := request.Config
+	settings.Proof.Level = config.ProofReport
 	tree, err := w.repo.Tree(request.Head)
 	if err != nil {
-		return Proven{}, err
+		return proof.Finding{}, err
 	}
 	w.log.Report(event.TipCheckStarted{Commit: request.Head})
 	result, err := prover.Checker.RunTwice(ctx, settings, "head", request.Head, settings.Verify.Commands)
@@ -57,13 +73,13 @@ func Prove(ctx context.Context, p *project.Project, request Proving, report func
 		err = faultOnBase(ctx, prover.Checker, settings, result.Failed, request.Base)
 	}
 	if err != nil {
-		return Proven{}, err
+		return proof.Finding{}, err
 	}
 	finding, err := prover.Prove(ctx, settings, proof.Change{Subject: "head", Work: ledger.Changes{Base: request.Base, Tree: tree}, Ran: result.Ran, IsExcused: result.Failed != nil})
 	if failed := result.Failed; failed != nil {
 		finding.Grade, finding.Reason, finding.Advice = "", failed.Reason, failed.Output
 	}
-	return Proven{finding.Proof, finding.Advice}, err
+	return finding, err
 }
 
 func couldNotRun(failed *check.Command) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,11 +37,12 @@ func proveCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "prove",
 		Usage: "find out whether tests show a branch's change",
-		Description: describe("Asks of the commits since the base whether a test needs them, whether the tests notice\nmutants, and whether old tests still pass. It works in any repository, calls no agent,\nand changes no file or ref. Exits 0 if the change is proved, else 3.",
-			"kelix prove", "kelix prove --base origin/main --check 'go test ./...' --json"),
+		Description: describe("Asks of the commits since the base whether a test needs them, whether the tests notice\nmutants, and whether old tests still pass. It works in any repository, calls no agent,\nand changes no file or ref. Exits 0 if the change is proved, else 3.\n\nWith --request it judges the merge of HEAD into the base, and shows the gate too. It then\nexits 3 only for source that is neither proved nor excused, or a closed phase that would reopen.",
+			"kelix prove", "kelix prove --base origin/main --check 'go test ./...' --json", "kelix prove --request --base origin/main"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "base", Usage: "judge what HEAD has changed since it left `REF`; by default, the main branch"},
 			&cli.GenericFlag{Name: "check", Value: &checks, Usage: "run `COMMAND` in place of the base's checks; may be repeated"},
+			boolFlag("request", "judge HEAD as a pull request, with its excuses and the closed phases; for CI"),
 			boolFlag("json", "print the evidence as JSON"),
 		},
 		Action: func(c *cli.Context) error { return runProve(c, checks) },
@@ -54,24 +56,23 @@ func runProve(c *cli.Context, checks []string) error {
 	case slices.ContainsFunc(checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
 		return misuse(c, "--check has no command")
 	}
-	p, request, err := changeToProve(c)
+	p, request, tip, err := changeToProve(c)
 	if err != nil {
 		return err
 	}
 	hideNotifySecrets(p)
 	if len(checks) > 0 {
 		request.Config.Verify.Commands = checks
-	} else if len(request.Config.Verify.Commands) == 0 {
-		return fault.New(fault.Setup, "no checks were found among the committed files of "+repoOf(p).Root,
-			"name the command that runs the tests, as in --check 'make test', or go to the folder of the project")
 	}
-	progress := stderr.Progress()
-	proven, err := loop.Prove(interruptible(), p, request, func(e event.Event) { progress.Show(time.Now(), e) })
-	progress.Close()
-	if _, interrupted := errors.AsType[interrupt](err); interrupted {
-		stderr.Fault(&fault.Error{Cause: "interrupted before the change was judged"})
-		return codeOf(err)
+	if c.Bool("request") {
+		return judgeRequest(c, p, request, tip)
 	}
+	if len(request.Config.Verify.Commands) == 0 {
+		return noChecks(p)
+	}
+	proven, err := whileProving(func(report func(event.Event)) (loop.Proven, error) {
+		return loop.Prove(interruptible(), p, request, report)
+	})
 	if err != nil {
 		return err
 	}
@@ -86,6 +87,23 @@ func runProve(c *cli.Context, checks []string) error {
 	return err
 }
 
+func noChecks(p *project.Project) error {
+	return fault.New(fault.Setup, "no checks were found among the committed files of "+repoOf(p).Root,
+		"name the command that runs the tests, as in --check 'make test', or go to the folder of the project")
+}
+
+// whileProving shows the progress of a judgement.
+func whileProving[T any](judge func(report func(event.Event)) (T, error)) (T, error) {
+	progress := stderr.Progress()
+	result, err := judge(func(e event.Event) { progress.Show(time.Now(), e) })
+	progress.Close()
+	if _, interrupted := errors.AsType[interrupt](err); interrupted {
+		stderr.Fault(&fault.Error{Cause: "interrupted before the change was judged"})
+		return result, codeOf(err)
+	}
+	return result, err
+}
+
 func repoOf(p *project.Project) *git.Repo {
 	repo, _ := p.Repo.(*git.Repo) // openWith gives it no other kind
 	return repo
@@ -98,49 +116,56 @@ func openToProve(location git.Location) (*project.Project, error) {
 }
 
 // changeToProve takes the settings from the base, so that a change cannot choose its own checks.
-func changeToProve(c *cli.Context) (p *project.Project, request loop.Proving, err error) {
+func changeToProve(c *cli.Context) (p *project.Project, request loop.Proving, tip string, err error) {
 	location, err := locateOn(c, "")
 	if err == nil {
 		p, err = openToProve(location)
 	}
 	if err != nil {
-		return nil, request, err
+		return nil, request, "", err
+	}
+	if c.Bool("request") && p.Repo.Shallow() {
+		return nil, request, "", fault.New(fault.Setup, "this is a shallow clone, and a request is judged by the whole history",
+			"set fetch-depth: 0 on the checkout step, or GIT_DEPTH: 0 on GitLab, or run git fetch --unshallow")
 	}
 	base, tip, request, err := commitsToProve(p, c.String("base"))
 	if err != nil {
-		return nil, request, err
+		return nil, request, "", err
 	}
-	if p, err = narrowToManifest(p, folder(c), tip, request); err != nil {
-		return nil, request, err
+	if p, err = narrowToProject(p, folder(c), tip, request); err != nil {
+		return nil, request, "", err
 	}
 	if request.Config, err = p.ConfigIn(tip); err != nil {
-		return nil, request, err
+		return nil, request, "", err
 	}
 	if problems := planning.Errors(request.Config.Problems); len(problems) > 0 {
 		problems[0].Cause += ", on " + base
-		return nil, request, fault.From(fault.Setup, problems[0])
+		return nil, request, "", fault.From(fault.Setup, problems[0])
 	}
 	addDetectedChecks(repoOf(p), &request)
-	return p, request, nil
+	return p, request, tip, nil
 }
 
-// narrowToManifest opens the project that dir is in by its manifest, unless a plan's folder has said which it is.
-func narrowToManifest(p *project.Project, dir, baseTip string, request loop.Proving) (*project.Project, error) {
+// narrowToProject opens the project that dir is in: by a plan's folder, which the change may have removed, or else by its manifest.
+func narrowToProject(p *project.Project, dir, baseTip string, request loop.Proving) (*project.Project, error) {
 	repo := repoOf(p)
-	if _, err := os.Lstat(filepath.Join(repo.Root, planning.Folder)); err == nil || repo.FilesIn(baseTip, "").Has(planning.Folder) {
-		return p, nil
-	}
 	here, err := git.LocateHere(dir)
 	if err != nil {
 		return nil, err
 	}
-	root := scaffold.ProjectRoot(here.Prefix, func(dir string) []scaffold.Files {
-		return []scaffold.Files{repo.FilesIn(request.Base, dir), repo.FilesIn(request.Head, dir)}
-	})
+	root := strings.TrimPrefix(here.Prefix, repo.Prefix)
+	for root != "" && !repo.FilesIn(baseTip, root).Has(planning.Folder) {
+		root, _ = path.Split(strings.TrimSuffix(root, "/"))
+	}
+	if _, err := os.Lstat(filepath.Join(repo.Root, planning.Folder)); err != nil && !repo.FilesIn(baseTip, root).Has(planning.Folder) {
+		root = scaffold.ProjectRoot(here.Prefix, func(dir string) []scaffold.Files {
+			return []scaffold.Files{repo.FilesIn(request.Base, dir), repo.FilesIn(request.Head, dir)}
+		})
+	}
 	if root == "" {
 		return p, nil
 	}
-	location, err := git.LocateHere(filepath.Join(repo.Top, root))
+	location, err := git.LocateHere(filepath.Join(repo.Root, root))
 	if err != nil {
 		return nil, err
 	}

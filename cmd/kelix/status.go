@@ -43,7 +43,7 @@ func runStatus(c *cli.Context, p *project.Project) error {
 	return nil
 }
 
-func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals | planning.Proof | versionReport](value T) error {
+func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals | planning.Proof | loop.Judgement | versionReport](value T) error {
 	encoder := json.NewEncoder(output)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

@@ -42,7 +42,7 @@ func (f Finding) Refusal(c config.Config, task *planning.TaskStatus, noTest stri
 // Excused returns the proof with the executor's reason for having no test, if it needs one.
 func (f Finding) Excused(noTest string) planning.Proof {
 	if f.Grade != planning.Proved && noTest != "" {
-		f.Reason = "no test, says the executor: " + noTest
+		f.Reason = planning.ExcusedByExecutor + noTest
 	}
 	return f.Proof
 }

@@ -156,7 +156,7 @@ func (e *examination) findProof() (finding Finding, err error) {
 func (e *examination) whyNotAsked() string {
 	switch {
 	case e.IsExcused:
-		return "the task says proof: none"
+		return planning.ExcusedByTask
 	case e.files.isEmpty():
 		return planning.NothingChanged
 	case len(e.files.code)+len(e.files.others) == 0:
