@@ -22,6 +22,7 @@ archives:
       - LICENSE
       - docs/README.md
       - docs/*/*
+      - examples/ci/*
       - {src: docs/kelix.1, dst: man, strip_parent: true}
       - {src: bin/completions/*, dst: completions, strip_parent: true}
 
@@ -46,6 +47,7 @@ nfpms:
       - {src: docs/guides/*, dst: /usr/share/doc/kelix/guides/}
       - {src: docs/reference/*, dst: /usr/share/doc/kelix/reference/}
       - {src: docs/contributing/*, dst: /usr/share/doc/kelix/contributing/}
+      - {src: examples/ci/*, dst: /usr/share/doc/kelix/examples/ci/}
 
 checksum:
   name_template: checksums.txt

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -85,7 +86,7 @@ func (j *Judgement) judgeSource(ctx context.Context, w *worker, prover proof.Pro
 	if err != nil {
 		return err
 	}
-	source, _, isDocsOnly, err := proof.Sorted(w.repo, change.Config, ledger.Changes{Base: change.Base, Tree: tree})
+	source, _, isDocsOnly, err := proof.Classify(w.repo, change.Config, ledger.Changes{Base: change.Base, Tree: tree})
 	if j.HasSource = len(source) > 0; err != nil || isDocsOnly {
 		j.Evidence.Reason = planning.NoCodeChanged
 		return err
@@ -104,6 +105,9 @@ func (j *Judgement) judgeSource(ctx context.Context, w *worker, prover proof.Pro
 		j.Notes = append(j.Notes, "A test needs the change, and kelix could learn no more, so it needs no excuse.")
 	default:
 		j.Excuses, j.Unexcused = excuses.Cover(source, finding.Grade != "")
+	}
+	if finding.Grade == "" && len(j.Unexcused) == 0 {
+		j.Notes = append(j.Notes, "The project's checks fail. That is left to the job that runs your tests.")
 	}
 	return err
 }
@@ -128,12 +132,14 @@ func (j *Judgement) judgePhases(ctx context.Context, r PullRequest, change Provi
 		j.Notes = append(j.Notes, "The checks of "+planning.List(failing)+" fail on the base too, so that is not the request's doing.")
 	}
 	if after != nil && len(after.Plan.Phases) > 0 {
-		shown := after.Plan.Active
-		if shown == nil {
-			shown = after.Plan.Phases[len(after.Plan.Phases)-1]
+		j.Gate = new(overview.GateIn(p, after, cmp.Or(after.Plan.Active, after.Plan.Phases[len(after.Plan.Phases)-1])))
+		// The ledger tells of the loop's runs, and not of those just made.
+		j.Gate.IsUnchecked, j.Gate.Broken = false, failing
+		for _, reopened := range j.Reopened {
+			if reopened.Requirement != "" {
+				j.Gate.Broken = append(j.Gate.Broken, reopened.Requirement)
+			}
 		}
-		j.Gate = new(overview.GateIn(p, after, shown))
-		j.Gate.IsUnchecked = false // it tells of the loop's runs, which CI has none of
 	}
 	return err
 }

@@ -237,8 +237,8 @@ func addedLines(files []file) string {
 	return added.String()
 }
 
-// Sorted returns the paths of a change's source and tests, and whether the rest is documents at most. It runs nothing.
-func Sorted(repo Repository, c config.Config, work ledger.Changes) (code, tests []string, isDocsOnly bool, err error) {
+// Classify returns the paths of a change's source and tests, and whether the rest is documents at most. It runs nothing.
+func Classify(repo Repository, c config.Config, work ledger.Changes) (code, tests []string, isDocsOnly bool, err error) {
 	files, err := readChange(repo, c, work)
 	return pathsOf(files.code), pathsOf(files.tests), files.isEmpty() || files.isDocsOnly(), err
 }

@@ -59,7 +59,7 @@ func (found Excuses) withReceipts(repo project.Repository, c config.Config, tip 
 		return nil, err
 	}
 	work := ledger.Changes{Base: commit.Parents[0], Tree: tree}
-	source, tests, _, err := proof.Sorted(repo, c, work)
+	source, tests, _, err := proof.Classify(repo, c, work)
 	if err != nil || len(source)+len(tests) == 0 {
 		return found, err
 	}

@@ -13,9 +13,11 @@ import (
 
 // Reopened is one cause for which a closed phase would not stay so.
 type Reopened struct {
-	Phase  string `json:"phase"`
-	Cause  string `json:"cause"`
-	Output string `json:"output,omitempty"` // of a check that fails
+	Phase string `json:"phase"`
+	Cause string `json:"cause"`
+	// Requirement and Output are set for a check that fails.
+	Requirement string `json:"requirement,omitempty"`
+	Output      string `json:"output,omitempty"`
 }
 
 // Phases compares a plan before a request with the plan after it.
@@ -53,7 +55,7 @@ func (p Phases) Reopened(ctx context.Context) (reopened []Reopened, failing []st
 			case wasFailing:
 				failing = append(failing, requirement.ID)
 			case failed != nil:
-				reopened = append(reopened, Reopened{before.ID, requirement.ID + " no longer holds: " + failed.Reason, failed.Output})
+				reopened = append(reopened, Reopened{before.ID, requirement.ID + " no longer holds: " + failed.Reason, requirement.ID, failed.Output})
 			}
 		}
 	}
