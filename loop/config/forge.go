@@ -56,8 +56,6 @@ func isServerAddress(text string) bool {
 
 func isRepositoryPath(text string) bool {
 	parts := strings.Split(text, "/")
-	isOdd := func(part string) bool {
-		return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#% \t\n")
-	}
+	isOdd := func(part string) bool { return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#% \t\n") }
 	return text == "" || len(parts) >= 2 && !slices.ContainsFunc(parts, isOdd)
 }
