@@ -63,6 +63,7 @@ linters:
           files: ["$all", "!$test"]
           deny:
             - {pkg: kelix/adapters/chat/standin, desc: stand-ins are for tests}
+            - {pkg: kelix/internal/forge/standin, desc: stand-ins are for tests}
     errcheck:
       exclude-functions:
         # Closing what was only read, or cleaning up, leaves nothing to do on failure.
