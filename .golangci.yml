@@ -60,8 +60,9 @@ linters:
           deny:
             - {pkg: github.com/go-git, desc: only the git adapter knows which git}
         standin:
-          files: ["$all", "!$test"]
+          files: ["$all", "!$test", "!${base-path}/internal/forge/realgitea/**"]
           deny:
+            - {pkg: kelix/internal/forge/realgitea, desc: it is for tests}
             - {pkg: kelix/adapters/chat/standin, desc: stand-ins are for tests}
             - {pkg: kelix/internal/forge/standin, desc: stand-ins are for tests}
     errcheck:

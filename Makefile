@@ -88,12 +88,16 @@ RUST_VERSION := 1.96.0
 RUST := $(REAL)/rust/installed-$(RUST_VERSION)
 MAVEN_VERSION := 3.9.16
 MAVEN := $(REAL)/maven/installed-$(MAVEN_VERSION)
+GITEA_VERSION := 1.25.5
+GITEA := $(REAL)/gitea/installed-$(GITEA_VERSION)
+GITHUB_API_VERSIONS := openapi@24.0.0 graphql-schema@15.26.1
+GITHUB_API := $(REAL)/github-api/installed-$(subst $() ,-,$(GITHUB_API_VERSIONS))
 
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
-FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN))
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(GITEA))
 
-test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA)
-	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API)
+	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:
@@ -154,6 +158,18 @@ $(PYTHON): | $(REAL)/go.mod
 $(RUST): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge rust=$(RUST_VERSION)
+	touch $@
+
+$(GITEA): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge gitea=$(GITEA_VERSION)
+	touch $@
+
+# GitHub's published descriptions of its API. The other editions and forms would take 380 MB.
+$(GITHUB_API): | $(REAL)/go.mod
+	rm -rf $(@D) && mkdir -p $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock $(addprefix @octokit/,$(GITHUB_API_VERSIONS))
+	find $(@D)/node_modules/@octokit/openapi/generated -type f ! -name api.github.com.json -delete
 	touch $@
 
 # It runs on the machine's JDK.

@@ -3,13 +3,13 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"kelix/adapters/proc"
 	"kelix/loop/config"
 	"kelix/markdown/lazy"
 	"kelix/planning"
@@ -91,7 +91,7 @@ func expandVariables(args []string) []string {
 	expanded := make([]string, len(args))
 	for i, arg := range args {
 		expanded[i] = variable().ReplaceAllStringFunc(strings.ReplaceAll(arg, "${PWD}", "{worktree}"), func(name string) string {
-			return os.Getenv(strings.Trim(name, "${}"))
+			return expand.ListEnviron(proc.JobEnvironment()...).Get(strings.Trim(name, "${}")).Str
 		})
 	}
 	return expanded
@@ -149,7 +149,7 @@ func plainCommand(file *syntax.File) (parsed command, plain bool) {
 	if !isCall || len(stmt.Redirs) > 0 || stmt.Background || stmt.Negated || usesAgentVariable(call) {
 		return command{}, false
 	}
-	env := &expand.Config{Env: expand.ListEnviron(os.Environ()...)}
+	env := &expand.Config{Env: expand.ListEnviron(proc.JobEnvironment()...)}
 	for _, assign := range call.Assigns {
 		value, err := expand.Literal(env, assign.Value)
 		if err != nil || assign.Name.Value == "PATH" {

@@ -1,15 +1,25 @@
+// Package forge reaches a code host: Gitea, GitHub or GitLab.
 package forge
 
 import (
+	"context"
 	"strings"
 
 	"kelix/adapters/forge/internal/address"
 	"kelix/adapters/forge/internal/gitea"
+	"kelix/adapters/forge/internal/github"
+	"kelix/adapters/forge/internal/gitlab"
 	"kelix/adapters/forge/internal/rest"
 	"kelix/adapters/forge/internal/token"
 	"kelix/internal/forge"
 	"kelix/loop/config"
 )
+
+type client interface {
+	forge.Forge
+	CanPush(ctx context.Context) (bool, error)
+	TryWrites(ctx context.Context) error
+}
 
 // Connection is one repository on a forge.
 type Connection struct {
@@ -18,6 +28,10 @@ type Connection struct {
 	Name  string // the owner/name that gets the requests
 	// FetchURL is the git address of that repository if the remote is a fork of it, or else "".
 	FetchURL string
+
+	client      client
+	address     address.Address
+	tokenSource string
 }
 
 // Open finds the forge and its token, and makes no network call. If no variable holds a
@@ -31,8 +45,21 @@ func Open(settings config.Forge, remoteURL string) (Connection, error) {
 	if err != nil {
 		return Connection{}, err
 	}
-	api := rest.Client{Token: found.Value, TokenSource: found.Source}
+	c := Connection{Token: found.Value, Name: a.Repo, address: a, tokenSource: found.Source}
+	switch api := (rest.Client{Token: found.Value, TokenSource: found.Source}); a.Kind {
+	case address.GitHub:
+		c.client = github.New(a, api)
+	case address.GitLab:
+		c.client = gitlab.New(a, api)
+	default:
+		c.client = gitea.New(a, api)
+	}
 	// A token may stand in the place of the remote's user.
-	fetchURL := strings.Replace(a.FetchURL, "//"+found.Value+"@", "//", 1)
-	return Connection{Forge: gitea.New(a, api), Token: found.Value, Name: a.Repo, FetchURL: fetchURL}, nil
+	c.Forge, c.FetchURL = c.client, strings.Replace(a.FetchURL, "//"+found.Value+"@", "//", 1)
+	return c, nil
+}
+
+// NameOf returns "GitHub", "GitLab" or "Gitea" for a remote whose address gives that away, or else "".
+func NameOf(remoteURL string) string {
+	return map[address.Kind]string{address.GitHub: "GitHub", address.GitLab: "GitLab", address.Gitea: "Gitea"}[address.KindOf(remoteURL)]
 }

@@ -9,7 +9,7 @@ import (
 // channel gets its exit status, if kelix is still there by then.
 func Detach(args []string, dir string, output *os.File) (pid int, exited <-chan int, err error) {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, environment(dir, nil), output, output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, environment(toolEnvironment(args[0]), dir, nil), output, output
 	wait, err := start(cmd)
 	if err != nil {
 		return 0, nil, err

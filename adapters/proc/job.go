@@ -42,7 +42,7 @@ func (j *job) start() error {
 	defer output.Close()
 	j.cmd = exec.Command(c.Args[0], c.Args[1:]...)
 	j.cmd.Dir, j.cmd.Stdout, j.cmd.Stderr = c.Dir, output, output
-	j.cmd.Env = slices.Concat(c.Defaults, environment(c.Dir, c.Env), []string{j.processTree.mark}) // the last of a name counts
+	j.cmd.Env = slices.Concat(c.Defaults, environment(JobEnvironment(), c.Dir, c.Env), []string{j.processTree.mark}) // the last of a name counts
 	if c.Errors != nil {
 		errors, err := j.pipeTo(c.Errors)
 		if err != nil {

@@ -35,8 +35,8 @@ var outerAgent = []string{
 	"GEMINI_CLI", "OPENCODE", "OPENCODE_PID", "CURSOR_AGENT", "COPILOT_CLI", "AMP_CURRENT_THREAD_ID",
 }
 
-func environment(dir string, added []string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+func environment(inherited []string, dir string, added []string) []string {
+	env := slices.DeleteFunc(inherited, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "OLDPWD" || slices.Contains(gitLocation, name) || slices.Contains(outerAgent, name)
 	})
@@ -114,7 +114,7 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, tool.Args[0], tool.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = tool.Dir, append(environment(tool.Dir, tool.Env), toolMark), &stdout, &stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = tool.Dir, append(environment(toolEnvironment(tool.Args[0]), tool.Dir, tool.Env), toolMark), &stdout, &stderr
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second // a daemon that it starts may hold its pipes
 	if tool.Stdin != "" {

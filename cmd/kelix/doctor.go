@@ -18,7 +18,7 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "doctor",
 		Usage: "try all that a run needs",
-		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, and looks at disk space and leftovers. It calls no model without --call.\nExits 2 if anything fails.",
+		Description: describe("Tries git, the agent, the config, the plan, and the set-up and checks on the tip, names\nthe test runner, tries the forge's token, and looks at disk space and leftovers. It calls\nno model without --call. Exits 2 if anything fails.",
 			"kelix doctor --cron --call"),
 		Flags: targetFlags(
 			boolFlag("call", "make one tiny real call of each agent, which counts against the budget"),
@@ -51,10 +51,13 @@ func runDoctor(c *cli.Context) error {
 		return err
 	}
 	failed := false
-	err = doctor.Examine(interruptible(), p, examination, func(finding doctor.Finding) {
+	show := func(finding doctor.Finding) {
 		failed = failed || finding.Fault != nil
 		stdout.Finding(finding)
-	})
+	}
+	if err = doctor.Examine(interruptible(), p, examination, show); err == nil {
+		err = checkForge(interruptible(), location, p, examination.Dropped, show)
+	}
 	checkChannels(location, p, examination.Dropped)
 	if _, interrupted := errors.AsType[interrupt](err); interrupted || !failed {
 		return err

@@ -78,6 +78,7 @@ func scaffoldProject(location git.Location) (created []string, err error) {
 	stdout.Say("Wrote %s.", strings.Join(created, " and "))
 	if slices.Contains(created, config.Files[0]) {
 		sayDetected(settings)
+		sayForgeRemote(location)
 	}
 	repo := git.Open(location, "")
 	if isSparse, err := repo.KeepPlanInSight(); err != nil {

@@ -91,7 +91,11 @@ func channelsOf(p *project.Project) ([]notify.Channel, error) {
 // one all the same, it is scrubbed.
 func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.Project, error) {
 	p, err := open(c, location)
-	if err != nil || !hideNotifySecrets(p) {
+	if err != nil {
+		return p, err
+	}
+	hasToken, err := hideForgeToken(location, p)
+	if hasChannels := hideNotifySecrets(p); err != nil || !hasChannels && !hasToken {
 		return p, err
 	}
 	return open(c, location)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -8,6 +10,7 @@ import (
 	"kelix/adapters/forge"
 	"kelix/adapters/git"
 	"kelix/adapters/report"
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/overview"
 	"kelix/markdown"
@@ -17,12 +20,13 @@ func prCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "pr",
 		Usage: "print or open a pull request, with the evidence",
-		Description: describe("Prints a title, an empty line and a body, for all that the review branch adds to its base.\n--create pushes that branch, and opens or updates the request through gh or glab.",
+		Description: describe("Prints a title, an empty line and a body, for all that the review branch adds to its base.\n--create pushes that branch, and opens or updates the request on GitHub, GitLab or Gitea.",
 			"kelix pr --phase P1", "kelix pr --branch kelix/work --create"),
 		Flags: targetFlags(
 			&cli.StringFlag{Name: "phase", Usage: "present only the phase `ID`"},
 			boolFlag("create", "push the review branch, and open or update its request"),
-			&cli.StringFlag{Name: "forge", Usage: "use `PROGRAM`: gh or glab", DefaultText: "by the remote's address"},
+			&cli.StringFlag{Name: "forge", Usage: "the forge's `KIND`: gitea, github (or gh) or gitlab (or glab)", DefaultText: "by the remote's address"},
+			&cli.StringFlag{Name: "repo", Usage: "open the request in `OWNER/NAME`, of which the remote is a fork"},
 		),
 		Before: noArguments,
 		Action: runPR,
@@ -56,27 +60,50 @@ func runPR(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return openPullRequest(c, location, settings.Git.Remote, request)
+	return openPullRequest(c, location, settings, request)
 }
 
-func openPullRequest(c *cli.Context, location git.Location, remote string, request forge.Request) error {
+func openPullRequest(c *cli.Context, location git.Location, settings config.Config, request forge.Request) error {
 	repo := git.Open(location, "")
-	remote, address, err := repo.PushTarget(remote, request.Branch)
+	remote, address, err := repo.PushTarget(settings.SharedRemote(), request.Branch)
 	if err != nil {
 		return err
 	}
-	chosen, err := forge.Choose(c.String("forge"), address)
+	offer, err := chooseOffer(c, settings.Forge, location.Root, address)
 	if err != nil {
 		return err
 	}
 	if err := repo.PushForReview(remote, request.Branch); err != nil {
 		return err
 	}
-	url, isNew, err := chosen.Offer(location.Root, request)
+	url, isNew, err := offer(request)
 	if err == nil && isNew {
 		stdout.Say("Pushed %s to %s, and opened %s", request.Branch, remote, url)
 	} else if err == nil {
 		stdout.Say("Pushed %s to %s, and updated %s", request.Branch, remote, url)
 	}
 	return err
+}
+
+// chooseOffer returns what opens or updates a request. That is gh or glab only for a plain
+// request, if kelix itself finds no server or no token.
+func chooseOffer(c *cli.Context, settings config.Forge, root, address string) (func(forge.Request) (url string, isNew bool, err error), error) {
+	kind, isKnown := map[string]string{"": "", "gh": "github", "github": "github", "glab": "gitlab", "gitlab": "gitlab", "gitea": "gitea"}[c.String("forge")]
+	if !isKnown {
+		return nil, fault.New(fault.Setup, fmt.Sprintf("unknown forge %q", c.String("forge")), "use gitea, github or gitlab")
+	}
+	settings.Kind, settings.Repo = cmp.Or(kind, settings.Kind), cmp.Or(c.String("repo"), settings.Repo)
+	connection, err := forge.Open(settings, address)
+	if err == nil {
+		return func(r forge.Request) (string, bool, error) { return connection.Offer(interruptible(), r) }, nil
+	}
+	kind = cmp.Or(kind, strings.ToLower(forge.NameOf(address)))
+	if settings.IsOn || settings.Repo != "" || kind == "gitea" {
+		return nil, err
+	}
+	program, missing := forge.Choose(map[string]string{"github": "gh", "gitlab": "glab"}[kind], address)
+	if missing != nil && kind != "" {
+		return nil, err
+	}
+	return func(r forge.Request) (string, bool, error) { return program.Offer(root, r) }, missing
 }

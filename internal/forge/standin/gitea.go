@@ -18,7 +18,6 @@ type gitea struct{ *Forge }
 
 func (g gitea) routes(mux *http.ServeMux) {
 	handle(mux, "/api/v1", map[string]func(call){
-		"GET /user":                 func(c call) { c.reply(http.StatusOK, g.user(Bot)) },
 		"GET /repos/{owner}/{name}": g.getRepository,
 	})
 	handle(mux, "/api/v1/repos/"+Repo, map[string]func(call){
@@ -31,7 +30,7 @@ func (g gitea) routes(mux *http.ServeMux) {
 		"GET /pulls/{number}/reviews":               g.withRequest(g.listReviews),
 		"GET /pulls/{number}/reviews/{id}/comments": g.withRequest(g.listLines),
 		"GET /issues/{number}/comments":             g.withRequest(func(c call, r *request) { c.reply(http.StatusOK, each(r.comments, g.comment)) }),
-		"POST /issues/{number}/comments":            g.withRequest(g.createComment),
+		"POST /issues/{number}/comments":            g.createComment,
 		"GET /commits/{commit}/statuses":            g.listStatuses,
 		"GET /collaborators/{login}/permission":     func(c call) { c.refuse(http.StatusForbidden, "Only admins can query all permissions") },
 		"GET /assignees":                            g.listAssignees,
@@ -119,6 +118,10 @@ func (g gitea) createPull(c call) {
 	if !c.read(&body) {
 		return
 	}
+	if body.Head == "" {
+		c.refuse(http.StatusUnprocessableEntity, "[Head]: Required")
+		return
+	}
 	source, branch := g.splitHead(body.Head)
 	title, isDraft := strings.CutPrefix(body.Title, "WIP: ")
 	switch r, err := g.open(Bot, source, forge.Request{Branch: branch, Base: body.Base, Title: title, Body: body.Body, IsDraft: isDraft}); {
@@ -170,9 +173,15 @@ func (g gitea) comment(c *comment) object {
 	return object{"id": c.id, "user": g.user(c.author), "body": c.text, "path": c.file, "position": c.line, "created_at": timeOf(c.id)}
 }
 
-func (g gitea) createComment(c call, r *request) {
+func (g gitea) createComment(c call) {
 	var body struct{ Body string }
-	if c.read(&body) {
+	switch r := g.request(c.number("number")); {
+	case !c.read(&body):
+	case body.Body == "":
+		c.refuse(http.StatusUnprocessableEntity, "[Body]: Required")
+	case r == nil:
+		c.notFound()
+	default:
 		c.reply(http.StatusCreated, g.comment(g.addComment(r, Bot, body.Body)))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 )
@@ -190,4 +191,17 @@ func each[T any](items []T, render func(T) object) []object {
 		objects = append(objects, render(item))
 	}
 	return objects
+}
+
+// storeLog returns an address on another port, which like a store of files refuses a call that has a token.
+func (f *Forge) storeLog(text string) string {
+	if f.logStore == nil {
+		f.logStore = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "" {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+			fmt.Fprint(w, r.URL.Query().Get("text"))
+		}))
+	}
+	return f.logStore.URL + "/?" + url.Values{"text": {text}}.Encode()
 }

@@ -46,13 +46,14 @@ type Forge struct {
 	pageSize int
 	lastID   int
 	observe  func(Exchange)
+	logStore *httptest.Server
 }
 
 // Start serves a bare repository as a forge of a kind: "gitea", "github" or "gitlab". If dir
 // has no repository, it gets an empty one whose default branch is main.
 func Start(kind, dir string) (*Forge, error) {
 	f := &Forge{kind: kind, Dir: dir, repos: []*repository{{id: 1, name: Repo, dir: dir}}, writers: map[string]bool{Owner: true, Bot: true, Mate: true}}
-	routes, ok := map[string]func(*http.ServeMux){"gitea": gitea{f}.routes}[kind]
+	routes, ok := map[string]func(*http.ServeMux){"gitea": gitea{f}.routes, "github": github{f}.routes, "gitlab": gitlab{f}.routes}[kind]
 	if !ok {
 		return nil, fmt.Errorf("there is no stand-in for %q", kind)
 	}
@@ -67,7 +68,11 @@ func Start(kind, dir string) (*Forge, error) {
 }
 
 // Stop ends the server.
-func (f *Forge) Stop() { f.server.Close() }
+func (f *Forge) Stop() {
+	if f.server.Close(); f.logStore != nil {
+		f.logStore.Close()
+	}
+}
 
 // GitURL returns the address at which the server speaks git for Repo or a fork. It asks for no login.
 func (f *Forge) GitURL(repo string) string { return f.URL + "/" + repo + ".git" }

@@ -3,6 +3,7 @@ package address
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -55,6 +56,8 @@ func Find(settings config.Forge, remoteURL string) (Address, error) {
 		a.Server = named
 	} else if !hasHost {
 		return Address{}, fault.New(fault.Setup, "the remote's address names no server", "set [forge] url and [forge] repo")
+	} else if r.isAlias() {
+		return Address{}, fault.New(fault.Setup, "the remote's host "+r.host+" looks like a short name from the config of SSH or git", `set [forge] url, as in "https://git.example.com"`)
 	}
 	if a.Kind = cmp.Or(Kind(settings.Kind), kindOf(a.Server.Hostname())); a.Kind == "" {
 		return Address{}, fault.New(fault.Setup, "the name "+a.Server.Hostname()+" does not say which kind of forge it is", `set [forge] kind to "gitea", "github" or "gitlab"`)
@@ -67,13 +70,13 @@ func Find(settings config.Forge, remoteURL string) (Address, error) {
 	if a.Repo == "" {
 		return Address{}, fault.New(fault.Setup, "the remote's address names no repository", `set [forge] repo, as in "owner/name"`)
 	}
-	if a.Kind != GitLab && strings.Count(a.Repo, "/") != 1 {
-		return Address{}, fault.New(fault.Setup, "only GitLab has repositories with a path such as "+a.Repo, `set [forge] repo, as in "owner/name"`)
+	if !a.isRepository(strings.Split(a.Repo, "/")) {
+		return Address{}, fault.New(fault.Setup, fmt.Sprintf("%q is no repository's path on this kind of forge", a.Repo), `set [forge] repo or --repo, as in "owner/name"`)
 	}
 	a.Source, a.IsRemoteServer = a.Repo, hasHost && a.isOn(r)
 	if source != "" && !strings.EqualFold(source, a.Repo) {
 		a.Source, a.FetchURL = source, a.Server.String()+"/"+a.Repo+".git"
-		if r.server().Hostname() == a.Server.Hostname() {
+		if r.isAlias() || r.server().Hostname() == a.Server.Hostname() {
 			a.FetchURL = r.withPath(strings.TrimPrefix(subPath+"/"+a.Repo, "/"))
 		}
 	}
@@ -108,13 +111,17 @@ func (a Address) splitPath(r remote) (subPath, repo string) {
 	case r.isWeb() && folder != "" && strings.HasPrefix(r.path, folder+"/"):
 		skip = strings.Count(folder, "/") + 1
 	}
-	isOdd := func(part string) bool {
-		return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#%~ \t\n")
-	}
-	if count := len(parts) - skip; r.host == "" || count < 2 || count > 2 && a.Kind != GitLab || slices.ContainsFunc(parts[skip:], isOdd) {
+	if r.host == "" || !a.isRepository(parts[skip:]) {
 		return "", ""
 	}
 	return strings.Join(parts[:skip], "/"), strings.Join(parts[skip:], "/")
+}
+
+func (a Address) isRepository(parts []string) bool {
+	isOdd := func(part string) bool {
+		return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#%~ \t\n")
+	}
+	return (len(parts) == 2 || len(parts) > 2 && a.Kind == GitLab) && !slices.ContainsFunc(parts, isOdd)
 }
 
 func (a Address) isOn(r remote) bool {

@@ -62,6 +62,14 @@ func usualName(host string) string {
 	return host
 }
 
+// isAlias reports whether the host looks like a name from SSH's config, such as work or
+// github.com-work, which no web server has.
+func (r remote) isAlias() bool {
+	name := r.server().Hostname()
+	dot := strings.LastIndex(name, ".")
+	return !r.isWeb() && !strings.Contains(name, ":") && (dot < 0 || strings.ContainsAny(name[dot:], "-_") && !strings.HasPrefix(name[dot:], ".xn--"))
+}
+
 // withPath returns the address of another repository on the same host. It has no
 // password, since it becomes an argument of git.
 func (r remote) withPath(path string) string {

@@ -2,13 +2,17 @@
 package convert
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"kelix/internal/forge"
+	"kelix/loop/fault"
 )
 
 // Dated is a comment with the time when others could first read it.
@@ -38,31 +42,13 @@ func Issues(issues []forge.Issue) []forge.Issue {
 	return slices.CompactFunc(issues, func(a, b forge.Issue) bool { return a.Number == b.Number })
 }
 
-// Requests sorts them oldest first, and drops one that came twice since the pages shifted.
-func Requests(requests []forge.Request) []forge.Request {
-	slices.SortFunc(requests, func(a, b forge.Request) int { return a.Number - b.Number })
-	return slices.CompactFunc(requests, func(a, b forge.Request) bool { return a.Number == b.Number })
-}
-
-// SplitDraft cuts all of the prefixes that mark a draft from a title, in any case.
-func SplitDraft(title string, prefixes ...string) (prefix, rest string) {
-	for rest = title; ; {
-		i := slices.IndexFunc(prefixes, func(p string) bool { return len(rest) >= len(p) && strings.EqualFold(rest[:len(p)], p) })
-		if i < 0 {
-			return title[:len(title)-len(rest)], rest
-		}
-		rest = strings.TrimLeft(rest[len(prefixes[i]):], " ")
+// Output returns a job's log as plain text. For one that is empty, has expired or is
+// hidden from the token, it returns the job's description.
+func Output(job forge.Job, log string, err error) (string, error) {
+	if fault.Is(err, fault.Setup) || fault.Is(err, fault.Owner) {
+		return job.Description, nil
+	} else if err != nil {
+		return "", err
 	}
+	return cmp.Or(strings.TrimSpace(strings.ReplaceAll(ansi.Strip(log), "\r\n", "\n")), job.Description), nil
 }
-
-// Title shortens a title to the 255 characters that every forge takes.
-func Title(title string) string {
-	const longest = 255
-	if runes := []rune(title); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return title
-}
-
-// Forbidden is forge.ErrForbidden with the reason.
-func Forbidden(reason string) error { return fmt.Errorf("%w: %s", forge.ErrForbidden, reason) }

@@ -4,6 +4,7 @@ package gitea
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 
 	"kelix/adapters/forge/internal/address"
 	"kelix/adapters/forge/internal/rest"
@@ -15,6 +16,7 @@ type Client struct {
 	api     rest.Client
 	address address.Address
 	repo    string // the API's path of the repository that gets the requests
+	forkID  atomic.Int64
 }
 
 // New gives api its root.
@@ -38,6 +40,7 @@ func (u user) name() string {
 
 type repository struct {
 	ID                  int64
+	Permissions         struct{ Push bool }
 	DefaultMergeStyle   string `json:"default_merge_style"`
 	AllowMergeCommits   bool   `json:"allow_merge_commits"`
 	AllowSquashMerge    bool   `json:"allow_squash_merge"`
@@ -64,4 +67,18 @@ func (c *Client) notFound(ctx context.Context, err error) error {
 		return err
 	}
 	return forge.ErrNotFound
+}
+
+// CanPush reports whether the token's owner may push to the remote's repository.
+func (c *Client) CanPush(ctx context.Context) (bool, error) {
+	source, err := c.repository(ctx, c.address.Source)
+	return source.Permissions.Push, err
+}
+
+// TryWrites finds out whether the token may open requests and comment, which are two scopes.
+func (c *Client) TryWrites(ctx context.Context) error {
+	if err := c.api.TryWrite(ctx, c.repo+"/pulls"); err != nil {
+		return err
+	}
+	return c.api.TryWrite(ctx, c.repo+"/issues/0/comments")
 }

@@ -48,9 +48,15 @@ type event struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
-// Labelling implements forge.Issues.
+// Labelling implements forge.Issues. The timeline has no edit of the body, so a last change of
+// the issue that no event explains is taken for one.
 func (c *Client) Labelling(ctx context.Context, number int, name string) (forge.Labelling, error) {
+	var now issue
+	if err := c.api.Get(ctx, c.repo+rest.Path("/issues/%d", number), &now); err != nil {
+		return forge.Labelling{}, err
+	}
 	var labelling forge.Labelling
+	isExplained := false
 	// The timeline's total is that of one page, and past its end it is null.
 	for page := 1; page <= rest.MostPages; page++ {
 		var events []event
@@ -61,6 +67,8 @@ func (c *Client) Labelling(ctx context.Context, number int, name string) (forge.
 			break
 		}
 		for _, e := range events {
+			// An event and the issue's time are written one after the other.
+			isExplained = isExplained || now.UpdatedAt.Sub(e.UpdatedAt) <= time.Second
 			if e.Type == "label" && e.Body == "1" && e.Label.Name == name {
 				labelling = forge.Labelling{By: e.User.name()}
 			} else if e.Type == "change_title" {
@@ -68,5 +76,6 @@ func (c *Client) Labelling(ctx context.Context, number int, name string) (forge.
 			}
 		}
 	}
+	labelling.IsEditedSince = labelling.IsEditedSince || !isExplained
 	return labelling, nil
 }

@@ -12,6 +12,13 @@ import (
 
 // Merge implements forge.Requests. Gitea answers for a conflict as it does while it is still looking for one.
 func (c *Client) Merge(ctx context.Context, r forge.Request) error {
+	now, err := c.Request(ctx, r.Number)
+	if err != nil {
+		return err
+	}
+	if isSettled, err := convert.CheckBeforeMerge(now, r.Head); isSettled {
+		return err
+	}
 	repo, err := c.repository(ctx, c.address.Repo)
 	if err != nil {
 		return err
@@ -21,21 +28,14 @@ func (c *Client) Merge(ctx context.Context, r forge.Request) error {
 		return convert.Forbidden("the repository allows no way to merge")
 	}
 	err = c.api.Send(ctx, http.MethodPost, c.repo+rest.Path("/pulls/%d/merge", r.Number), map[string]string{"Do": style, "head_commit_id": r.Head}, nil)
-	refusal := rest.Refused(err, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusForbidden, http.StatusNotFound)
-	if refusal == nil {
+	switch refusal := rest.Refused(err, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusForbidden); {
+	case refusal == nil:
 		return err
-	}
-	switch now, err := c.Request(ctx, r.Number); {
-	case err != nil || now.State == forge.Merged:
-		return err
-	case now.State == forge.Closed:
-		return convert.Forbidden("the request is closed")
-	case now.IsDraft:
-		return convert.Forbidden("the request is a draft")
 	case strings.Contains(refusal.Message, "try again later"):
 		return forge.ErrNotKnownYet
+	default:
+		return convert.Forbidden(refusal.Message)
 	}
-	return convert.Forbidden(refusal.Message)
 }
 
 // mergeStyle returns the default one, which need not be among those that are allowed, or else the first that is.

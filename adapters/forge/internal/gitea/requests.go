@@ -1,8 +1,8 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -46,19 +46,19 @@ func (p pull) request() forge.Request {
 
 // ours keeps the requests from the repository that kelix pushes to. It goes by IDs, which outlast a renaming.
 func (c *Client) ours(ctx context.Context, pulls ...pull) ([]forge.Request, error) {
-	var fork repository
-	if c.address.IsFork() && len(pulls) > 0 {
-		var err error
-		if fork, err = c.repository(ctx, c.address.Source); err != nil {
+	if c.address.IsFork() && len(pulls) > 0 && c.forkID.Load() == 0 {
+		fork, err := c.repository(ctx, c.address.Source)
+		if err != nil {
 			return nil, err
 		}
+		c.forkID.Store(fork.ID)
 	}
 	var requests []forge.Request
 	for _, p := range pulls {
 		if p.Number == 0 || p.Base.RepoID == 0 {
 			return nil, c.api.Unreadable(c.repo + "/pulls")
 		}
-		if c.address.IsFork() && p.Head.RepoID == fork.ID || !c.address.IsFork() && p.Head.RepoID == p.Base.RepoID {
+		if p.Head.RepoID == cmp.Or(c.forkID.Load(), p.Base.RepoID) {
 			requests = append(requests, p.request())
 		}
 	}
@@ -90,32 +90,19 @@ func (c *Client) LatestRequest(ctx context.Context, base, branch string) (forge.
 	if first.State == "open" {
 		return first.request(), nil
 	}
-	if open, err := c.openRequest(ctx, base, branch); !errors.Is(err, forge.ErrNotFound) {
-		return open, err
+	open, err := c.OpenRequests(ctx, base)
+	if err != nil {
+		return forge.Request{}, err
 	}
 	pulls, err := rest.Page[pull](ctx, c.api, c.repo+rest.Path("/pulls?state=closed&sort=recentupdate&limit=50&base_branch=%s", base))
 	if err != nil {
 		return forge.Request{}, err
 	}
 	closed, err := c.ours(ctx, pulls...)
-	latest := first.request()
-	for _, r := range closed {
-		if r.Base == base && r.Branch == branch && r.Number > latest.Number {
-			latest = r
-		}
-	}
-	return latest, err
-}
-
-func (c *Client) openRequest(ctx context.Context, base, branch string) (forge.Request, error) {
-	open, err := c.OpenRequests(ctx, base)
 	if err != nil {
 		return forge.Request{}, err
 	}
-	if i := slices.IndexFunc(open, func(r forge.Request) bool { return r.Branch == branch }); i >= 0 {
-		return open[i], nil
-	}
-	return forge.Request{}, forge.ErrNotFound
+	return convert.Latest(slices.Concat(open, closed, []forge.Request{first.request()}), base, branch)
 }
 
 func (c *Client) pull(ctx context.Context, number int) (pull, error) {
@@ -149,9 +136,7 @@ func (c *Client) Create(ctx context.Context, r forge.Request) (forge.Request, er
 	var p pull
 	err := c.api.Send(ctx, http.MethodPost, c.repo+"/pulls", map[string]string{"head": head, "base": r.Base, "title": convert.Title(r.Title), "body": r.Body}, &p)
 	if rest.Refused(err, http.StatusConflict) != nil {
-		if open, failed := c.openRequest(ctx, r.Base, r.Branch); !errors.Is(failed, forge.ErrNotFound) {
-			return open, failed
-		}
+		return convert.OpenOr(ctx, c, r, err)
 	}
 	if err == nil && p.Number == 0 {
 		err = c.api.Unreadable(c.repo + "/pulls")
@@ -166,7 +151,8 @@ func (c *Client) Update(ctx context.Context, r forge.Request) error {
 		return err
 	}
 	prefix, _ := p.splitTitle()
-	return c.api.Send(ctx, http.MethodPatch, c.repo+rest.Path("/pulls/%d", r.Number), map[string]string{"title": convert.Title(prefix + r.Title), "body": r.Body}, nil)
+	_, title := pull{Title: r.Title}.splitTitle()
+	return c.api.Send(ctx, http.MethodPatch, c.repo+rest.Path("/pulls/%d", r.Number), map[string]string{"title": convert.Title(prefix + title), "body": r.Body}, nil)
 }
 
 // LongestBody implements forge.Requests. Gitea sets no limit, but this is what fits a column of an old MySQL schema.

@@ -61,6 +61,16 @@ func (c Client) exchange(ctx context.Context, method, path string, body, reply a
 	return header, err
 }
 
+// TryWrite finds out whether the token may create something, and creates nothing: a forge looks
+// at the token's rights before it finds that an empty body lacks what it needs.
+func (c Client) TryWrite(ctx context.Context, path string) error {
+	err := c.Send(ctx, http.MethodPost, path, struct{}{}, nil)
+	if Refused(err, http.StatusBadRequest, http.StatusUnprocessableEntity) != nil {
+		return nil
+	}
+	return err
+}
+
 // Tail returns the end of a log, which may be kept on another host.
 func (c Client) Tail(ctx context.Context, path string) (string, error) {
 	const longest = 64 << 10

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,12 +31,8 @@ func (r *Refusal) Unwrap() error { return r.fault }
 
 // Refused returns the refusal in err if it has one of the statuses, or nil.
 func Refused(err error, statuses ...int) *Refusal {
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
-		for _, status := range statuses {
-			if refusal.Status == status {
-				return refusal
-			}
-		}
+	if refusal, ok := errors.AsType[*Refusal](err); ok && slices.Contains(statuses, refusal.Status) {
+		return refusal
 	}
 	return nil
 }
@@ -89,7 +86,8 @@ func waitOf(header http.Header) time.Duration {
 		until = now.Add(time.Duration(seconds) * time.Second)
 	} else if err != nil {
 		reset, err := strconv.ParseInt(cmp.Or(header.Get("X-Ratelimit-Reset"), header.Get("Ratelimit-Reset")), 10, 64)
-		if err != nil {
+		// GitHub gives the end of its hourly limit also when another limit is met.
+		if err != nil || cmp.Or(header.Get("X-Ratelimit-Remaining"), "0") != "0" {
 			return 0
 		}
 		until = time.Unix(reset, 0)

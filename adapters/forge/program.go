@@ -1,4 +1,3 @@
-// Package forge opens and updates pull requests through the forge's own command.
 package forge
 
 import (
@@ -11,16 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"kelix/adapters/forge/internal/gitlab"
 	"kelix/adapters/proc"
 	"kelix/loop/fault"
-	"kelix/markdown"
 )
-
-// Request is a pull request.
-type Request struct {
-	Branch, Base, Title string
-	Body                []string
-}
 
 // openRequest is an open request, as either program lists it.
 type openRequest struct {
@@ -28,10 +21,14 @@ type openRequest struct {
 	URL               string
 	WebURL            string `json:"web_url"`
 	Body, Description string
+	Title             string // only glab lists it
 	IsCrossRepository bool
+	Source            int `json:"source_project_id"`
+	Target            int `json:"target_project_id"`
 }
 
-// Forge is one forge's program.
+// Forge is one forge's program. It can reach a server that Open cannot find from the remote's
+// address, such as one behind an alias of SSH.
 type Forge struct {
 	Program string
 	host    string // a part of its usual addresses
@@ -85,7 +82,7 @@ func Choose(named, url string) (Forge, error) {
 		}
 		programs = append(programs, f.Program)
 	}
-	return Forge{}, fault.New(fault.Setup, strings.Join(programs, " or ")+" is not on PATH", "install it and log in, or paste what kelix pr prints")
+	return Forge{}, fault.New(fault.Setup, strings.Join(programs, " or ")+" is not on PATH", "install it and log in, or set KELIX_FORGE_TOKEN and give --forge gitea, github or gitlab")
 }
 
 // Offer opens a request, or updates kelix's part of the one that is open. It
@@ -96,18 +93,22 @@ func (f Forge) Offer(dir string, r Request) (url string, isNew bool, err error) 
 		return "", false, err
 	}
 	var open []openRequest
-	_ = json.Unmarshal([]byte(out), &open) // some versions say in words that there is none
-	open = slices.DeleteFunc(open, func(e openRequest) bool { return e.IsCrossRepository })
+	// Some versions of glab say in words that there is none.
+	if err := json.Unmarshal([]byte(out), &open); err != nil && !strings.HasPrefix(out, "No open merge requests") {
+		return "", false, fault.New(fault.Setup, "the branch is pushed, but the list of requests that "+f.Program+" printed cannot be read", "upgrade "+f.Program+", then run kelix pr --create again").With(out)
+	}
+	open = slices.DeleteFunc(open, func(e openRequest) bool { return e.IsCrossRepository || e.Source != e.Target })
 	args, old := f.create(r), openRequest{}
 	if len(open) > 0 {
 		old = open[0]
 		args = f.update(cmp.Or(old.Number, old.IID))
 	}
-	body, err := markdown.Parse(cmp.Or(old.Body, old.Description)).WithBlock("kelix", slices.Concat([]string{""}, r.Body, []string{""}))
+	body, err := r.bodyIn(cmp.Or(old.Body, old.Description))
 	if err != nil {
-		return "", false, fault.New(fault.Owner, "the request's description, "+err.Error(), "mend it on the forge, then try again")
+		return "", false, err
 	}
-	out, err = f.run(dir, body, slices.Concat(args, []string{"--title", r.Title}, f.body(body)))
+	draft, _ := gitlab.SplitDraft(old.Title)
+	out, err = f.run(dir, body, slices.Concat(args, []string{"--title", draft + r.Title}, f.body(body)))
 	if words := strings.Fields(out); len(words) > 0 {
 		url = words[len(words)-1]
 	}

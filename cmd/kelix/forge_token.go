@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"kelix/adapters/forge"
+	"kelix/adapters/git"
+	"kelix/adapters/proc"
+	"kelix/loop/config"
+	"kelix/loop/doctor"
+	"kelix/loop/fault"
+	"kelix/loop/project"
+)
+
+// connectToForge makes no network call.
+func connectToForge(location git.Location, settings config.Config) (forge.Connection, error) {
+	_, address, err := git.Open(location, "").PushTarget(settings.SharedRemote(), "")
+	if err != nil {
+		return forge.Connection{}, err
+	}
+	return forge.Open(settings.Forge, address)
+}
+
+// hideForgeToken keeps the token from agents, checks and records, and reports whether there is one.
+func hideForgeToken(location git.Location, p *project.Project) (bool, error) {
+	settings, _ := p.Config() // the command says what is wrong with the config
+	if !settings.Forge.IsOn {
+		return false, nil
+	}
+	connection, _ := connectToForge(location, settings) // and whatever needs the forge, why there is none
+	if connection.Token == "" {
+		return false, nil
+	}
+	secrets = secrets.With(connection.Token)
+	return true, proc.Withhold(connection.Token)
+}
+
+// checkForge gives the doctor's findings on the token, if [forge] is on.
+func checkForge(ctx context.Context, location git.Location, p *project.Project, dropped []string, show func(doctor.Finding)) error {
+	settings, _ := p.Config() // the config has a finding of its own
+	if !settings.Forge.IsOn {
+		return nil
+	}
+	report := func(detail string, err error) {
+		finding := doctor.Finding{Subject: "forge", Detail: detail}
+		if known, ok := errors.AsType[*fault.Error](err); ok {
+			finding.Fault = known
+		} else if err != nil {
+			finding.Fault = fault.New(fault.Setup, err.Error(), "mend that, and run kelix doctor again")
+		}
+		if ctx.Err() == nil {
+			show(finding)
+		}
+	}
+	if slices.Contains(dropped, proc.ForgeTokenVariable) {
+		show(doctor.Finding{Subject: "forge", Detail: "cron will not have $" + proc.ForgeTokenVariable + "; put it in a file, and name that with --env-file", Warning: true})
+	}
+	if connection, err := connectToForge(location, settings); err != nil {
+		report("", err)
+	} else {
+		connection.TryRights(ctx, settings.Forge, p.Branch.Base, report)
+	}
+	return context.Cause(ctx)
+}
+
+// sayForgeRemote tells a new project how to turn [forge] on, if its remote is on one.
+func sayForgeRemote(location git.Location) {
+	remote, address, _ := git.Open(location, "").PushTarget("", "") // with no remote there is nothing to say
+	if name := forge.NameOf(address); name != "" {
+		stdout.Say("  forge:  %s is on %s. To get all work as pull requests, add the line [forge] to the end of %s, set %s and run kelix doctor", remote, name, config.Files[0], proc.ForgeTokenVariable)
+	}
+}
