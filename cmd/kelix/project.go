@@ -17,6 +17,7 @@ import (
 	"kelix/adapters/machine"
 	"kelix/adapters/proc"
 	"kelix/adapters/store"
+	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/project"
 	"kelix/loop/secret"
@@ -122,6 +123,7 @@ func openWith(location git.Location, records store.Store, target project.Target)
 		Shell:    supervisor,
 		Machine:  machine.Machine{Repo: repo, Version: versionText()},
 		Secrets:  secrets,
+		Connect:  func(c config.Config) (project.Connection, error) { return connect(repo, c) },
 		Site: func(ctx context.Context, launcher string, worker int) site.Site {
 			if launcher != "" {
 				return cluster.Open(ctx, cluster.Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: supervisor})

@@ -31,7 +31,7 @@ func tryCompletion(t *testing.T, shell, script string) {
 		{"kelix -C x ", "doc", "doctor"},
 		{"kelix milestone ", "au", "audit"},
 		{"kelix config ", "s", "set"},
-		{"kelix -C x run ", "--max", "--max-iterations"},
+		{"kelix -C x run ", "--max-i", "--max-iterations"},
 		{"kelix status ", "--j", "--json"},
 	} {
 		line := c.before + c.word
