@@ -7,8 +7,8 @@ import (
 	"kelix/loop/project"
 )
 
-// connect finds the forge by the config and the remote's address.
-func connect(repo *git.Repo, c config.Config) (project.Connection, error) {
+// connectForge finds the forge by the config and the remote's address.
+func connectForge(repo *git.Repo, c config.Config) (project.Connection, error) {
 	_, address, err := repo.PushTarget(c.SharedRemote(), "")
 	if err != nil {
 		return project.Connection{}, err

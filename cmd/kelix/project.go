@@ -123,7 +123,7 @@ func openWith(location git.Location, records store.Store, target project.Target)
 		Shell:    supervisor,
 		Machine:  machine.Machine{Repo: repo, Version: versionText()},
 		Secrets:  secrets,
-		Connect:  func(c config.Config) (project.Connection, error) { return connect(repo, c) },
+		Connect:  func(c config.Config) (project.Connection, error) { return connectForge(repo, c) },
 		Site: func(ctx context.Context, launcher string, worker int) site.Site {
 			if launcher != "" {
 				return cluster.Open(ctx, cluster.Options{Launcher: launcher, Worker: worker, Location: location, Supervisor: supervisor})

@@ -25,7 +25,7 @@ func TestStories(t *testing.T) {
 		Dir: "testdata/stories",
 		Setup: func(env *testscript.Env) error {
 			tb := env.T().(testing.TB)
-			env.Values[storyTest{}] = tb
+			env.Values[storyTest{}], env.Values[storyForgeKey{}] = tb, &storyForge{}
 			out, vars := sandbox(tb)
 			env.Vars = append(append(env.Vars, vars...), "REPO="+env.WorkDir)
 			writeDefaultFiles(tb, env.WorkDir, out)
@@ -35,7 +35,7 @@ func TestStories(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "sh": shell, "agent": setAgent, "role": setRole, "calls": calls, "states": states, "await": await, "gone": gone,
-			"utf16": inUTF16, "clones": clones, "claims": claims, "shellproject": shellProject, "usego": useGo,
+			"utf16": inUTF16, "clones": clones, "claims": claims, "shellproject": shellProject, "usego": useGo, "forge": forgeCommand,
 		},
 	})
 }
