@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -24,14 +25,14 @@ type TriedChecks struct {
 
 // TryChecks is TryChecksAndRunners with only the words.
 func TryChecks(ctx context.Context, p *project.Project, v *project.View, launcher string) (string, error) {
-	tried, err := TryChecksAndRunners(ctx, p, v, launcher)
+	tried, err := TryChecksAndRunners(ctx, p, v, launcher, func(event.Event) {})
 	return tried.Detail, err
 }
 
 // TryChecksAndRunners runs the checks on the tip, and says what came of that. It also looks
 // for the agents' programs, if a launcher says where.
-func TryChecksAndRunners(ctx context.Context, p *project.Project, v *project.View, launcher string) (TriedChecks, error) {
-	s, release, err := openSession(ctx, p, Options{Workers: 1}, func(event.Event) {})
+func TryChecksAndRunners(ctx context.Context, p *project.Project, v *project.View, launcher string, report func(event.Event)) (TriedChecks, error) {
+	s, release, err := openSession(ctx, p, Options{Workers: 1}, report)
 	if err != nil {
 		return TriedChecks{}, err
 	}
@@ -54,14 +55,17 @@ func TryChecksAndRunners(ctx context.Context, p *project.Project, v *project.Vie
 	if lost, ok := errors.AsType[*site.LostError](err); ok {
 		err = fault.New(fault.Setup, lost.Cause, "try that launcher by hand").With(lost.Output)
 	}
+	if failed := result.Failed; failed != nil { // with the checkout's help, the cause may be plain
+		err = cmp.Or(s.missing(w).Lack(v, failed), err)
+	}
 	if failed := result.Failed; failed != nil && err == nil {
 		err = fault.New(fault.Setup, failed.Reason, "the checks run in a clean copy of "+p.Branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy").With(failed.Output)
 	}
-	var report testresult.Report
+	var tests testresult.Report
 	for _, ran := range result.Ran {
-		report.Add(ran.Report())
+		tests.Add(ran.Report())
 	}
-	return TriedChecks{launcher + "pass on the tip: " + strings.Join(slices.Concat(v.Config.Verify.Setup, v.Config.Verify.Commands), "; "), report.Runners, len(report.Tests)}, err
+	return TriedChecks{launcher + "pass on the tip: " + strings.Join(slices.Concat(v.Config.Verify.Setup, v.Config.Verify.Commands), "; "), tests.Runners, len(tests.Tests)}, err
 }
 
 // TryRemote says whether the remote answers and takes claims.

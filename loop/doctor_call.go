@@ -18,8 +18,8 @@ import (
 const trialPrompt = "This call only tests that you can be reached. Use no tool and change no file. Answer with the one word OK.\n"
 
 // TryAgents makes one tiny call of each agent, as a run would make it, and tells what came of each.
-func TryAgents(ctx context.Context, p *project.Project, v *project.View, agents []config.Agent, tell func(detail string, err error)) error {
-	s, release, err := openSession(ctx, p, Options{Workers: 1}, func(event.Event) {})
+func TryAgents(ctx context.Context, p *project.Project, v *project.View, agents []config.Agent, report func(event.Event), tell func(detail string, err error)) error {
+	s, release, err := openSession(ctx, p, Options{Workers: 1}, report)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"kelix/loop/internal/block"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/outcome"
-	"kelix/loop/internal/preflight"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
@@ -144,7 +143,7 @@ func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project
 	}
 	failed, err := s.checkTip(ctx, w, v)
 	if err == nil && failed != nil {
-		err = preflight.Missing{Checkout: p.Checkout, Repo: p.Repo, Worktree: w.checker().Worktree.Dir()}.Fault(v, failed)
+		err = s.missing(w).Fault(v, failed)
 	}
 	if err != nil {
 		return err

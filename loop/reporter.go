@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"sync"
 
 	"kelix/loop/event"
@@ -21,11 +22,14 @@ func (r *reporter) report(worker int, e event.Event) {
 	defer r.mu.Unlock()
 	switch e := e.(type) {
 	case event.Landed:
-		r.landed = append(r.landed, e)
+		// A task that is reworked lands again.
+		r.landed = append(slices.DeleteFunc(r.landed, func(earlier event.Landed) bool { return earlier.Task == e.Task }), e)
 	case event.PhaseClosed:
 		r.closed = append(r.closed, e)
 	case event.Flaky:
-		r.flaky = append(r.flaky, e.Command)
+		if !slices.Contains(r.flaky, e.Command) {
+			r.flaky = append(r.flaky, e.Command)
+		}
 	}
 	r.to(event.OfWorker{Worker: worker, Event: e})
 }

@@ -133,3 +133,7 @@ func (s *session) pruner() disk.Pruner {
 func (s *session) preflight() preflight.Preflight {
 	return preflight.Preflight{Agents: s.project, Repo: s.project.Repo, Checkout: s.project.Checkout, Base: s.project.Branch.Base}
 }
+
+func (s *session) missing(w *worker) preflight.Missing {
+	return preflight.Missing{Checkout: s.project.Checkout, Repo: s.project.Repo, Worktree: w.checker().Worktree.Dir()}
+}

@@ -37,25 +37,38 @@ func (p *Progress) apply(e event.Event) {
 		p.begin("phase "+e.Phase+": gate", "")
 	case event.TipCheckStarted:
 		p.begin("checking the tip", shortHash(e.Commit))
+		p.mayHaveEnded = true
 	case event.StepStarted:
-		if p.step = safeText(string(e.Step) + " " + e.Command); e.Step == event.Proof {
-			if p.subject == "" { // a tester's files are tried after its run has ended
-				*p.workerLine = workerLine{subject: "checking", began: p.now}
-			}
-			p.step = safeText("proof: trying " + e.Command)
-		}
+		p.startStep(e)
+	case event.CommandEnded:
+		p.endStep()
 	case event.Activity:
 		if p.step = "agent: " + safeText(e.Text); p.Verbose || e.IsTool && s.file == nil {
-			s.Say("    %s", s.dim.Render(p.workerPrefix()+safeText(e.Text)))
+			s.Say("    %s", s.dim.Render(p.prefixOf(p.workerLine)+safeText(e.Text)))
 		}
 	case event.AgentEnded:
 		p.cost = usage(e.Tokens, e.CostUSD)
+		p.endStep()
 	case event.Waiting:
 		p.begin("waiting until "+e.Until.Local().Format(event.TimeFormat), e.Reason)
 	default:
 		p.showOutcome(e)
 	}
 }
+
+func (p *Progress) startStep(e event.StepStarted) {
+	const longestCommand = 80
+	if p.subject == "" { // as for the doctor, or for a tester's files after its run has ended
+		*p.workerLine = workerLine{subject: "checking", began: p.now, mayHaveEnded: true}
+	}
+	name := string(e.Step)
+	if e.Step == event.Proof {
+		name = "proof: trying"
+	}
+	p.step, p.running = safeText(name+" "+planning.OneLine(e.Command, longestCommand)), p.running.then(e, p.now)
+}
+
+func (p *Progress) endStep() { p.step, p.running = "", longStep{} }
 
 // showOutcome shows the events that say how something has turned out.
 func (p *Progress) showOutcome(e event.Event) {
@@ -90,13 +103,15 @@ func (p *Progress) showOutcome(e event.Event) {
 	case event.GateFailed:
 		p.end(s.bad.Render("✗"), fmt.Sprintf("phase %s stays open: %s", e.Phase, e.Reason), e.Transcript)
 	case event.Notice:
-		p.end(s.warn.Render("!"), e.Text, "")
+		s.Say("%s %s", s.warn.Render("!"), safeText(e.Text))
+		p.endStep()
+		p.mayHaveEnded = true
 	}
 }
 
-// workerPrefix says whose a line is, once several workers have been seen.
-func (p *Progress) workerPrefix() string {
-	if name, _, _ := strings.Cut(p.subject, ":"); len(p.workers) > 1 && name != "" {
+// prefixOf says whose a line is, once several workers have been seen.
+func (p *Progress) prefixOf(l *workerLine) string {
+	if name, _, _ := strings.Cut(l.subject, ":"); len(p.workers) > 1 && name != "" {
 		return name + ": "
 	}
 	return ""
@@ -111,6 +126,7 @@ func (p *Progress) begin(subject, title string) {
 
 func (p *Progress) end(mark, line, transcript string) {
 	p.subject = ""
+	p.endStep()
 	p.screen.Say("%s %s", mark, safeText(line))
 	if transcript != "" {
 		p.screen.Say("  %s", p.screen.dim.Render("output: "+transcript))

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +15,8 @@ import (
 )
 
 // Progress shows a run's events. On a terminal, a line below them for each
-// worker shows the task, the attempt, the step and the time that it has taken.
+// worker shows the task, the attempt, the step, the time that it has taken and a
+// command's latest output. In a log, a command that takes long gets a line now and then.
 type Progress struct {
 	// Verbose also prints what an agent with no stream says.
 	Verbose bool
@@ -37,14 +39,17 @@ type workerLine struct {
 	began   time.Time
 	cost    string      // of the latest agent
 	outer   *workerLine // the attempt that a review is part of
+	running longStep
+	// mayHaveEnded is set where no event will say so. The line is then shown only during a step.
+	mayHaveEnded bool
 }
+
+func (l *workerLine) isShown() bool { return l.subject != "" && (l.step != "" || !l.mayHaveEnded) }
 
 // Progress starts showing a run. Close ends it.
 func (s *Screen) Progress() *Progress {
 	p := &Progress{screen: s, done: make(chan struct{}), workers: map[int]*workerLine{}}
-	if s.file != nil {
-		go p.tick()
-	}
+	go p.tick()
 	return p
 }
 
@@ -55,16 +60,33 @@ func (p *Progress) tick() {
 		select {
 		case <-p.done:
 			return
-		case <-ticker.C:
-			p.redraw(func() {})
+		case now := <-ticker.C:
+			p.redraw(func() { p.logLongSteps(now) })
 		}
 	}
+}
+
+// logLongSteps stands in for the live lines where there is no terminal.
+func (p *Progress) logLongSteps(now time.Time) {
+	for _, worker := range slices.Sorted(maps.Keys(p.workers)) {
+		if l := p.workers[worker]; p.screen.file == nil && l.running.takeReport(now) {
+			p.screen.Say("    %s%s (%s so far)%s", p.prefixOf(l), l.step, durationText(now.Sub(l.running.began)), titleSuffix(l.running.lastLine()))
+		}
+	}
+}
+
+// Between has something printed once the steps so far have ended.
+func (p *Progress) Between(say func()) {
+	p.redraw(func() {
+		clear(p.workers)
+		say()
+	})
 }
 
 // Close clears the live line.
 func (p *Progress) Close() {
 	close(p.done)
-	p.redraw(func() { clear(p.workers) })
+	p.Between(func() {})
 }
 
 // Show shows an event that happened at a time.
@@ -93,8 +115,8 @@ func (p *Progress) redraw(change func()) {
 	}
 	var lines []string
 	for _, worker := range slices.Sorted(maps.Keys(p.workers)) {
-		if l := p.workers[worker]; l.subject != "" {
-			line := fmt.Sprintf("  %s  %s  %s  %s", s.bold.Render(l.subject), durationText(time.Since(l.began)), s.warn.Render(l.step), s.dim.Render(l.title))
+		if l := p.workers[worker]; l.isShown() {
+			line := fmt.Sprintf("  %s  %s  %s  %s", s.bold.Render(l.subject), durationText(time.Since(l.began)), s.warn.Render(l.step), s.dim.Render(cmp.Or(l.running.lastLine(), l.title)))
 			lines = append(lines, ansi.Truncate(line, max(s.width(), 40)-1, "…"))
 		}
 	}

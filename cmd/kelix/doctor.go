@@ -6,12 +6,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/scaffold"
 	"kelix/adapters/schedule"
 	"kelix/loop/doctor"
+	"kelix/loop/event"
 )
 
 func doctorCommand() *cli.Command {
@@ -50,11 +52,13 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	failed := false
+	failed, progress := false, stderr.Progress()
+	examination.Report = func(e event.Event) { progress.Show(time.Now(), e) }
 	err = doctor.Examine(interruptible(), p, examination, func(finding doctor.Finding) {
 		failed = failed || finding.Fault != nil
-		stdout.Finding(finding)
+		progress.Between(func() { stdout.Finding(finding) })
 	})
+	progress.Close()
 	checkChannels(location, p, examination.Dropped)
 	if _, interrupted := errors.AsType[interrupt](err); interrupted || !failed {
 		return err

@@ -35,6 +35,8 @@ type Examination struct {
 	Dropped []string
 	// Recognise names the test runners that checks seem to start, for when no run of them tells. It may be nil.
 	Recognise func(checks []string) []string
+	// Report is given the events of the set-up, the checks and the calls. It may be nil.
+	Report func(event.Event)
 }
 
 type doctor struct {
@@ -47,6 +49,9 @@ type doctor struct {
 // no model, unless the examination asks for that.
 func Examine(ctx context.Context, p *project.Project, examination Examination, reportFinding func(Finding)) (err error) {
 	d := doctor{p, examination, reportFinding}
+	if d.Report == nil {
+		d.Report = func(event.Event) {}
+	}
 	d.try("git", p.Machine.Git)
 	d.try("disk", p.Machine.Space)
 	for _, server := range p.Machine.Outdated() {
@@ -97,13 +102,13 @@ func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool,
 		subject, launchers = "checks", []string{""}
 	}
 	for _, launcher := range launchers {
-		tried, err := loop.TryChecksAndRunners(ctx, d.Project, v, launcher)
+		tried, err := loop.TryChecksAndRunners(ctx, d.Project, v, launcher, d.Report)
 		if d.try(subject, func() (string, error) { return tried.Detail, err }) {
 			passed = &tried
 		}
 	}
 	if len(toCall) > 0 && ctx.Err() == nil {
-		return passed, loop.TryAgents(ctx, d.Project, v, toCall, func(detail string, err error) {
+		return passed, loop.TryAgents(ctx, d.Project, v, toCall, d.Report, func(detail string, err error) {
 			d.try("call", func() (string, error) { return detail, err })
 		})
 	}

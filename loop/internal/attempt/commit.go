@@ -96,7 +96,7 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt, fixes int) (string,
 		return "", c.Checker.Blame(ctx, settings, failed, a.candidate.Base)
 	}
 	transcript := log.Transcript(a.Task.ID, "hooks")
-	log.Report(event.StepStarted{Step: event.Commit, Transcript: transcript.Path()})
+	log.Report(event.StepStarted{Step: event.Commit, Command: "hooks", Transcript: transcript.Path()})
 	hooked, err := c.Worktree.RunHooks(ctx, c.message(a), transcript, settings.Verify.Timeout)
 	refused := &check.Command{Exit: hooked.Exit, Reason: fmt.Sprintf("the %s hook %s", hooked.RefusedBy, hooked.Exit)}
 	switch refused.Output, refused.Transcript = transcript.Finish(); {

@@ -45,15 +45,23 @@ var (
 // Fault returns one if a failure on the tip is for want of something that only the owner's checkout
 // has, or if the set-up fails or a program is missing. Otherwise the tip is really red.
 func (m Missing) Fault(v *project.View, failed *check.Command) error {
-	what, hint := m.find(v, failed)
-	if what != "" {
-		return fault.New(fault.Setup, fmt.Sprintf("%s in a clean copy, which lacks %s", failed.Reason, what), hint+"; no agent was called").With(failed.Output)
+	if err := m.Lack(v, failed); err != nil {
+		return err
 	}
 	isToBeWritten := slices.ContainsFunc(shell.Scripts(failed.Text), func(script string) bool { return !m.isInCopy(v, script) })
 	if failed.IsSetup() || failed.Exit.CannotRun() && !isToBeWritten {
 		return failed.Fault()
 	}
 	return nil
+}
+
+// Lack returns a fault only for the first of those.
+func (m Missing) Lack(v *project.View, failed *check.Command) error {
+	what, hint := m.find(v, failed)
+	if what == "" {
+		return nil
+	}
+	return fault.New(fault.Setup, fmt.Sprintf("%s in a clean copy, which lacks %s", failed.Reason, what), hint+"; no agent was called").With(failed.Output)
 }
 
 func (m Missing) isInCopy(v *project.View, file string) bool {
