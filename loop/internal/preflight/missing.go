@@ -2,8 +2,6 @@ package preflight
 
 import (
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +10,7 @@ import (
 	"kelix/loop/internal/check"
 	"kelix/loop/project"
 	"kelix/loop/shell"
-	"kelix/markdown/lazy"
+	"kelix/loop/site"
 )
 
 // Missing infers why checks that pass for the owner fail in a clean copy. It runs nothing in the checkout.
@@ -27,113 +25,93 @@ type Missing struct {
 	Worktree string // where the command ran
 }
 
-// glob is beyond the project's ports, so a checkout may lack it.
-func (m Missing) glob(pattern string) []string {
-	if checkout, ok := m.Checkout.(interface{ Glob(pattern string) []string }); ok {
-		return checkout.Glob(pattern)
-	}
-	return nil
-}
-
-var (
-	notFound     = lazy.Regexp(`(?im)^.*(?:no such file|not found|ENOENT|does not exist|doesn't exist|can(?:no|')t (?:open|find|cd|read|load|resolve)|could not (?:open|find|read|load)|failed to (?:open|read|load)|missing|no module named|no rule to make).*$`)
-	noPackage    = lazy.Regexp(`(?m)No module named '?(\w[\w.]*)|Cannot find (?:module|package) '([@\w][\w./@-]*)'|(\w[\w.-]*): (?:command )?not found$|env: .(\w[\w.-]*).: No such`)
-	pathInText   = lazy.Regexp(`[\w./@+-]*\w`)
-	variableLine = lazy.Regexp(`(?m)^(?:export )?([A-Z][A-Z0-9]*_\w+) ?=`)
-)
-
 // Fault returns one if a failure on the tip is for want of something that only the owner's checkout
 // has, or if the set-up fails or a program is missing. Otherwise the tip is really red.
 func (m Missing) Fault(v *project.View, failed *check.Command) error {
 	if err := m.Lack(v, failed); err != nil {
 		return err
 	}
-	isToBeWritten := slices.ContainsFunc(shell.Scripts(failed.Text), func(script string) bool { return !m.isInCopy(v, script) })
-	if failed.IsSetup() || failed.Exit.CannotRun() && !isToBeWritten {
-		return failed.Fault()
+	isToBeWritten := slices.ContainsFunc(shell.Scripts(failed.Text), func(script string) bool { return !m.on(v, failed).isInCopy(script) })
+	switch {
+	case failed.IsSetup():
+		return tipFault(failed, " on the tip", "mend the command under [verify] setup, or what it needs")
+	case failed.Exit.CannotRun() && !isToBeWritten:
+		return tipFault(failed, " on the tip", site.PathHint)
 	}
 	return nil
 }
 
-// Lack returns a fault only for the first of those.
+// Lack returns a fault only where it can name what is missing.
 func (m Missing) Lack(v *project.View, failed *check.Command) error {
-	what, hint := m.find(v, failed)
-	if what == "" {
-		return nil
-	}
-	return fault.New(fault.Setup, fmt.Sprintf("%s in a clean copy, which lacks %s", failed.Reason, what), hint+"; no agent was called").With(failed.Output)
-}
-
-func (m Missing) isInCopy(v *project.View, file string) bool {
-	tracked, _ := m.Repo.Tracks(v.Tip, file) // a path outside the repository is in no tree
-	return tracked || guard.MatchesFromRoot(v.Config.Git.Copy, file)
-}
-
-func (m Missing) find(v *project.View, failed *check.Command) (what, hint string) {
-	const mostLines = 20
-	output := strings.ReplaceAll(failed.Output, m.Worktree+"/", "")
-	for _, line := range notFound().FindAllString(output, mostLines) {
-		for _, word := range pathInText().FindAllString(line, mostLines) {
-			if what, hint = m.explainPath(v, word); what != "" {
-				return what, hint
-			}
+	s := m.on(v, failed)
+	for _, find := range []func() lack{s.pathInError, s.installedPackage, s.variable, s.pathInCommand} {
+		if found := find(); found.what != "" {
+			return tipFault(failed, " in a clean copy, which lacks "+found.what, found.hint)
 		}
 	}
-	for _, match := range noPackage().FindAllStringSubmatch(output, mostLines) {
-		if what, hint = m.explainPackage(v, strings.Join(match[1:], "")); what != "" {
-			return what, hint
-		}
-	}
-	commands := failed.Text
-	for _, script := range shell.Scripts(failed.Text) {
-		text, _, _ := m.Repo.File(v.Tip, script) // what cannot be read names nothing
-		commands += "\n" + text
-	}
-	for _, file := range slices.Concat(m.glob(".env*"), m.glob("*.env")) {
-		text, _, _ := m.Checkout.File(file) // likewise
-		namesVariable := slices.ContainsFunc(variableLine().FindAllStringSubmatch(text, -1), func(match []string) bool { return strings.Contains(output, match[1]) })
-		if text != "" && !m.isInCopy(v, file) && (namesVariable || slices.Contains(pathInText().FindAllString(commands, -1), file)) {
-			return "your " + file, copyHint(v, file)
-		}
-	}
-	return "", ""
+	return nil
 }
 
-func copyHint(v *project.View, file string) string {
-	list := strings.ReplaceAll(fmt.Sprintf("%q", append(slices.Clone(v.Config.Git.Copy), file)), `" "`, `", "`)
-	return "commit it, have [verify] setup make it, or lend it to the copies with copy = " + list + " under [git]"
+func tipFault(failed *check.Command, where, hint string) error {
+	return fault.New(fault.Setup, failed.Reason+where, hint+"; no agent was called").With(failed.Output)
 }
 
-// explainPath looks for the file or folder that a word of an error names.
-func (m Missing) explainPath(v *project.View, word string) (what, hint string) {
-	const farthest = "../../" // the worktree's neighbours are kelix's own from there on
-	file := path.Clean(word)
-	if filepath.IsAbs(file) {
-		file, _ = filepath.Rel(m.Worktree, file) // what has no such path is not found below
-	}
-	switch {
-	case !strings.ContainsAny(word, "./") || file == "" || filepath.IsAbs(word) && strings.HasPrefix(file, farthest) || len(m.glob(file)) == 0 || m.isInCopy(v, file):
-		return "", ""
-	case filepath.IsLocal(file):
-		return "your " + file, copyHint(v, file)
-	}
-	return file + ", which lies outside the repository", "name it by its absolute path, or have [verify] setup put it there"
+// lack is what a clean copy is missing, and how to give it that. Its zero value is nothing.
+type lack struct{ what, hint string }
+
+// search is for the cause of one failure. To find a wrong one would keep a task from
+// mending a red tip, so each of its ways asks for more than a name that fits.
+type search struct {
+	Missing
+	view   *project.View
+	failed *check.Command
+	output string // with paths from the worktree
 }
 
-// explainPackage looks for a program or a package that the owner has installed into the checkout.
-func (m Missing) explainPackage(v *project.View, name string) (what, hint string) {
-	has := func(patterns ...string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return len(m.glob(pattern)) > 0 })
-	}
-	module, _, _ := strings.Cut(name, ".")
-	for _, marker := range m.glob("*/pyvenv.cfg") {
-		env := path.Dir(marker)
-		if packages := env + "/lib/python*/site-packages/"; has(env+"/bin/"+name, packages+module, packages+module+".py") && !m.isInCopy(v, env) {
-			return name + " from your virtualenv " + env, "activate that before kelix runs, or have [verify] setup install the packages"
+// mostClues bounds how many lines of an error, and words of a line, are followed up.
+const mostClues = 20
+
+func (m Missing) on(v *project.View, failed *check.Command) search {
+	return search{m, v, failed, strings.ReplaceAll(failed.Output, m.Worktree+"/", "")}
+}
+
+// glob is beyond the project's ports, so a checkout may lack it.
+func (s search) glob(patterns ...string) (paths []string) {
+	if checkout, ok := s.Checkout.(interface{ Glob(pattern string) []string }); ok {
+		for _, pattern := range patterns {
+			paths = append(paths, checkout.Glob(pattern)...)
 		}
 	}
-	if has("node_modules/.bin/"+name, "node_modules/"+name+"/package.json") && !m.isInCopy(v, "node_modules") {
-		return name + " from your node_modules", `have the set-up install it, as with: kelix config set verify.setup '["npm ci"]'`
+	return paths
+}
+
+func (s search) isInCopy(file string) bool {
+	tracked, _ := s.Repo.Tracks(s.view.Tip, file) // a path outside the repository is in no tree
+	return tracked || guard.MatchesFromRoot(s.view.Config.Git.Copy, file)
+}
+
+// anywhere returns what fits a pattern in the checkout: at its top, or in one of the project's
+// upper folders, to which a check may have changed.
+func (s search) anywhere(pattern string) []string {
+	paths := s.glob(pattern)
+	for depth := 1; depth <= 2; depth++ {
+		paths = append(paths, slices.DeleteFunc(s.glob(strings.Repeat("*/", depth)+pattern), func(file string) bool {
+			parts := strings.Split(file, "/")
+			return len(parts) <= depth || !s.isInCopy(strings.Join(parts[:depth], "/"))
+		})...)
 	}
-	return "", ""
+	return paths
+}
+
+func (s search) committed(files ...string) (text string) {
+	for _, file := range files {
+		more, _, _ := s.Repo.File(s.view.Tip, file) // what cannot be read names nothing
+		text += "\n" + more
+	}
+	return text
+}
+
+func (s search) ownersFile(file string) lack {
+	list := strings.ReplaceAll(fmt.Sprintf("%q", append(slices.Clone(s.view.Config.Git.Copy), file)), `" "`, `", "`)
+	return lack{"your " + file, "commit it, have [verify] setup make it, or lend it to the copies with copy = " + list + " under [git]"}
 }
