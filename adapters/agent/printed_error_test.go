@@ -27,6 +27,7 @@ func TestErrorsOfTheOtherPresets(t *testing.T) {
 		{"amp", fakeProcess{stdout: "No API key found. Starting login flow...\n"}, "refused 0;logged in"},
 		{"amp", fakeProcess{stderr: "Error: Out of credits\n"}, "refused 0;no credit"},
 		{"cursor", fakeProcess{stdout: began + `{"type":"result","result":"done"}`, stderr: "Error: telemetry\n", exit: site.Exit{Code: -1, Signal: "SIGTERM"}}, "done 0;"},
+		{"cursor", fakeProcess{stdout: began + `{"type":"result","usage":{"inputTokens":1,"outputTokens":20,"cacheReadTokens":300,"cacheWriteTokens":4000}}`}, "done 4321;"},
 		{"cursor", fakeProcess{stdout: began, stderr: "You've hit your usage limit\n", exit: failed}, "limited 0;usage limit"},
 		{"cursor", fakeProcess{stdout: began, stderr: "ConnectError: [unavailable] no route\n    at x\n", exit: failed}, "limited 0;cannot reach"},
 		{"cursor", fakeProcess{stdout: began, stderr: "warning: slow network\n", exit: site.Exit{Code: -1, Expired: time.Minute}}, "failed 0;"},

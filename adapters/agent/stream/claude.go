@@ -17,6 +17,12 @@ type claudeUsage struct {
 
 func (u claudeUsage) total() int { return int(u.Input + u.CacheWrite + u.CacheRead + u.Output) }
 
+// resultUsage also has cursor's names for the same counts.
+type resultUsage struct {
+	claudeUsage
+	InputTokens, CacheWriteTokens, CacheReadTokens, OutputTokens tokenCount
+}
+
 type claudeEvent struct {
 	Type, Subtype, Error, Result string
 	Errors                       []string
@@ -40,7 +46,7 @@ type claudeEvent struct {
 	IsError     bool     `json:"is_error"`
 	Reason      string   `json:"terminal_reason"`
 	Cost        *float64 `json:"total_cost_usd"`
-	Usage       claudeUsage
+	Usage       resultUsage
 	ModelUsage  map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens tokenCount }
 }
 
@@ -117,8 +123,9 @@ func (c *claude) result(e claudeEvent, r *Report) {
 		tokens += int(m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens)
 		split.add(int(m.CacheReadInputTokens), int(m.CacheCreationInputTokens), int(m.OutputTokens))
 	}
-	r.Split = cmp.Or(split, Split{int(e.Usage.CacheRead), int(e.Usage.CacheWrite), int(e.Usage.Output)}, r.Split)
-	r.Usage = ledger.Usage{Tokens: cmp.Or(tokens, e.Usage.total(), r.Usage.Tokens)}
+	usage := cmp.Or(e.Usage.claudeUsage, claudeUsage{e.Usage.InputTokens, e.Usage.CacheWriteTokens, e.Usage.CacheReadTokens, e.Usage.OutputTokens})
+	r.Split = cmp.Or(split, Split{int(usage.CacheRead), int(usage.CacheWrite), int(usage.Output)}, r.Split)
+	r.Usage = ledger.Usage{Tokens: cmp.Or(tokens, usage.total(), r.Usage.Tokens)}
 	if e.Cost != nil {
 		r.Usage.USD, r.Usage.Priced = max(*e.Cost, 0), true
 	}
