@@ -27,7 +27,12 @@ type Change struct {
 	Huge     bool // it is larger than branch.LargestFile
 	Unmerged bool // it has conflict markers
 	LinksOut bool // it is a link that leaves the repository
+
+	AddedBytes int // the size of a new file that is not a huge one, nor an old one that has moved
 }
+
+// mostAdded is as much as all of a candidate's new files may hold.
+const mostAdded = 2 * branch.LargestFile
 
 // Leak is a secret in a file: the value of an environment variable, or part of a file that [git] copy names.
 type Leak struct {
@@ -93,9 +98,23 @@ func Violations(changes []Change, leaks []Leak, c config.Config, allow []string)
 		describe("deleted a test file", deleted),
 		describe("left a nested git repository, whose files would not land", nested),
 		describe(fmt.Sprintf("left a file of more than %d MiB", branch.LargestFile>>20), huge),
+		describe(fmt.Sprintf("left new files of more than %d MiB in all", mostAdded>>20), bulk(changes, allow)),
 		describe("left conflict markers", unmerged),
 		describe("left a link that leads out of the repository", links),
 	)
+}
+
+// bulk returns the new files, the largest first, if they are too much together.
+func bulk(changes []Change, allow []string) (paths []string) {
+	added, total := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.AddedBytes == 0 || Matches(allow, c.Path) }), 0
+	slices.SortStableFunc(added, func(a, b Change) int { return b.AddedBytes - a.AddedBytes })
+	for _, change := range added {
+		paths, total = append(paths, change.Path), total+change.AddedBytes
+	}
+	if total <= mostAdded {
+		return nil
+	}
+	return paths
 }
 
 // isOtherProjectsPlan finds the plans of projects above, beside and below this one.

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -18,18 +19,18 @@ func (g Guard) noteContent(a *Attempt, changes []guard.Change) error {
 		oldPaths[change.RenamedTo] = change.Path
 	}
 	for i, change := range changes {
-		isHuge, hasMarkers, err := g.content(a.candidate.Tree, change.Path)
+		size, isHuge, hasMarkers, err := g.content(a.candidate.Tree, change.Path)
 		if err != nil {
 			return err
+		}
+		old, isMoved := oldPaths[change.Path]
+		if change.Added && !isMoved {
+			changes[i].AddedBytes = size
 		}
 		if !isHuge && !hasMarkers {
 			continue
 		}
-		old, isMoved := oldPaths[change.Path]
-		if !isMoved {
-			old = change.Path
-		}
-		wasHuge, hadMarkers, err := g.content(a.candidate.Base, old)
+		_, wasHuge, hadMarkers, err := g.content(a.candidate.Base, cmp.Or(old, change.Path))
 		if err != nil {
 			return err
 		}
@@ -40,12 +41,12 @@ func (g Guard) noteContent(a *Attempt, changes []guard.Change) error {
 	return nil
 }
 
-func (g Guard) content(treeish, file string) (isHuge, hasMarkers bool, err error) {
+func (g Guard) content(treeish, file string) (size int, isHuge, hasMarkers bool, err error) {
 	text, _, err := g.Repo.File(treeish, file)
 	if fault.Is(err, fault.Owner) {
-		return true, false, nil
+		return 0, true, false, nil
 	}
-	return false, hasConflictMarkers(file, text), err
+	return len(text), false, hasConflictMarkers(file, text), err
 }
 
 // hasConflictMarkers also finds a conflict that is half resolved. It passes over "=======",

@@ -41,8 +41,9 @@ var (
 	// setting is as in .env, INI, TOML, YAML and JSON.
 	setting = lazy.Regexp(`(?m)([A-Za-z_][\w.-]*)["']?[ \t]*[=:][ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'{\[]\S*))`)
 	// token is a run of the characters that keys are written in.
-	token      = lazy.Regexp(`[A-Za-z0-9+]{20,}`)
-	privateKey = lazy.Regexp(`PRIVATE KEY|^[\w+/=.-]+$`)
+	token       = lazy.Regexp(`[A-Za-z0-9+]{20,}`)
+	placeholder = lazy.Regexp(`your|here|example|change|replace|placeholder|dummy|fake|todo|xxx|insecure|(?:^|[^a-z])(?:dev|development|local|test)(?:[^a-z]|$)`)
+	privateKey  = lazy.Regexp(`PRIVATE KEY|^[\w+/=.-]+$`)
 )
 
 func (c *Copies) add(name, text string) {
@@ -54,7 +55,7 @@ func (c *Copies) add(name, text string) {
 	}
 	named := secret.From(entries)
 	for _, found := range named.Guarded() {
-		if strings.ContainsAny(found.Value, digits) || strings.ToLower(found.Value) != found.Value { // unlike your-key-here
+		if strings.ContainsAny(found.Value, digits) || strings.ToLower(found.Value) != found.Value || !placeholder().MatchString(found.Value) {
 			c.values = append(c.values, secret.Secret{Name: name, Value: found.Value})
 		}
 	}

@@ -17,6 +17,7 @@ func TestSecretsOfCopies(t *testing.T) {
 		{`{"client-secret": "abcdef123456"}`, "abcdef123456", true},
 		{"maps: q7Rk2vXw9LmZp4TnB8cY\n", "q7Rk2vXw9LmZp4TnB8cY", true},
 		{"0123456789abcdef0123456789abcdef\n", "0123456789abcdef0123456789abcdef", true},
+		{"DB_PASSWORD=correcthorsebattery\n", "correcthorsebattery", true},
 		{"API_KEY=your-key-goes-here\n", "", true},
 	} {
 		var copies Copies

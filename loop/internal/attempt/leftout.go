@@ -20,6 +20,7 @@ type treeLister interface {
 	// Names lists a folder of a tree.
 	Names(treeish, dir string) ([]string, error)
 	Ignores(path string) bool
+	File(treeish, path string) (text string, found bool, err error)
 }
 
 // ignoredLister is what a worktree needs for ignored work to be found.
@@ -44,6 +45,11 @@ func (e Executor) dropJunk(a *Attempt, tree string) (string, error) {
 	}
 	added = slices.DeleteFunc(added, func(file string) bool { return guard.Matches(a.Task.Allow, file) })
 	groups := junk.Group(added, a.text()+"\n"+strings.Join(a.Task.Files, "\n"))
+	for _, file := range withoutGrouped(added, groups) {
+		if junk.IsProgram(file, func() string { text, _, _ := lister.File(tree, file); return text }) { // a huge one is the guard's
+			groups[file] = []string{file}
+		}
+	}
 	var roots, files []string
 	for _, root := range slices.Sorted(maps.Keys(groups)) {
 		beside, err := lister.Names(a.View.Tip, path.Dir(root))
@@ -65,6 +71,16 @@ func (e Executor) dropJunk(a *Attempt, tree string) (string, error) {
 	a.dropped = roots
 	e.Caller.Log.Report(event.Notice{Text: a.Task.ID + ": left out as packages, caches or scratch files: " + planning.List(roots) + "; the task's allow field lets such a path land"})
 	return e.Repo.Overlay(tree, a.View.Tip, files)
+}
+
+func withoutGrouped(files []string, groups map[string][]string) []string {
+	isGrouped := map[string]bool{}
+	for _, group := range groups {
+		for _, file := range group {
+			isGrouped[file] = true
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return isGrouped[file] })
 }
 
 // findIgnoredWork looks while the attempt goes on, since that takes as long as the repository is large.

@@ -15,10 +15,14 @@ import (
 var (
 	caches = strings.Fields(`__pycache__ *.pyc .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .ipynb_checkpoints .coverage htmlcov
 		.gradle .next .nuxt .svelte-kit .turbo .parcel-cache .sass-cache .eslintcache *.tsbuildinfo .nyc_output .dart_tool .zig-cache .cache .gocache
+		*.class .vite .angular .expo .pyre .pytype .stack-work dist-newstyle .npm .m2
 		.phpunit.result.cache .aider.chat.history.md .aider.input.history .aider.tags.cache.* .DS_Store Thumbs.db .*.swp .*.swo`)
 	dependencies = strings.Fields(`node_modules bower_components .pnpm-store .venv site-packages __pypackages__ *.egg-info .terraform`)
-	scratch      = strings.Fields(`*.log *.tmp *.bak *.orig *.rej *~ nohup.out a.out cover.out coverage.out coverage.xml lcov.info junit.xml`)
-	savedOutput  = []string{"{test,tests,pytest,build,lint,debug}[_.-]{out,output,result,results,log}.{txt,out,xml,json}", "{out,output}.txt"}
+	scratch      = strings.Fields(`*.log *.tmp *.bak *.orig *.rej *~ nohup.out a.out cover.out coverage.out coverage.xml lcov.info junit.xml
+		*.o *.pid *.prof *.pprof *.profraw *.gcda *.gcno *.stackdump *.tap`)
+	savedOutput = []string{"{test,tests,pytest,jest,build,lint,debug,run,check}[_.-]{out,output,result,results,log}.{txt,out,xml,json}", "{out,output,debug}.txt"}
+	// scratchAtTop are too plain as names to be scratch anywhere else.
+	scratchAtTop = strings.Fields(`scratch scratch.* tmp tmp.* .tmp`)
 
 	fixtures = strings.Fields(`testdata test_data test-data fixture fixtures __fixtures__ golden snapshots __snapshots__`)
 	examples = strings.Fields(`test tests __tests__ spec example examples sample samples doc docs data resources`)
@@ -28,7 +32,11 @@ var (
 
 // signs are the files by which a tool marks a folder of any name as its own, each
 // from that folder.
-var signs = []string{"pyvenv.cfg", "CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "conda-meta/history"}
+var signs = []string{"pyvenv.cfg", "CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "conda-meta/history", "lcov-report/index.html", "coverage-final.json"}
+
+// namedSigns do the same for a folder whose name alone says too little. Each is the start of a path from above it.
+var namedSigns = strings.Fields(`Pods/Manifest.lock vendor/bundle/ruby/ target/classes/ target/maven-status/ target/surefire-reports/ build/classes/ build/tmp/
+	coverage/lcov.info obj/project.assets.json`)
 
 // vendorSigns do the same for a folder named vendor, which a task may be about.
 var vendorSigns = []string{"vendor/modules.txt", "vendor/autoload.php"}
@@ -62,6 +70,11 @@ func Group(added []string, task string) map[string][]string {
 				marked[dir] = true
 			}
 		}
+		for _, sign := range namedSigns {
+			if at := strings.Index("/"+file, "/"+sign); at >= 0 {
+				marked[file[:at]+path.Dir(strings.TrimSuffix(sign, "/"))] = true
+			}
+		}
 		if slices.ContainsFunc(vendorSigns, func(sign string) bool { return strings.HasSuffix("/"+file, "/"+sign) }) && !strings.Contains(strings.ToLower(task), "vendor") {
 			marked[path.Dir(file)] = true
 		}
@@ -86,9 +99,22 @@ func rootOf(file string, marked map[string]bool, task string) string {
 			return root
 		case root == file && isScratch(name) && !fits(examples, above...) && !strings.Contains(task, name):
 			return root
+		case i == 0 && fits(scratchAtTop, name) && !strings.Contains(task, name) && !strings.HasSuffix(file, "keep"):
+			return root
 		}
 	}
 	return ""
+}
+
+// IsProgram reports whether a file is a compiled program or a core dump, outside the tests' inputs.
+// It reads only a file whose name allows that.
+func IsProgram(file string, read func() string) bool {
+	if !slices.Contains([]string{"", ".exe", ".test", ".out"}, path.Ext(file)) || IsFixture(file) {
+		return false
+	}
+	const elf, machO, windows = "\x7fELF", "\xcf\xfa\xed\xfe", "MZ\x90\x00"
+	text := read()
+	return slices.Contains([]string{elf, machO, windows}, text[:min(len(text), len(elf))])
 }
 
 // IsOutput reports whether a folder is one that builds write to, unless the task's text names it.
