@@ -22,6 +22,9 @@ func (s *Screen) Forecast(forecast overview.Forecast, flags string) {
 	for _, line := range table(rows) {
 		s.sayTruncated(line)
 	}
+	if len(forecast.Tested) > 0 {
+		s.Say("The tester would first write the acceptance tests of %s: %s", count(len(forecast.Tested), "phase"), planning.List(forecast.Tested))
+	}
 	if len(tasks) > 0 {
 		s.waves(forecast.Waves)
 	}

@@ -2,6 +2,7 @@ package overview
 
 import (
 	"cmp"
+	"slices"
 
 	"kelix/loop/project"
 	"kelix/planning"
@@ -9,7 +10,8 @@ import (
 
 // Forecast is what a run would do if all went well.
 type Forecast struct {
-	Tasks []*planning.TaskStatus // in the order of one worker, up to the cap
+	Tasks  []*planning.TaskStatus // in the order of one worker, up to the cap
+	Tested []string               // the phases whose acceptance tests the tester would write first
 	planning.Waves
 	Blockers []planning.Blocker // that would still need the owner
 }
@@ -32,6 +34,11 @@ func ForecastOf(p *project.Project, phase string, maxIterations int) (f Forecast
 	if (only == nil || only == v.Plan.Active) && v.Breaker == nil {
 		f.Waves = v.Plan.Waves(only)
 		f.Tasks = v.Plan.Forecast(only, cmp.Or(maxIterations, v.Config.Loop.MaxIterations))
+	}
+	for _, phase := range v.Plan.Phases {
+		if v.LacksTests(phase) && slices.ContainsFunc(f.Tasks, func(task *planning.TaskStatus) bool { return task.Phase == phase.ID && task.Proves() == nil }) {
+			f.Tested = append(f.Tested, phase.ID)
+		}
 	}
 	f.Blockers = append(f.Blockers, v.Blockers()...)
 	return f, nil

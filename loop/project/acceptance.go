@@ -56,11 +56,16 @@ func ToBeTested(phase *planning.PhaseStatus) []planning.Requirement {
 // AwaitsTester reports whether a task may not start before its phase has acceptance tests.
 func (v *View) AwaitsTester(task *planning.TaskStatus) bool {
 	phase := v.Plan.Active
-	if !v.Config.Proof.Acceptance || phase == nil || len(ToBeTested(phase)) == 0 || v.Ledger.Task(task).Candidate != nil {
+	return phase != nil && v.LacksTests(phase) && v.Ledger.Task(task).Candidate == nil && task.Proves() == nil && slices.Contains(phase.Unfinished(), task)
+}
+
+// LacksTests reports whether a phase is to have acceptance tests, and the tester has not run for it.
+func (v *View) LacksTests(phase *planning.PhaseStatus) bool {
+	if !v.Config.Proof.Acceptance || len(ToBeTested(phase)) == 0 {
 		return false
 	}
 	_, hasRun := v.Files[planning.AcceptanceFile(phase.Phase)]
-	return !hasRun && task.Proves() == nil && slices.Contains(phase.Unfinished(), task)
+	return !hasRun
 }
 
 // IsTestersTurn reports whether a task that could run waits for that.
