@@ -54,7 +54,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		}
 		return err
 	}
-	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(w, a)
+	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(a)
 	s.startJob(w, jobOf(task, a.Record), func() func() error {
 		result := steps.Run(ctx, a)
 		reportChanges := awaitLook()

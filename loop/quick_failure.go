@@ -8,6 +8,7 @@ import (
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/attempt"
+	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/planning"
@@ -15,11 +16,12 @@ import (
 
 // An agent that fails at once, with no change and in no way that kelix knows, may lack a key
 // or a login. It is tried on another task, and if it says the same there, no task is at fault.
+// Where no other task can run, a second failure in the same words does, if those are about access.
 
 // suspect returns the task on which an agent has just failed so, if another task can run first.
 func (s state) suspect(v *project.View, only *planning.PhaseStatus) *planning.TaskStatus {
 	last := v.Ledger.QuickFailure
-	if last == nil || last.InARow > 0 {
+	if last == nil || last.InARow > 0 && !last.IsOfOneTask {
 		return nil
 	}
 	task := v.Plan.Task(last.Task)
@@ -42,10 +44,10 @@ func (s *scheduler) judgeQuickFailure(task string, result attempt.Result) error 
 	if err != nil || !result.HasCalled || now == nil && last == nil {
 		return err
 	}
-	if now == nil || last == nil || last.Agent != now.Agent || last.Said != now.Said || last.Task == task && last.InARow == 0 {
+	if now == nil || last == nil || last.Agent != now.Agent || last.Said != now.Said || last.Task == task && last.InARow == 0 && !now.IsOfAccess {
 		return s.ledger.Note(func(l *ledger.Ledger) { l.QuickFailure = now })
 	}
-	now.InARow = last.InARow + 1
+	now.InARow, now.IsOfOneTask = last.InARow+1, last.Task == task && (last.InARow == 0 || last.IsOfOneTask)
 	err = s.ledger.Note(func(l *ledger.Ledger) {
 		if l.QuickFailure = now; last.InARow == 0 && !slices.Contains(s.running(), last.Task) {
 			l.Refund(last.Task)
@@ -56,6 +58,9 @@ func (s *scheduler) judgeQuickFailure(task string, result attempt.Result) error 
 		return err
 	}
 	reason := "the agent fails at once, whatever the task: " + now.Shown
+	if now.IsOfOneTask {
+		reason = "the agent keeps failing at once, and there is no other task to try it on: " + now.Shown
+	}
 	var limit ledger.Limit
 	err = s.project.Store.UpdateAccount(func(account *ledger.Account) {
 		limit = account.Limit(now.Agent, reason, time.Now(), time.Now().Add(min(firstWait<<min(now.InARow-1, 10), longestWait)))
@@ -63,5 +68,5 @@ func (s *scheduler) judgeQuickFailure(task string, result attempt.Result) error 
 	if err != nil {
 		return err
 	}
-	return fault.New(fault.Setup, reason, fmt.Sprintf("see that its key or login reaches it, which under cron it may not; no attempt was charged, and it is tried again after %s, or after kelix resume", limit.Until.Local().Format(event.TimeFormat)))
+	return fault.New(fault.Setup, reason, fmt.Sprintf("%s; no attempt was charged, and it is tried again after %s, or after kelix resume", role.AccessHint, limit.Until.Local().Format(event.TimeFormat)))
 }

@@ -28,6 +28,7 @@ type scheduler struct {
 
 	quickTitle  string
 	oldBlockers map[string]bool // those that have been there since the run began
+	checkout    checkoutWatch
 }
 
 func newScheduler(s *session, summary *Summary) *scheduler {
@@ -50,6 +51,7 @@ func (s *scheduler) run(ctx context.Context) error {
 		}
 	}
 	s.serveUntil(nil, func() bool { return len(s.running()) == 0 })
+	s.finishWatch()
 	if ended, ok := errors.AsType[endOfRun](s.err); ok {
 		s.summary.Ending, s.err = ended.ending, nil
 	} else if errors.Is(s.err, outcome.ErrOutOfTime) {

@@ -60,6 +60,10 @@ func (w *worker) asker(v *project.View, worktreeName string) role.Asker {
 	worktree := w.site.Worktree(worktreeName)
 	return role.Asker{
 		Caller: w.caller(), Worktree: worktree, Reserve: w.reserver(v), Ledger: w.session.ledger,
+		Documents: func(v role.View, about string) (texts map[string]string, err error) {
+			texts, _, err = preflight.Preflight{Repo: w.repo, Checkout: w.session.project.Checkout}.Documents(v.Tip, v.Config.Git.Copy, about)
+			return texts, err
+		},
 		Prepare: func(ctx context.Context, c config.Config, subject string, at ledger.Changes) (err error) {
 			if at.Tree == "" {
 				at.Tree, err = w.repo.Tree(at.Base)

@@ -1,10 +1,10 @@
 package git
 
 import (
+	"io"
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,16 +31,17 @@ type watch struct {
 	ignored map[string]bool // at the start; a folder ends in a slash
 	head    string
 	stamps  map[string]stamp
+	logRead int64 // how much of HEAD's log is known
 }
 
-// WatchCheckout finds out which of the checkout's files change, other than with its commit,
-// as they do in a landing. Look goes through the files, in any goroutine and with no git
-// process. What it returns names those that have changed since the last answer.
+// WatchCheckout finds out which of the checkout's files change, other than by a landing, a pull
+// or a switch of branch. Look goes through the files, of which there are so many, in any goroutine
+// and with no git process. What it returns names those that have changed since the last answer.
 // The rest is for the goroutine that moves the branch.
-func (r *Repo) WatchCheckout() (look func() (changed func() []string)) {
+func (r *Repo) WatchCheckout() (look func() (changed func() []string), files int) {
 	if r.watch == nil {
 		out, _ := r.run(call{args: []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}}) // then there is more to go through
-		r.watch = &watch{ignored: map[string]bool{}}
+		r.watch = &watch{ignored: map[string]bool{}, logRead: stampOf(r.headLog()).size}
 		for _, name := range splitNUL(out) {
 			r.watch.ignored[name] = true
 		}
@@ -50,7 +51,7 @@ func (r *Repo) WatchCheckout() (look func() (changed func() []string)) {
 	return func() func() []string {
 		seen := r.stampFiles()
 		return func() []string { return r.changedSince(seen) }
-	}
+	}, len(r.watch.stamps)
 }
 
 func (r *Repo) stampFiles() map[string]stamp {
@@ -63,16 +64,43 @@ func (r *Repo) stampFiles() map[string]stamp {
 	return stamps
 }
 
-// followHead accepts the files that the checkout's new commits have changed.
+// followHead accepts the files that have changed with the checkout's commit, unless git commit took them in there.
 func (r *Repo) followHead() {
 	head, _ := r.Ref("HEAD") // without one, no commit explains a change
 	if r.watch.head != "" && head != r.watch.head {
 		changes, _ := r.changedFiles(r.watch.head, head) // likewise
+		committed := r.newlyCommitted()
 		for _, change := range changes {
-			r.watch.stamps[change.path] = stampOf(filepath.Join(r.Top, change.path))
+			if !committed[change.path] {
+				r.watch.stamps[change.path] = stampOf(filepath.Join(r.Top, change.path))
+			}
 		}
 	}
 	r.watch.head = head
+}
+
+func (r *Repo) headLog() string { return filepath.Join(r.GitDir, "logs", "HEAD") }
+
+// newlyCommitted returns the files of the commits that HEAD's log has gained. Without a log there are none.
+func (r *Repo) newlyCommitted() map[string]bool {
+	file, err := os.Open(r.headLog())
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	size, committed := stampOf(r.headLog()).size, map[string]bool{}
+	added, _ := io.ReadAll(io.NewSectionReader(file, r.watch.logRead, max(0, size-r.watch.logRead))) // what it misses goes unreported
+	r.watch.logRead = size
+	for line := range strings.Lines(string(added)) {
+		entry, action, _ := strings.Cut(line, "\t")
+		if hashes := strings.Fields(entry); len(hashes) > 1 && strings.HasPrefix(action, "commit") {
+			changes, _ := r.changedFiles(hashes[0], hashes[1]) // likewise
+			for _, change := range changes {
+				committed[change.path] = true
+			}
+		}
+	}
+	return committed
 }
 
 func (r *Repo) changedSince(seen map[string]stamp) []string {
@@ -103,7 +131,7 @@ func WalkFiles(top, dir string, skipFolder func(dir string) bool, visit func(nam
 		return
 	}
 	for _, e := range entries {
-		switch name := path.Join(dir, e.Name()); {
+		switch name := strings.TrimPrefix(dir+"/"+e.Name(), "/"); {
 		case e.Name() == ".git" || e.Name() == planning.Folder:
 		case !e.IsDir():
 			visit(name)

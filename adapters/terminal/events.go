@@ -64,6 +64,8 @@ func (p *Progress) startStep(e event.StepStarted) {
 	name := string(e.Step)
 	if e.Step == event.Proof {
 		name = "proof: trying"
+	} else if e.Step == event.Commit && e.Transcript != "" {
+		name = "commit hooks"
 	}
 	p.step, p.running = safeText(name+" "+planning.OneLine(e.Command, longestCommand)), p.running.then(e, p.now)
 }

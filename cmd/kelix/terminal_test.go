@@ -42,6 +42,29 @@ func TestOnATerminal(t *testing.T) {
 	requireText(t, ansi.Strip(string(rest)), "T1 landed", "Landed 1 task on main: T1", "Next: kelix status")
 }
 
+func TestTheDoctorShowsWhatACheckPrints(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.env = append(s.env, "TERM=xterm")
+	s.write("check.sh", `echo "12 tests done"; until [ -e "$OUT/go" ]; do sleep 0.02; done`)
+	s.start("")
+	cmd := s.command("kelix", "doctor")
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 80})
+	must(t, err)
+	defer terminal.Close()
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Signal(os.Interrupt) }).Stop()
+
+	screen := bufio.NewReader(terminal)
+	for line := ""; !strings.Contains(line, "check sh check.sh  12 tests done"); line = ansi.Strip(line) {
+		line, err = screen.ReadString('\r')
+		must(t, err)
+	}
+	s.write("../go", "")
+	rest, _ := io.ReadAll(screen)
+	must(t, cmd.Wait())
+	requireText(t, ansi.Strip(string(rest)), "pass on the tip")
+}
+
 // runOnTerminal runs a command on a terminal, and types each answer once its
 // question has appeared. It returns all that was shown.
 func (s scratch) runOnTerminal(args []string, questionsAndAnswers ...string) string {

@@ -71,6 +71,10 @@ type QuickFailure struct {
 	Shown string `json:"shown"`
 	// InARow counts the calls since it was found to be the set-up's fault.
 	InARow int `json:"in_a_row,omitempty"`
+	// IsOfAccess is set if it speaks of a key, a login, credit or the network.
+	IsOfAccess bool `json:"is_of_access,omitempty"`
+	// IsOfOneTask is set while no second task has shown it.
+	IsOfOneTask bool `json:"is_of_one_task,omitempty"`
 }
 
 // Refund takes back a task's last failed attempt.

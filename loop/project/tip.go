@@ -31,8 +31,8 @@ func (p *Project) TipResult(v *View) (isKnown bool, red *ledger.RedTip, err erro
 		return true, last.Red, nil
 	}
 	_, landed := v.Receipts.Latest()
-	if landed == "" {
-		return false, nil, nil
+	if landed == "" || landed == v.Tip {
+		return landed != "", nil, nil
 	}
 	code, err := p.Repo.Code(landed)
 	return code == key.Code, nil, err
@@ -61,10 +61,16 @@ func WithoutFigures(output string) string {
 	return strings.Join(words, " ")
 }
 
+// ChangedNothing is the reason of an attempt that leaves the tip as it is.
+const ChangedNothing = "the agent changed nothing"
+
 // FailsAsTip reports whether a task is out of attempts, and its last has failed just as the tip does.
 func FailsAsTip(task *planning.TaskStatus, record ledger.Task, red *ledger.RedTip) bool {
-	if red == nil || task.State != planning.Ready || record.Failed < task.Attempts || record.Settled || record.Reason != red.Reason {
+	if red == nil || task.State != planning.Ready || record.Failed < task.Attempts || record.Settled {
 		return false
+	}
+	if record.Reason != red.Reason {
+		return record.Reason == ChangedNothing
 	}
 	output := WithoutFigures(record.Output)
 	return !slices.ContainsFunc(red.Lines, func(line string) bool { return !strings.Contains(output, line) })

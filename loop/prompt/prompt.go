@@ -69,6 +69,9 @@ func shrinkToFit(tmpl *template.Template, input Input, whole string) (text strin
 	if input.Failure != nil {
 		failure = *input.Failure
 		input.Failure = &failure
+	} else if input.RedTip != nil { // whose output is shown only then
+		failure = *input.RedTip
+		input.RedTip = &failure
 	}
 	for _, giveUp := range []func(){
 		func() { cutNotes(leastAdvice) },

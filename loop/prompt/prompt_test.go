@@ -50,8 +50,19 @@ func TestSmallTaskFitsWithEverything(t *testing.T) {
 		Checks: []string{"go test ./..."}, MustProve: true, TimeLimit: "30 minutes", LandedIn: "0123456789ab",
 		State: planning.State{Phase: "P1", CurrentTask: "T2", LastTask: "T1", LastVerifiedCommit: strings.Repeat("a", 40)}.String(),
 		Task:  planning.Task{ID: "T2", Title: "add up the cart"}, Lessons: []string{long}, Debugged: &ledger.Diagnosis{Diagnosis: long, Guidance: long},
+		RedTip:   &Failure{Reason: "the check `go test ./...` exited with status 1", Output: numbered("line %d", 200)},
 		Research: []Document{{".kelix/phases/P1/ASSUMPTIONS.md", long}, {".kelix/research/SUMMARY.md", long}},
 		Failure:  &Failure{Reason: "the check `go test ./...` exited 1", Summary: long, Log: ".kelix/last-failure.log", Output: "FAILED TestTotal\n" + numbered("line %d", 600)},
+	})
+	if problem != nil || len(text) > smallPrompt || !strings.Contains(text, "FAILED TestTotal") {
+		t.Errorf("got %v, and %d bytes:\n%s", problem, len(text), text)
+	}
+}
+
+func TestSmallTaskFitsOnARedTip(t *testing.T) {
+	text, problem := Render(Executor, "", Input{
+		Checks: []string{"go test ./..."}, MustProve: true, Task: planning.Task{ID: "T2", Title: "add up the cart"},
+		RedTip: &Failure{Reason: "the check `go test ./...` exited with status 1", Output: "FAILED TestTotal\n" + numbered("line %d", 250)},
 	})
 	if problem != nil || len(text) > smallPrompt || !strings.Contains(text, "FAILED TestTotal") {
 		t.Errorf("got %v, and %d bytes:\n%s", problem, len(text), text)

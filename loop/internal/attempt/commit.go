@@ -12,6 +12,7 @@ import (
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/disk"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -23,6 +24,7 @@ type Committer struct {
 		Objects
 		Tree(commit string) (string, error)
 		Commit(tree, message string, parents ...string) (string, error)
+		Draft(tree, message string, parents ...string) (string, error)
 	}
 	// Worktree and Shell are on this machine, where the owner's hooks are.
 	Worktree site.Worktree
@@ -96,7 +98,7 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt, fixes int) (string,
 		return "", c.Checker.Blame(ctx, settings, failed, a.candidate.Base)
 	}
 	transcript := log.Transcript(a.Task.ID, "hooks")
-	log.Report(event.StepStarted{Step: event.Commit, Command: "hooks", Transcript: transcript.Path()})
+	log.Report(event.StepStarted{Step: event.Commit, Transcript: transcript.Path()})
 	hooked, err := c.Worktree.RunHooks(ctx, c.message(a), transcript, settings.Verify.Timeout)
 	refused := &check.Command{Exit: hooked.Exit, Reason: fmt.Sprintf("the %s hook %s", hooked.RefusedBy, hooked.Exit)}
 	switch refused.Output, refused.Transcript = transcript.Finish(); {
@@ -143,7 +145,8 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	}
 	transcript := c.Shell.Log.Transcript(a.Task.ID, "hooks")
 	hooked, err := c.Worktree.RunHooks(ctx, "", transcript, settings.Verify.Timeout)
-	switch output, _ := transcript.Finish(); {
+	output, _ := transcript.Finish()
+	switch {
 	case err != nil:
 		return err
 	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun() && refused.Exit.CannotRun():
@@ -153,13 +156,34 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	case hooked.Tree != "" && hooked.Tree != tree: // it only formats the tip, which a commit can take along
 		return refused.Failure()
 	}
-	// A hook may run the checks, and the task may be there to mend them.
-	if result, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands); err != nil {
+	if err := c.blameWorkOnRedTip(ctx, a, refused, output); err != nil {
 		return err
-	} else if result.Failed != nil {
-		return refused.Failure()
 	}
 	return fault.New(fault.Setup, refused.Reason+", also without the agent's work", hint).With(refused.Output)
+}
+
+// blameWorkOnRedTip is for a hook that may refuse the tip only because it runs the checks, which the task may be
+// there to mend. It returns nil if the tip passes them, or if the candidate does and that makes no difference to the hook.
+func (c Committer) blameWorkOnRedTip(ctx context.Context, a *Attempt, refused *check.Command, saidOfTip string) error {
+	settings := a.View.Config
+	onTip, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands)
+	if err != nil || onTip.Failed == nil {
+		return err
+	}
+	draft, err := c.Repo.Draft(a.candidate.Tree, a.Task.ID+", not yet committed", a.candidate.Base)
+	if err != nil {
+		return err
+	}
+	c.Checker.Shell.Scope = a.scope()
+	switch onWork, err := c.Checker.RunTwice(ctx, settings, a.Task.ID, draft, settings.Verify.Commands); {
+	case err != nil:
+		return err
+	case onWork.Failed != nil:
+		return onWork.Failed.Failure()
+	case project.WithoutFigures(saidOfTip) != project.WithoutFigures(refused.Output):
+		return refused.Failure()
+	}
+	return nil
 }
 
 // sayAlike reports whether two outputs are both empty, or have a line in common but for its numbers.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"kelix/internal/shortage"
@@ -149,8 +148,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 	switch {
 	case answer.NeverStarted() && a.candidate.Tree == start.tree:
 		return answer.StartFault(failed.Output)
-	case answer.Ending == site.Failed && answer.Exit.Code > 0 && answer.Exit.AtOnce() && a.candidate.Tree == start.tree:
-		a.quickFailure = quickFailureOf(a, answer)
+	case answer.QuickFailure != nil && a.candidate.Tree == start.tree:
+		a.quickFailure = answer.QuickFailure
 	case answer.Ending != site.Done:
 	case answer.Status == "blocked" && answer.Question != "":
 		failed.Ending, failed.Reason = outcome.Asked, answer.Question
@@ -161,25 +160,12 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 	case isEmpty && answer.Status == "done":
 		failed.Ending, failed.Reason = outcome.Hopeless, "the agent changed nothing and says that the task is done; if so, run "+planning.Command("verify", a.Task.ID)
 	case isEmpty:
-		failed.Reason = changedNothing
+		failed.Reason = project.ChangedNothing
 	default:
 		return nil
 	}
 	return failed
 }
-
-// quickFailureOf leaves out what differs from one task to the next.
-func quickFailureOf(a *Attempt, answer role.Answer) *ledger.QuickFailure {
-	const longest = 300
-	said := strings.NewReplacer(a.Task.Title, "", a.Task.ID, "").Replace(answer.Failure.Output)
-	lines := strings.Split(strings.TrimSpace(answer.Failure.Output), "\n")
-	return &ledger.QuickFailure{
-		Task: a.Task.ID, Agent: a.Reservation.Agent.Identity(), Said: project.Digest(answer.Exit.String(), project.WithoutFigures(said)),
-		Shown: planning.OneLine(strings.TrimSuffix("it "+answer.Exit.String()+": "+lines[len(lines)-1], ": "), longest),
-	}
-}
-
-const changedNothing = "the agent changed nothing"
 
 func asAgentLost(a *Attempt, err error) error {
 	if !outcome.IsSiteLost(err) {

@@ -10,6 +10,7 @@ import (
 	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/proof"
 	"kelix/loop/internal/review"
+	"kelix/loop/project"
 	"kelix/loop/secret"
 	"kelix/loop/site"
 	"kelix/planning"
@@ -47,7 +48,7 @@ func (g Guard) allowedChanges(a *Attempt) ([]guard.Change, error) {
 		return nil, err
 	}
 	if len(changes) == 0 && !a.Task.Recheck && a.candidate.Arrived == nil {
-		return nil, &outcome.Failure{Reason: changedNothing}
+		return nil, &outcome.Failure{Reason: project.ChangedNothing}
 	}
 	leaks, err := g.leaks(a, changes)
 	if err = cmp.Or(err, g.noteContent(a, changes)); err != nil {

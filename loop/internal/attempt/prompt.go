@@ -18,9 +18,6 @@ import (
 // earlierDiff is the file, in the plan's folder, with a candidate that no longer applied.
 const earlierDiff = "earlier.diff"
 
-// documentsFolder, in the plan's, has the attempt's Documents.
-const documentsFolder = "uncommitted/"
-
 // State returns the text of STATE.md while the task is worked on.
 func (a *Attempt) State() string {
 	state := a.View.State
@@ -40,11 +37,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		files[earlierDiff] = branch.File{Text: diff}
 	}
 	log := e.Caller.PutLog(files, a.Record)
-	var given strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(a.Documents)) {
-		files[documentsFolder+name] = branch.File{Text: e.Caller.Log.Secrets.Scrub(a.Documents[name])}
-		fmt.Fprintf(&given, "\nThe owner has not committed %s. Read it at %s, and do not add it to your work.\n", name, planning.Path(documentsFolder+name))
-	}
+	given := e.Caller.PutDocuments(files, a.Documents)
 	if err := e.Worktree.PutPlan(files); err != nil {
 		return "", err
 	}
@@ -62,7 +55,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed, Summary: a.Record.Summary, Log: log}
 	}
 	text, err := v.Render(prompt.Executor, input)
-	return text + given.String(), err
+	return text + given, err
 }
 
 func inWords(limit time.Duration) string {
@@ -97,9 +90,5 @@ func lessonsFor(v role.View, task *planning.TaskStatus) []string {
 	if text == "" {
 		return nil
 	}
-	about := task.Title + "\n" + task.Notes
-	for _, requirement := range task.Requirements {
-		about += "\n" + requirement.Text
-	}
-	return memory.Relevant(text, about, budget)
+	return memory.Relevant(text, role.About(task), budget)
 }

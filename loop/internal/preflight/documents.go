@@ -8,22 +8,17 @@ import (
 	"unicode"
 
 	"kelix/loop/guard"
-	"kelix/loop/project"
 	"kelix/planning"
 )
 
-// Documents finds what a task names and only the owner's checkout has. It returns the
+// Documents finds what a text names and only the owner's checkout has. It returns the
 // texts that the agent can be given, and the paths of the rest.
-func (p Preflight) Documents(v *project.View, task *planning.TaskStatus) (texts map[string]string, lacking []string, err error) {
+func (p Preflight) Documents(tip string, copied []string, about string) (texts map[string]string, lacking []string, err error) {
 	texts = map[string]string{}
-	about := task.Title + "\n" + task.Notes
-	for _, requirement := range task.Requirements {
-		about += "\n" + requirement.Text
-	}
 	for _, name := range pathsIn(about) {
-		if tracked, err := p.Repo.Tracks(v.Tip, name); err != nil {
+		if tracked, err := p.Repo.Tracks(tip, name); err != nil {
 			return nil, nil, err
-		} else if tracked || guard.MatchesFromRoot(v.Config.Git.Copy, name) {
+		} else if tracked || guard.MatchesFromRoot(copied, name) {
 			continue
 		}
 		text, isRead, _ := p.Checkout.File(name) // a folder, a link or a large file is named instead

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"kelix/internal/shortage"
 	"kelix/loop/branch"
@@ -71,6 +72,8 @@ type Asker struct {
 	Worktree site.Worktree
 	// Prepare puts code into the worktree, also if its set-up fails: a new project may still lack one.
 	Prepare func(ctx context.Context, c config.Config, subject string, at ledger.Changes) error
+	// Documents returns the files that a text names and only the owner's checkout has, by path.
+	Documents func(v View, about string) (map[string]string, error)
 	// Reserve returns once the budget and the limits allow a call.
 	Reserve func(ctx context.Context, role config.Role) (*budget.Reservation, error)
 	Ledger  interface {
@@ -127,6 +130,12 @@ func (a Asker) try(ctx context.Context, v View, request Request, call Call, last
 	defer call.Release()
 	files, input := request.Prompt()
 	input.Failure, request.At.Base = last, cmp.Or(request.At.Base, v.Tip)
+	documents, err := a.Documents(v, asked(input))
+	if err != nil {
+		return "", err
+	}
+	files = maps.Clone(files)
+	input.State += a.Caller.PutDocuments(files, documents) // the one part that every prompt has
 	if call.Prompt, err = v.Render(request.Template, input); err != nil {
 		return "", err
 	}

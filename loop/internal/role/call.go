@@ -6,11 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/budget"
 	"kelix/loop/internal/outcome"
 	"kelix/loop/internal/runlog"
+	"kelix/loop/ledger"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -52,6 +54,8 @@ type Answer struct {
 	// Failure has the agent's output, and how it ended if that was not well. It is
 	// ready to be given any other reason for which the answer is refused.
 	Failure *outcome.Failure
+	// QuickFailure is set if the agent failed at once, in no way that kelix knows.
+	QuickFailure *ledger.QuickFailure
 }
 
 // Call runs the agent, and releases its reservation.
@@ -90,12 +94,18 @@ func (c Caller) Call(ctx context.Context, call Call) (Answer, error) {
 	if result.Streamed {
 		output = strings.TrimSpace(result.Text) // the rest is JSON, of no use to the next agent
 	}
-	if err := call.Settle(result); err != nil {
+	quick, settled := quickFailureOf(call, result, output), result
+	// Only an executor can be tried on another task. For the other roles, the agent's words have to do.
+	if quick != nil && quick.IsOfAccess && call.Role != config.Executor {
+		result.Ending, result.Reason, result.Fix = site.Refused, "fails at once as the "+string(call.Role)+": "+quick.Shown, AccessHint
+		settled.Ending, settled.Reason = site.Limited, result.Reason // for a growing wait
+	}
+	if err := call.Settle(settled); err != nil {
 		return Answer{}, err
 	}
 	failure := c.failureOf(call, result)
 	failure.Output, failure.Transcript = output, path
-	return Answer{result, failure}, nil
+	return Answer{result, failure, quick}, nil
 }
 
 func (c Caller) failureOf(call Call, result site.Result) *outcome.Failure {
