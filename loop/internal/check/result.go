@@ -74,11 +74,15 @@ func (c *Command) failingTests() string {
 
 // Fault is for a failure that turns out not to be the agent's.
 func (c *Command) Fault() error {
-	hint := "mend the command under [verify] setup, or what it needs"
+	return fault.New(fault.Setup, c.Reason+", also without the agent's work", c.Hint()).With(c.Output)
+}
+
+// Hint is the fix for such a failure.
+func (c *Command) Hint() string {
 	if c.Exit.CannotRun() {
-		hint = site.PathHint
+		return site.PathHint
 	}
-	return fault.New(fault.Setup, c.Reason+", also without the agent's work", hint).With(c.Output)
+	return "mend the command under [verify] setup, or what it needs"
 }
 
 // IsSetup reports whether the command is one of the set-up's. It is false for nil.

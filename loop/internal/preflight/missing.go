@@ -10,7 +10,6 @@ import (
 	"kelix/loop/internal/check"
 	"kelix/loop/project"
 	"kelix/loop/shell"
-	"kelix/loop/site"
 )
 
 // Missing infers why checks that pass for the owner fail in a clean copy. It runs nothing in the checkout.
@@ -32,11 +31,8 @@ func (m Missing) Fault(v *project.View, failed *check.Command) error {
 		return err
 	}
 	isToBeWritten := slices.ContainsFunc(shell.Scripts(failed.Text), func(script string) bool { return !m.on(v, failed).isInCopy(script) })
-	switch {
-	case failed.IsSetup():
-		return tipFault(failed, " on the tip", "mend the command under [verify] setup, or what it needs")
-	case failed.Exit.CannotRun() && !isToBeWritten:
-		return tipFault(failed, " on the tip", site.PathHint)
+	if failed.IsSetup() || failed.Exit.CannotRun() && !isToBeWritten {
+		return tipFault(failed, " on the tip", failed.Hint())
 	}
 	return nil
 }

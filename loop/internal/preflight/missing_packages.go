@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	installHint  = `have the set-up install it, as with: kelix config set verify.setup '["npm ci"]'`
-	activateHint = "activate that before kelix runs, or have [verify] setup install the packages"
+	installHint    = `have the set-up install it, as with: kelix config set verify.setup '["npm ci"]'`
+	virtualenvHint = "activate your virtualenv before kelix runs, or have [verify] setup install the packages"
 )
 
 var (
@@ -35,7 +35,10 @@ func (s search) installedPackage() lack {
 		declared = cmp.Or(declared, s.dependency(match[1], match[2]))
 	}
 	if match := noTool().FindStringSubmatch(s.output); match != nil {
-		return lack{"the program " + strings.Join(match[1:], ""), site.PathHint + ", and a virtualenv has to be active"}
+		if module := match[2]; module != "" {
+			return lack{"the package " + module, virtualenvHint}
+		}
+		return lack{"the program " + match[1] + match[3], site.PathHint}
 	}
 	return declared
 }
@@ -46,7 +49,7 @@ func (s search) packageInCheckout(name string) lack {
 		env := path.Dir(marker)
 		packages := env + "/lib/python*/site-packages/"
 		if len(s.glob(env+"/bin/"+name, packages+module, packages+module+".py")) > 0 && !s.isInCopy(env) {
-			return lack{name + " from your virtualenv " + env, activateHint}
+			return lack{name + " from your virtualenv " + env, virtualenvHint}
 		}
 	}
 	installed := slices.Concat(s.anywhere("node_modules/.bin/"+name), s.anywhere("node_modules/"+name+"/package.json"))
@@ -66,7 +69,9 @@ func (s search) dependency(python, node string) lack {
 	name := strings.ReplaceAll(module, "_", "[_-]")
 	switch {
 	case module != "" && (declares(`(?im)^`+name+`\s*(?:[\[<>=~;]|$)`, s.glob("requirements*.txt")...) || declares(`(?i)"`+name+`(?:\[.*\])? ?[<>=~]`, "pyproject.toml")):
-		return lack{"the package " + module, "if you have a virtualenv, " + activateHint}
+		return lack{"the package " + module, virtualenvHint}
+	case module != "" && module == python && len(s.view.Config.Verify.Setup) == 0 && s.isInCopy("src/"+module+"/__init__.py"):
+		return lack{"an install of src/" + module, "start the check with PYTHONPATH=src, or have [verify] setup install the project"}
 	case node != "" && declares(`"`+regexp.QuoteMeta(node)+`"\s*:\s*"[~^\d]`, "package.json"):
 		return lack{"the package " + node, installHint}
 	}

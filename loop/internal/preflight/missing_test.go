@@ -35,7 +35,7 @@ func (t tree) File(_, name string) (string, bool, error) { return t.files.File(n
 
 func TestWhatACleanCopyLacks(t *testing.T) {
 	committed := files{
-		"api/main.py": "x", "go.mod": "module example.com/shop\n", "config.json": "{}", "requirements.txt": "flask-cors>=4\n",
+		"api/main.py": "x", "src/cart/__init__.py": "x", "go.mod": "module example.com/shop\n", "config.json": "{}", "requirements.txt": "flask-cors>=4\n",
 		"package.json": `{"name": "shop", "dependencies": {"zod": "^3"}}`, "pyproject.toml": `packages = ["shop"]`,
 	}
 	checkout := files{
@@ -62,9 +62,10 @@ func TestWhatACleanCopyLacks(t *testing.T) {
 		{"t", "sh: 1: tsc: not found", "tsc from your node_modules"},
 		{"t", "make: golangci-lint: No such file or directory\nmake: *** [Makefile:2: lint] Error 127", "the program golangci-lint"},
 		{"t", "/bin/sh: 1: go: not found\nmake: *** [Makefile:2: test] Error 127", "the program go"},
-		{"t", "/usr/bin/python3: No module named pytest", "the program pytest"},
+		{"t", "/usr/bin/python3: No module named pytest", "the package pytest"},
 		{"t", "error: no such command: `nextest`", "the program nextest"},
 		{"t", "No module named 'flask_cors'", "the package flask_cors"},
+		{"t", "No module named 'cart'", "an install of src/cart"},
 		{"t", "Error: Cannot find module 'zod'", "the package zod"},
 
 		// These tips are really red.
@@ -72,6 +73,7 @@ func TestWhatACleanCopyLacks(t *testing.T) {
 		{"t", "missing key in config.json", ""},
 		{"t", `FAIL: field "build" not found`, ""},
 		{"t", "No module named 'shop'", ""},
+		{"t", "No module named 'cart.tax'", ""},
 		{"t", "Error: Cannot find module 'shop'", ""},
 		{"t", "make: ./bin/shop: No such file or directory\nmake: *** [Makefile:2: test] Error 127", ""},
 		{"run data/seed.db", "FAIL: TestTotal", ""},
