@@ -30,6 +30,9 @@ func (p *Project) TipResult(v *View) (isKnown bool, red *ledger.RedTip, err erro
 	if last.Code == key.Code {
 		return true, last.Red, nil
 	}
+	if last.Red != nil && len(v.Config.Verify.Paths) > 0 { // what has landed may have been spared the check that fails
+		return false, nil, nil
+	}
 	_, landed := v.Receipts.Latest()
 	if landed == "" || landed == v.Tip {
 		return landed != "", nil, nil

@@ -5,6 +5,7 @@ package role
 
 import (
 	"slices"
+	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/config"
@@ -42,9 +43,15 @@ func (v View) Render(name prompt.Name, input prompt.Input) (string, error) {
 	return text, nil
 }
 
-// Checks returns all that a task's work has to pass.
+// Checks returns all that a task's work may have to pass, as a prompt shows it.
 func (v View) Checks(task *planning.TaskStatus) []string {
-	return slices.Concat(v.Config.Verify.Commands, task.Verify)
+	checks := slices.Concat(v.Config.Verify.Commands, task.Verify)
+	for i, command := range v.Config.Verify.Commands {
+		if globs := v.Config.Verify.Paths[command]; len(globs) > 0 {
+			checks[i] += "  # only for a change to " + strings.Join(globs, ", ")
+		}
+	}
+	return checks
 }
 
 // RequirementsOf lists those that the tasks cite, each once.
