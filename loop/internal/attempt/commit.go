@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
@@ -191,14 +190,13 @@ func (c Committer) blameWorkOnRedTip(ctx context.Context, a *Attempt, refused *c
 
 // sayAlike reports whether two outputs are both empty, or have a line in common but for its numbers.
 func sayAlike(one, other string) bool {
-	lines := func(text string) []string {
-		text = strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) {
-				return -1
+	lines := func(text string) (lines []string) {
+		for line := range strings.Lines(text) {
+			if line = project.WithoutFigures(line); line != "" {
+				lines = append(lines, line)
 			}
-			return r
-		}, text)
-		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+		}
+		return lines
 	}
 	ones, others := lines(one), lines(other)
 	return len(ones)+len(others) == 0 || slices.ContainsFunc(ones, func(line string) bool { return slices.Contains(others, line) })

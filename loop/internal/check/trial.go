@@ -46,10 +46,13 @@ func (c Checker) tryOnce(ctx context.Context, settings config.Config, trial Tria
 	}
 	defer release()
 	started, report := time.Now(), c.Shell.Log.Report
-	report(event.StepStarted{Step: event.Proof, Command: trial.About})
+	trying := event.StepStarted{Step: event.Proof, Command: trial.About}
+	report(trying)
 	c.Shell.Log.Report = func(e event.Event) { // a failure here is no news
 		if step, ok := e.(event.StepStarted); ok && step.Step == event.Setup {
 			report(e)
+		} else if ended, ok := e.(event.CommandEnded); ok && ended.Step == event.Setup {
+			report(trying)
 		}
 	}
 	_, failed, err := c.prepare(ctx, settings, trial.Subject, trial.Commit)
