@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"kelix/loop/shell"
+	"kelix/markdown/lazy"
 )
 
 // After pip install -e, or with a search path that leads into the checkout, a check in a worktree
@@ -46,17 +49,43 @@ func inWorktree(checkout, worktree, dir string) string {
 }
 
 // editableInstalls returns the folders that editable installs add for any Python within reach.
-func editableInstalls(project string) (dirs []string) {
+func editableInstalls(project string) []string {
 	home, _ := os.UserHomeDir() // without one there is nothing in it
 	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"), os.Getenv("PYTHONUSERBASE"), home + "/.local", "/usr/local", project + "/.venv", project + "/venv"}
+	for _, marker := range slices.Concat(filesIn(project, "*/pyvenv.cfg"), filesIn(home, ".v*envs/*/pyvenv.cfg"), filesIn(home, "*conda*/envs/*/conda-meta")) {
+		prefixes = append(prefixes, filepath.Dir(marker))
+	}
 	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
 		prefixes = append(prefixes, filepath.Dir(bin))
 		if filepath.Base(bin) == "shims" { // a version manager's
 			prefixes = append(prefixes, filesIn(filepath.Dir(bin), "versions/*")...)
 		}
 	}
+	return installsIn(prefixes, filesIn(home, "Library/Python/*/lib/python/site-packages")...)
+}
+
+var programByPath = lazy.Regexp(`(?:^|[\s"'=;(&|])(/[^\s"'=;:]+)/bin/`)
+
+// namedInstalls is editableInstalls for the environments that a command, or a file that it runs, names by their paths.
+func namedInstalls(command, dir string) []string {
+	const largestScript = 256 << 10
+	text := command
+	for _, file := range append(shell.Scripts(command), "Makefile") {
+		if info, err := os.Stat(filepath.Join(dir, file)); err == nil && info.Mode().IsRegular() && info.Size() <= largestScript {
+			script, _ := os.ReadFile(filepath.Join(dir, file)) // what cannot be read names nothing
+			text += "\n" + string(script)
+		}
+	}
+	text = os.ExpandEnv(strings.NewReplacer("~/", "$HOME/", "$(HOME)", "$HOME").Replace(text))
+	var prefixes []string
+	for _, match := range programByPath().FindAllStringSubmatch(text, -1) {
+		prefixes = append(prefixes, match[1])
+	}
+	return installsIn(prefixes)
+}
+
+func installsIn(prefixes []string, sites ...string) (dirs []string) {
 	slices.Sort(prefixes)
-	sites := filesIn(home, "Library/Python/*/lib/python/site-packages")
 	for _, prefix := range slices.Compact(prefixes) {
 		if filepath.IsAbs(prefix) && prefix != "/" && prefix != "/usr" { // the system's own packages are never editable
 			sites = append(sites, filesIn(prefix, "lib/python*/*-packages")...)

@@ -62,7 +62,8 @@ func (s *Site) Run(ctx context.Context, command site.Command) (site.Exit, error)
 	var home string
 	if w := s.worktreeIn(command.Dir); w != nil {
 		top := strings.TrimSuffix(w.Dir(), strings.TrimSuffix("/"+s.repo.Prefix, "/"))
-		home, command.Env = w.Home(), slices.Concat(command.Env, searchPaths(s.repo.Top, top, s.editable()))
+		installed := slices.Concat(s.editable(), namedInstalls(command.Args[len(command.Args)-1], command.Dir))
+		home, command.Env = w.Home(), slices.Concat(command.Env, searchPaths(s.repo.Top, top, installed))
 	}
 	exit, err := testrunner.Run(ctx, s.shell, home, command)
 	return exit, cmp.Or(s.lost(command.Dir), err)
