@@ -91,7 +91,11 @@ func channelsOf(p *project.Project) ([]notify.Channel, error) {
 // one all the same, it is scrubbed.
 func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.Project, error) {
 	p, err := open(c, location)
-	if err != nil || !hideNotifySecrets(p) {
+	if err != nil {
+		return p, err
+	}
+	hasToken, err := hideForgeToken(location, p)
+	if hasChannels := hideNotifySecrets(p); err != nil || !hasChannels && !hasToken {
 		return p, err
 	}
 	return open(c, location)
@@ -111,7 +115,7 @@ func hideNotifySecrets(p *project.Project) bool {
 }
 
 func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {
-	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Name, Flags: targetText(c), Secrets: secrets}
+	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Title(), Flags: targetText(c), Secrets: secrets}
 }
 
 // loopWithNotifications returns a run of the loop that tells the owner's channels.
