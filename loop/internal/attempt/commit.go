@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
@@ -13,6 +12,7 @@ import (
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/disk"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -24,6 +24,7 @@ type Committer struct {
 		Objects
 		Tree(commit string) (string, error)
 		Commit(tree, message string, parents ...string) (string, error)
+		Draft(tree, message string, parents ...string) (string, error)
 	}
 	// Worktree and Shell are on this machine, where the owner's hooks are.
 	Worktree site.Worktree
@@ -152,7 +153,8 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	}
 	transcript := c.Shell.Log.Transcript(a.Task.ID, "hooks")
 	hooked, err := c.Worktree.RunHooks(ctx, "", transcript, settings.Verify.Timeout)
-	switch output, _ := transcript.Finish(); {
+	output, _ := transcript.Finish()
+	switch {
 	case err != nil:
 		return err
 	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun() && refused.Exit.CannotRun():
@@ -162,25 +164,45 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	case hooked.Tree != "" && hooked.Tree != tree: // it only formats the tip, which a commit can take along
 		return refused.Failure()
 	}
-	// A hook may run the checks, and the task may be there to mend them.
-	if result, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands); err != nil {
+	if err := c.blameWorkOnRedTip(ctx, a, refused, output); err != nil {
 		return err
-	} else if result.Failed != nil {
-		return refused.Failure()
 	}
 	return fault.New(fault.Setup, refused.Reason+", also without the agent's work", hint).With(refused.Output)
 }
 
+// blameWorkOnRedTip is for a hook that may refuse the tip only because it runs the checks, which the task may be
+// there to mend. It returns nil if the tip passes them, or if the candidate does and that makes no difference to the hook.
+func (c Committer) blameWorkOnRedTip(ctx context.Context, a *Attempt, refused *check.Command, saidOfTip string) error {
+	settings := a.View.Config
+	onTip, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands)
+	if err != nil || onTip.Failed == nil {
+		return err
+	}
+	draft, err := c.Repo.Draft(a.candidate.Tree, a.Task.ID+", not yet committed", a.candidate.Base)
+	if err != nil {
+		return err
+	}
+	c.Checker.Shell.Scope = a.scope()
+	switch onWork, err := c.Checker.RunTwice(ctx, settings, a.Task.ID, draft, settings.Verify.Commands); {
+	case err != nil:
+		return err
+	case onWork.Failed != nil:
+		return onWork.Failed.Failure()
+	case project.WithoutFigures(saidOfTip) != project.WithoutFigures(refused.Output):
+		return refused.Failure()
+	}
+	return nil
+}
+
 // sayAlike reports whether two outputs are both empty, or have a line in common but for its numbers.
 func sayAlike(one, other string) bool {
-	lines := func(text string) []string {
-		text = strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) {
-				return -1
+	lines := func(text string) (lines []string) {
+		for line := range strings.Lines(text) {
+			if line = project.WithoutFigures(line); line != "" {
+				lines = append(lines, line)
 			}
-			return r
-		}, text)
-		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+		}
+		return lines
 	}
 	ones, others := lines(one), lines(other)
 	return len(ones)+len(others) == 0 || slices.ContainsFunc(ones, func(line string) bool { return slices.Contains(others, line) })
