@@ -85,7 +85,7 @@ func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) err
 			return err
 		}
 		s.state.iterations++
-		s.state.hasTriedTip = false
+		s.state.hasTriedTip, s.gateTries = false, gateTries{}
 	}
 	w.log.Report(event.AttemptStarted{Task: a.Task.ID, Title: a.Task.Title, Attempt: a.Number(), Of: a.Record.Limit(a.Task.Attempts), Kept: isKept})
 	err := s.ledger.Note(func(l *ledger.Ledger) {

@@ -26,6 +26,7 @@ type scheduler struct {
 	summary *Summary
 	err     error // the first; no job starts after it
 
+	gateTries   gateTries
 	isForgeDown bool
 	quickTitle  string
 	oldBlockers map[string]bool // those that have been there since the run began
@@ -189,7 +190,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 	case followUp:
 		return w.planWriter().FollowUp(s.running())
 	case closePhase:
-		return w.gate(v).ClosePhase(ctx, v)
+		return s.tryGate(ctx, w, v)
 	case checkClosed:
 		return w.gate(v).CheckClosed(ctx, v)
 	case writeTests:

@@ -157,25 +157,3 @@ func (b *Branch) underOwnersEdits(local string, files Files, isToBuildOn bool) (
 	merged, err = b.mergeShared(sides[0], sides[1], files)
 	return tip, merged, err
 }
-
-// Behind names the remote's copy of the base if that has commits which the owner's lacks. It fetches nothing.
-func (b *Branch) Behind(remote string) (string, error) {
-	theirs, err := b.repo.Ref("refs/remotes/" + remote + "/" + b.Base)
-	if err == nil && b.IsPending() {
-		theirs, err = b.remoteTip()
-	}
-	if err != nil || theirs == "" || b.Base == detached {
-		return "", err
-	}
-	local, err := b.repo.Tip(b.Base)
-	if err != nil || local == "" || local == theirs {
-		return "", err
-	}
-	if ahead, _ := b.recent(local, func(hash string) bool { return hash == theirs }); ahead != "" { // which needs no run of git
-		return "", nil
-	}
-	if older, err := b.repo.MergeBase(local, theirs); err != nil || older == theirs {
-		return "", err
-	}
-	return remote + "/" + b.Base, nil
-}

@@ -96,10 +96,7 @@ func (c change) evidence() []string {
 			lines = append(lines, "  - "+escaped(finding))
 		}
 	}
-	if c.used.Calls > 0 {
-		lines = append(lines, "- **Cost:** "+costOf(c.used))
-	}
-	return lines
+	return append(lines, "- **Cost:** "+costOf(c.used))
 }
 
 func verdictOf(review planning.Review) (verdict string) {
@@ -118,17 +115,13 @@ func verdictOf(review planning.Review) (verdict string) {
 }
 
 func costOf(used ledger.Usage) string {
-	cost := fmt.Sprint(used.Calls, " agent call")
-	if used.Calls != 1 {
-		cost += "s"
+	switch {
+	case used.Priced:
+		return fmt.Sprintf(`\$%.2f, for %d tokens`, used.USD, used.Tokens)
+	case used.Tokens > 0:
+		return fmt.Sprintf("%d tokens, at no known price", used.Tokens)
 	}
-	if used.Tokens > 0 {
-		cost += fmt.Sprintf(", %d tokens", used.Tokens)
-	}
-	if used.Priced {
-		cost += fmt.Sprintf(`, \$%.2f`, used.USD)
-	}
-	return cost
+	return "not reported by the agent"
 }
 
 func (c change) asked() []string {

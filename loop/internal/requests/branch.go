@@ -59,7 +59,7 @@ func (q *Requests) followBranch(ctx context.Context, v *project.View, r *record)
 // offerBranch leaves the request alone as long as merging it would bring all that matters.
 func (q *Requests) offerBranch(ctx context.Context, v *project.View, r *record) error {
 	lacking, err := q.lackingIn(v, q.base)
-	if err != nil || r.Number == 0 && (len(lacking) == 0 || project.Digest(lacking...) == r.Declined) {
+	if err != nil || len(lacking) == 0 || project.Digest(lacking...) == r.Declined {
 		return err
 	}
 	if r.Branch == "" || r.Declined != "" {

@@ -50,7 +50,7 @@ func (q *Requests) withPendingWork(v *project.View, head string) (string, error)
 	}
 	message, parent := "", "" // of the last commit that is new
 	for _, hash := range v.Plan.CommitsInOrder(tasks) {
-		commit, tree, err := q.replayIfLacking(hash, head)
+		commit, tree, err := q.replayIfLacking(hash, v.Tip, head)
 		if err == nil && tree != "" {
 			message, parent = commit.Message, head
 			head, err = q.Repo.Commit(tree, message, parent)
@@ -93,20 +93,31 @@ func (q *Requests) withBase(head string) (_ string, hasBase bool, err error) {
 	return head, true, err
 }
 
-// replayIfLacking returns no tree for a commit that conflicts with the head, or whose receipt that has already.
-func (q *Requests) replayIfLacking(hash, head string) (commit planning.Commit, tree string, err error) {
-	if commit, err = q.Repo.ReadCommit(hash); err != nil || len(commit.Parents) != 1 {
+// replayIfLacking returns no tree for a commit that conflicts with the head, that the head has already, or that the tip has dropped.
+func (q *Requests) replayIfLacking(hash, tip, head string) (commit planning.Commit, tree string, err error) {
+	if isKept, err := q.hasReceiptOf(tip, hash); err != nil || !isKept {
 		return commit, "", err
+	}
+	if isThere, err := q.hasReceiptOf(head, hash); err != nil || isThere {
+		return commit, "", err
+	}
+	if commit, err = q.Repo.ReadCommit(hash); err == nil {
+		tree, err = q.replayCommit(commit, head)
+	}
+	return commit, tree, err
+}
+
+// hasReceiptOf reports whether a tree has the file that a commit added for its receipts.
+func (q *Requests) hasReceiptOf(treeish, hash string) (bool, error) {
+	commit, err := q.Repo.ReadCommit(hash)
+	if err != nil || len(commit.Parents) != 1 {
+		return false, err
 	}
 	receipts, err := q.changedPaths(commit.Parents[0], hash, isReceipt)
 	if err != nil || len(receipts) == 0 {
-		return commit, "", err
+		return false, err
 	}
-	if isThere, err := q.Repo.Tracks(head, receipts[0]); err != nil || isThere {
-		return commit, "", err
-	}
-	tree, err = q.replayCommit(commit, head)
-	return commit, tree, err
+	return q.Repo.Tracks(treeish, receipts[0])
 }
 
 // decline blocks the tasks of a request that was closed, and takes their work off the pending branch.
@@ -162,13 +173,14 @@ func (q *Requests) startAgainOnBase(conflict error) error {
 }
 
 func (q *Requests) keepAsCandidate(v *project.View, task *planning.TaskStatus) error {
-	commits := v.Plan.Commits(task)
-	if len(commits) != 1 { // one that was reworked is done again
-		return nil
-	}
-	commit, err := q.Repo.ReadCommit(commits[0])
-	if err != nil {
+	commit, err := q.Repo.ReadCommit(task.Commit)
+	if err != nil || task.Attested {
 		return err
+	}
+	for _, earlier := range v.Plan.Commits(task) {
+		if isKept, err := q.hasReceiptOf(v.Tip, earlier); err != nil || isKept && earlier != commit.Hash {
+			return err // its last commit is only a part of its work, so it is done again
+		}
 	}
 	receipts, err := q.changedPaths(commit.Parents[0], commit.Hash, isReceipt)
 	if err != nil {
