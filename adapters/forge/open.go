@@ -18,6 +18,7 @@ import (
 type client interface {
 	forge.Forge
 	CanPush(ctx context.Context) (bool, error)
+	KnowsWriters(ctx context.Context) (bool, error)
 	TryWrites(ctx context.Context) error
 }
 

@@ -3,10 +3,14 @@
 package forge
 
 import (
+	"fmt"
+	"net/http"
+	"os"
 	"strings"
 	"testing"
 
 	"kelix/adapters/proc"
+	"kelix/internal/forge"
 	"kelix/internal/forge/realgitea"
 	"kelix/internal/forge/standin"
 	"kelix/loop/config"
@@ -35,6 +39,54 @@ func TestRealGitea(t *testing.T) {
 		err := errorOf(w.tryRights(w.connect(w.settings.Repo)))
 		equal(t, fault.Is(err, fault.Setup) && strings.Contains(err.Error(), "refuses the token"), true)
 	})
+	t.Run("teams", func(t *testing.T) { testGiteaTeams(t, server) })
+	t.Run("actions", func(t *testing.T) { testGiteaActions(newWorld(t)) })
 	t.Setenv(proc.ForgeTokenVariable, must(server.NewToken(standin.Bot, "write:repository", "write:issue"))(t))
 	t.Run("suite", func(t *testing.T) { runSuite(t, newWorld) })
+}
+
+// A member of a team that only reads can be assigned, and yet cannot write.
+func testGiteaTeams(t *testing.T, server *realgitea.Server) {
+	w := &world{T: t, settings: config.Forge{Kind: "gitea", URL: server.URL, Repo: "acme/shop"}, gitURL: func(string) string { return "" }}
+	w.ok(server.Call(standin.Owner, http.MethodPost, "/orgs", realgitea.Object{"username": "acme"}, nil))
+	w.ok(server.Call(standin.Owner, http.MethodPost, "/orgs/acme/repos", realgitea.Object{"name": "shop", "auto_init": true}, nil))
+	addTeam := func(right string, logins ...string) {
+		var team struct{ ID int }
+		units := realgitea.Object{"repo.code": right, "repo.pulls": right, "repo.issues": right}
+		w.ok(server.Call(standin.Owner, http.MethodPost, "/orgs/acme/teams", realgitea.Object{"name": right, "includes_all_repositories": true, "units_map": units}, &team))
+		for _, login := range logins {
+			w.ok(server.Call(standin.Owner, http.MethodPut, fmt.Sprintf("/teams/%d/members/%s", team.ID, login), nil, nil))
+		}
+	}
+	try := func(as string, knowsWriters bool) {
+		t.Setenv(proc.ForgeTokenVariable, server.Tokens[as])
+		c := w.connect("")
+		for login, want := range map[string]bool{standin.Owner: true, standin.Mate: true, standin.Stranger: false} {
+			equal(t, fmt.Sprint(login, must(c.CanWrite(t.Context(), login))(t)), fmt.Sprint(login, want))
+		}
+		equal(t, errorOf(w.tryRights(c)) == nil, knowsWriters)
+	}
+	addTeam("write", standin.Bot, standin.Mate)
+	try(standin.Bot, true)
+	addTeam("read", standin.Stranger)
+	try(standin.Bot, false)
+	try(standin.Owner, true)
+}
+
+func testGiteaActions(w *world) {
+	r := w.people.(realgitea.Repository)
+	w.ok(os.MkdirAll(w.clone+"/.gitea/workflows", 0o777))
+	head := w.push(r.Name, "work", ".gitea/workflows/ci.yml", "on: push\njobs:\n  test:\n    runs-on: test\n    steps:\n      - run: make\n")
+	w.ok(r.FailActionsJob("unused variable zebra"))
+	outputFor := func(login string) string {
+		w.Setenv(proc.ForgeTokenVariable, r.Tokens[login])
+		c := w.connect(r.Name)
+		jobs := must(c.Jobs(w.Context(), head))(w.T)
+		equal(w, len(jobs) == 1 && jobs[0].State == forge.Failed, true)
+		return must(c.JobOutput(w.Context(), jobs[0]))(w.T)
+	}
+	equal(w, outputFor(standin.Bot), "unused variable zebra")
+	w.ok(r.Call(standin.Owner, http.MethodPatch, "/repos/"+r.Name, realgitea.Object{"private": true}, nil))
+	equal(w, outputFor(standin.Owner), "unused variable zebra")
+	equal(w, strings.HasPrefix(outputFor(standin.Bot), "Failing after"), true)
 }

@@ -24,9 +24,21 @@ func (c Connection) TryRights(ctx context.Context, settings config.Forge, base s
 	if _, err = c.OpenRequests(ctx, base); err == nil {
 		err = c.client.TryWrites(ctx)
 	}
-	if report("it can read and open requests in "+c.Name, err); err != nil || settings.Label == "" {
+	if report("it can read and open requests in "+c.Name, err); err != nil {
 		return
 	}
-	issues, err := c.LabelledIssues(ctx, settings.Label)
-	report(fmt.Sprintf("it can read issues; open with the label %s: %d", settings.Label, len(issues)), err)
+	if settings.Label != "" {
+		issues, err := c.LabelledIssues(ctx, settings.Label)
+		if report(fmt.Sprintf("it can read issues; open with the label %s: %d", settings.Label, len(issues)), err); err != nil {
+			return
+		}
+	}
+	if len(settings.Trust) > 0 {
+		return
+	}
+	if knows, err := c.client.KnowsWriters(ctx); err != nil {
+		report("", err)
+	} else if !knows {
+		report("", fault.New(fault.Setup, "the forge does not tell this token all who can write to "+c.Name, "list the logins whose words count in [forge] trust"))
+	}
 }

@@ -65,7 +65,7 @@ func testRequests(w *world) {
 	equal(t, must(c.Create(ctx, forge.Request{Branch: branch, Base: "main", Title: "again"}))(t), want)
 
 	other := must(c.Create(ctx, forge.Request{Branch: branch, Base: "release/1", Title: strings.Repeat("é", 300)}))(t)
-	equal(t, other.Title, strings.Repeat("é", 254)+"…")
+	equal(t, other.Title, strings.Repeat("é", 249)+"…")
 	equal(t, must(c.LatestRequest(ctx, "release/1", branch))(t), other)
 	second, third := w.offer(c, "commits", "b"), w.offer(c, "kelix/T3", "c")
 	equal(t, must(c.OpenRequests(ctx, "main"))(t), []forge.Request{want, second, third})

@@ -33,6 +33,7 @@ func (g gitea) routes(mux *http.ServeMux) {
 		"POST /issues/{number}/comments":            g.createComment,
 		"GET /commits/{commit}/statuses":            g.listStatuses,
 		"GET /collaborators/{login}/permission":     func(c call) { c.refuse(http.StatusForbidden, "Only admins can query all permissions") },
+		"GET /teams":                                func(c call) { c.refuse(http.StatusMethodNotAllowed, "repo is not owned by an organization") },
 		"GET /assignees":                            g.listAssignees,
 		"GET /issues":                               g.listIssues,
 		"GET /issues/{number}":                      g.withIssue(func(c call, i *issue) { c.reply(http.StatusOK, g.issueObject(i)) }),

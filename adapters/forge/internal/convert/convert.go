@@ -13,6 +13,7 @@ import (
 
 	"kelix/internal/forge"
 	"kelix/loop/fault"
+	"kelix/markdown/lazy"
 )
 
 // Dated is a comment with the time when others could first read it.
@@ -42,6 +43,8 @@ func Issues(issues []forge.Issue) []forge.Issue {
 	return slices.CompactFunc(issues, func(a, b forge.Issue) bool { return a.Number == b.Number })
 }
 
+var logTime = lazy.Regexp(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
+
 // Output returns a job's log as plain text. For one that is empty, has expired or is
 // hidden from the token, it returns the job's description.
 func Output(job forge.Job, log string, err error) (string, error) {
@@ -50,5 +53,6 @@ func Output(job forge.Job, log string, err error) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	return cmp.Or(strings.TrimSpace(strings.ReplaceAll(ansi.Strip(log), "\r\n", "\n")), job.Description), nil
+	log = ansi.Strip(logTime().ReplaceAllString(log, ""))
+	return cmp.Or(strings.TrimSpace(strings.ReplaceAll(log, "\r\n", "\n")), job.Description), nil
 }

@@ -26,9 +26,9 @@ func SplitDraft(title string, prefixes ...string) (prefix, rest string) {
 	}
 }
 
-// Title shortens a title to the 255 characters that every forge takes.
+// Title shortens a title to a length that every forge takes as it is.
 func Title(title string) string {
-	const longest = 255
+	const longest = 250
 	if runes := []rune(title); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"kelix/adapters/forge/internal/convert"
@@ -90,19 +89,4 @@ func (c *Client) reviewComments(ctx context.Context, number int, r review) ([]co
 // AddComment implements forge.Discussions.
 func (c *Client) AddComment(ctx context.Context, number int, text string) error {
 	return c.api.Send(ctx, http.MethodPost, c.repo+rest.Path("/issues/%d/comments", number), map[string]string{"body": text}, nil)
-}
-
-// CanWrite implements forge.Discussions. Only an administrator may ask for another user's
-// rights, so any other token goes by who can be assigned.
-func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	if login == "" {
-		return false, nil
-	}
-	var reply struct{ Permission string }
-	err := c.api.Get(ctx, c.repo+rest.Path("/collaborators/%s/permission", login), &reply)
-	if rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
-		return slices.Contains([]string{"write", "admin", "owner"}, reply.Permission), err
-	}
-	assignees, err := rest.Page[user](ctx, c.api, c.repo+"/assignees")
-	return slices.ContainsFunc(assignees, func(u user) bool { return strings.EqualFold(u.Login, login) }), err
 }

@@ -40,7 +40,7 @@ func (u user) name() string {
 
 type repository struct {
 	ID                  int64
-	Permissions         struct{ Push bool }
+	Permissions         struct{ Push, Admin bool }
 	DefaultMergeStyle   string `json:"default_merge_style"`
 	AllowMergeCommits   bool   `json:"allow_merge_commits"`
 	AllowSquashMerge    bool   `json:"allow_squash_merge"`

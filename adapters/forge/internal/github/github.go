@@ -80,6 +80,12 @@ func (c *Client) CanPush(ctx context.Context) (bool, error) {
 	return source.Permissions.Push || !source.Permissions.Pull, err
 }
 
+// KnowsWriters reports whether CanWrite gets an answer, which takes the right to push.
+func (c *Client) KnowsWriters(ctx context.Context) (bool, error) {
+	repo, err := c.repository(ctx, c.address.Repo)
+	return repo.Permissions.Push || !repo.Permissions.Pull, err
+}
+
 // TryWrites finds out whether the token may open requests, which lets it comment on them too.
 func (c *Client) TryWrites(ctx context.Context) error { return c.api.TryWrite(ctx, c.repo+"/pulls") }
 

@@ -11,7 +11,6 @@ import (
 	"kelix/adapters/forge/internal/convert"
 	"kelix/adapters/forge/internal/rest"
 	"kelix/internal/forge"
-	"kelix/markdown/lazy"
 )
 
 type status struct {
@@ -105,8 +104,6 @@ func jobsOf(checks []checkRun, runs []workflowRun) (jobs []forge.Job) {
 	return jobs
 }
 
-var logTime = lazy.Regexp(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z `)
-
 // JobOutput implements forge.Discussions.
 func (c *Client) JobOutput(ctx context.Context, job forge.Job) (output string, err error) {
 	switch kind, id, _ := strings.Cut(job.ID, "-"); kind {
@@ -117,7 +114,6 @@ func (c *Client) JobOutput(ctx context.Context, job forge.Job) (output string, e
 			line, _, _ := strings.Cut(output[at:], "\n")
 			output = output[:at] + line
 		}
-		output = logTime().ReplaceAllString(output, "")
 	case "check":
 		var check checkRun
 		err = c.api.Get(ctx, c.repo+rest.Path("/check-runs/%s", id), &check)

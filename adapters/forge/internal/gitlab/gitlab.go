@@ -125,6 +125,9 @@ func (c *Client) CanPush(ctx context.Context) (bool, error) {
 	return c.isDeveloper(ctx, ids.source, self)
 }
 
+// KnowsWriters is true, since whoever can see a project is shown its members.
+func (*Client) KnowsWriters(context.Context) (bool, error) { return true, nil }
+
 // TryWrites finds out whether the token has the scope that writes need.
 func (c *Client) TryWrites(ctx context.Context) error {
 	ids, err := c.projects(ctx)

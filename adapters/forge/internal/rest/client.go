@@ -75,7 +75,7 @@ func (c Client) TryWrite(ctx context.Context, path string) error {
 func (c Client) Tail(ctx context.Context, path string) (string, error) {
 	const longest = 64 << 10
 	var tail []byte
-	_, err := c.do(ctx, call{method: http.MethodGet, path: path, mayLeave: true, read: func(r io.Reader) error {
+	header, err := c.do(ctx, call{method: http.MethodGet, path: path, mayLeave: true, read: func(r io.Reader) error {
 		for piece := make([]byte, longest); ; {
 			n, err := r.Read(piece)
 			tail = append(tail, piece[:n]...)
@@ -87,6 +87,9 @@ func (c Client) Tail(ctx context.Context, path string) (string, error) {
 			}
 		}
 	}})
+	if err == nil && strings.HasPrefix(header.Get("Content-Type"), "text/html") {
+		return "", c.Unreadable(path)
+	}
 	return strings.ToValidUTF8(string(tail), ""), err
 }
 

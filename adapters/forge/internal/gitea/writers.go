@@ -1,0 +1,85 @@
+package gitea
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"kelix/adapters/forge/internal/rest"
+)
+
+type team struct {
+	ID    int64
+	Units map[string]string `json:"units_map"`
+}
+
+func isWrite(permission string) bool {
+	return slices.Contains([]string{"write", "admin", "owner"}, permission)
+}
+
+func (t team) onlyReads() bool { return !isWrite(t.Units["repo.code"]) }
+
+func has(users []user, login string) bool {
+	return slices.ContainsFunc(users, func(u user) bool { return strings.EqualFold(u.Login, login) })
+}
+
+// teams returns those of an organisation's repository. A person's has none.
+func (c *Client) teams(ctx context.Context) ([]team, error) {
+	teams, err := rest.Page[team](ctx, c.api, c.repo+"/teams")
+	if rest.Refused(err, http.StatusMethodNotAllowed) != nil {
+		return nil, nil
+	}
+	return teams, err
+}
+
+// CanWrite implements forge.Discussions. Only an administrator may ask for another user's rights,
+// so any other token goes by who can be assigned. That includes the members of teams that only read.
+func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
+	if login == "" {
+		return false, nil
+	}
+	var reply struct{ Permission string }
+	err := c.api.Get(ctx, c.repo+rest.Path("/collaborators/%s/permission", login), &reply)
+	if rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+		return isWrite(reply.Permission), err
+	}
+	assignees, err := rest.Page[user](ctx, c.api, c.repo+"/assignees")
+	if !has(assignees, login) {
+		return false, err
+	}
+	teams, err := c.teams(ctx)
+	if !slices.ContainsFunc(teams, team.onlyReads) {
+		return err == nil, err
+	}
+	return c.isKnownWriter(ctx, login, slices.DeleteFunc(teams, team.onlyReads))
+}
+
+// isKnownWriter looks among the organisation's owners, and in the teams whose members the token is shown.
+func (c *Client) isKnownWriter(ctx context.Context, login string, teams []team) (bool, error) {
+	organisation, _, _ := strings.Cut(c.address.Repo, "/")
+	var rights struct {
+		IsOwner bool `json:"is_owner"`
+	}
+	err := c.api.Get(ctx, rest.Path("/users/%s/orgs/%s/permissions", login, organisation), &rights)
+	if rights.IsOwner || err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+		return rights.IsOwner, err
+	}
+	for _, t := range teams {
+		members, err := rest.List[user](ctx, c.api, rest.Path("/teams/%d/members?limit=50", t.ID))
+		if has(members, login) || err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// KnowsWriters reports whether CanWrite is true for everyone who can write.
+func (c *Client) KnowsWriters(ctx context.Context) (bool, error) {
+	repo, err := c.repository(ctx, c.address.Repo)
+	if err != nil || repo.Permissions.Admin {
+		return true, err
+	}
+	teams, err := c.teams(ctx)
+	return !slices.ContainsFunc(teams, team.onlyReads), err
+}
