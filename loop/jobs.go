@@ -38,11 +38,19 @@ func (s *scheduler) startJob(w *worker, j job, work func() (finish func() error)
 // startAttempt has a worker go on with a task's kept candidate, or else call a fresh agent.
 func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) (err error) {
 	a := &attempt.Attempt{View: role.ViewOf(v), Branch: s.project.Branch.Name, Task: task, Record: v.Ledger.Task(task), CandidateRef: s.project.CandidateRef(task)}
-	a.Stakes, a.RedTip = attempt.StakesOf(v, task), s.state.redTip
+	a.Stakes, a.RedTip, a.IsToBeMerged = attempt.StakesOf(v, task), s.state.redTip, s.project.Branch.IsReview()
 	kept := a.Record.Candidate
 	if kept != nil && !attempt.Exists(s.project.Repo, &kept.Changes) {
 		a.Record.Candidate = nil
 		return s.project.NoteTask(task, a.Record)
+	}
+	steps := w.attemptSteps(v)
+	if v.Config.Forge.IsPerTask() {
+		request, err := s.aimAtRequest(w, a)
+		if request == nil {
+			return err
+		}
+		request.divert(&steps.Lander)
 	}
 	if kept == nil {
 		if a.Reservation, _, err = s.budget.Reserve(v.Config.WithExecutor(v.ExecutorChoice(task)), config.Executor); a.Reservation == nil {
@@ -55,7 +63,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		}
 		return err
 	}
-	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(w, a)
+	awaitLook := s.watchCheckout(w, a)
 	s.startJob(w, jobOf(task, a.Record), func() func() error {
 		result := steps.Run(ctx, a)
 		reportChanges := awaitLook()

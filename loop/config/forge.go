@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"kelix/planning"
 )
 
 // Forge is the [forge] table.
@@ -35,6 +37,12 @@ func (c Config) SharedRemote() string {
 	return c.Git.Remote
 }
 
+// InertSubjectOf is SubjectOf for a forge, which would act on a mention or a reference in a title.
+func (g Git) InertSubjectOf(task planning.Task) string {
+	task.ID, task.Title = planning.Inert(task.ID), planning.Inert(task.Title)
+	return g.SubjectOf(task)
+}
+
 func (f *Forge) settings() []setting {
 	return []setting{
 		optional(&f.Kind, value("kind", &f.Kind, `"gitea", "github" or "gitlab"`, func(s string) bool { return slices.Contains([]string{"", "gitea", "github", "gitlab"}, s) })).
@@ -56,6 +64,8 @@ func isServerAddress(text string) bool {
 
 func isRepositoryPath(text string) bool {
 	parts := strings.Split(text, "/")
-	isOdd := func(part string) bool { return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#% \t\n") }
+	isOdd := func(part string) bool {
+		return strings.Trim(part, ".") == "" || strings.ContainsAny(part, ":@?#% \t\n")
+	}
 	return text == "" || len(parts) >= 2 && !slices.ContainsFunc(parts, isOdd)
 }
