@@ -7,12 +7,16 @@ import (
 	"kelix/loop/project"
 )
 
-// connect finds the forge by the config and the remote's address.
-func connect(repo *git.Repo, c config.Config) (project.Connection, error) {
+// connectForge finds the forge by the config and the remote's address.
+func connectForge(repo *git.Repo, c config.Config) (project.Connection, error) {
+	found, err := openForge(repo, c)
+	return project.Connection{Forge: found.Forge, Token: found.Token, FetchURL: found.FetchURL}, err
+}
+
+func openForge(repo *git.Repo, c config.Config) (forge.Connection, error) {
 	_, address, err := repo.PushTarget(c.SharedRemote(), "")
 	if err != nil {
-		return project.Connection{}, err
+		return forge.Connection{}, err
 	}
-	found, err := forge.Open(c.Forge, address)
-	return project.Connection{Forge: found.Forge, Token: found.Token, FetchURL: found.FetchURL}, err
+	return forge.Open(c.Forge, address)
 }

@@ -14,22 +14,13 @@ import (
 	"kelix/loop/project"
 )
 
-// connectToForge makes no network call.
-func connectToForge(location git.Location, settings config.Config) (forge.Connection, error) {
-	_, address, err := git.Open(location, "").PushTarget(settings.SharedRemote(), "")
-	if err != nil {
-		return forge.Connection{}, err
-	}
-	return forge.Open(settings.Forge, address)
-}
-
 // hideForgeToken keeps the token from agents, checks and records, and reports whether there is one.
 func hideForgeToken(location git.Location, p *project.Project) (bool, error) {
 	settings, _ := p.Config() // the command says what is wrong with the config
 	if !settings.Forge.IsOn {
 		return false, nil
 	}
-	connection, _ := connectToForge(location, settings) // and whatever needs the forge, why there is none
+	connection, _ := openForge(git.Open(location, ""), settings) // and whatever needs the forge, why there is none
 	if connection.Token == "" {
 		return false, nil
 	}
@@ -57,7 +48,7 @@ func checkForge(ctx context.Context, location git.Location, p *project.Project, 
 	if slices.Contains(dropped, proc.ForgeTokenVariable) {
 		show(doctor.Finding{Subject: "forge", Detail: "cron will not have $" + proc.ForgeTokenVariable + "; put it in a file, and name that with --env-file", Warning: true})
 	}
-	if connection, err := connectToForge(location, settings); err != nil {
+	if connection, err := openForge(git.Open(location, ""), settings); err != nil {
 		report("", err)
 	} else {
 		connection.TryRights(ctx, settings.Forge, p.Branch.Base, report)

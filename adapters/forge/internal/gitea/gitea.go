@@ -40,7 +40,7 @@ func (u user) name() string {
 
 type repository struct {
 	ID                  int64
-	Permissions         struct{ Push, Admin bool }
+	Permissions         struct{ Push bool }
 	DefaultMergeStyle   string `json:"default_merge_style"`
 	AllowMergeCommits   bool   `json:"allow_merge_commits"`
 	AllowSquashMerge    bool   `json:"allow_squash_merge"`

@@ -33,16 +33,16 @@ func (c *Client) teams(ctx context.Context) ([]team, error) {
 	return teams, err
 }
 
-// CanWrite implements forge.Discussions. Only an administrator may ask for another user's rights,
-// so any other token goes by who can be assigned. That includes the members of teams that only read.
+// CanWrite implements forge.Discussions. Only an administrator may ask for another user's rights, and
+// that answer leaves out most teams. Anyone may ask who can be assigned, but that includes teams that only read.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	if login == "" {
 		return false, nil
 	}
 	var reply struct{ Permission string }
 	err := c.api.Get(ctx, c.repo+rest.Path("/collaborators/%s/permission", login), &reply)
-	if rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
-		return isWrite(reply.Permission), err
+	if isWrite(reply.Permission) || isFailure(err) {
+		return err == nil, err
 	}
 	assignees, err := rest.Page[user](ctx, c.api, c.repo+"/assignees")
 	if !has(assignees, login) {
@@ -62,12 +62,12 @@ func (c *Client) isKnownWriter(ctx context.Context, login string, teams []team) 
 		IsOwner bool `json:"is_owner"`
 	}
 	err := c.api.Get(ctx, rest.Path("/users/%s/orgs/%s/permissions", login, organisation), &rights)
-	if rights.IsOwner || err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+	if rights.IsOwner || isFailure(err) {
 		return rights.IsOwner, err
 	}
 	for _, t := range teams {
 		members, err := rest.List[user](ctx, c.api, rest.Path("/teams/%d/members?limit=50", t.ID))
-		if has(members, login) || err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+		if has(members, login) || isFailure(err) {
 			return err == nil, err
 		}
 	}
@@ -76,10 +76,21 @@ func (c *Client) isKnownWriter(ctx context.Context, login string, teams []team) 
 
 // KnowsWriters reports whether CanWrite is true for everyone who can write.
 func (c *Client) KnowsWriters(ctx context.Context) (bool, error) {
-	repo, err := c.repository(ctx, c.address.Repo)
-	if err != nil || repo.Permissions.Admin {
+	teams, err := c.teams(ctx)
+	if !slices.ContainsFunc(teams, team.onlyReads) {
 		return true, err
 	}
-	teams, err := c.teams(ctx)
-	return !slices.ContainsFunc(teams, team.onlyReads), err
+	for _, t := range teams {
+		if err := c.api.Get(ctx, rest.Path("/teams/%d/members", t.ID), nil); isFailure(err) {
+			return false, err
+		} else if err != nil {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// isFailure is false for what is only hidden from the token.
+func isFailure(err error) bool {
+	return err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil
 }
