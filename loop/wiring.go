@@ -60,6 +60,10 @@ func (w *worker) asker(v *project.View, worktreeName string) role.Asker {
 	worktree := w.site.Worktree(worktreeName)
 	return role.Asker{
 		Caller: w.caller(), Worktree: worktree, Reserve: w.reserver(v), Ledger: w.session.ledger,
+		Documents: func(v role.View, about string) (texts map[string]string, err error) {
+			texts, _, err = preflight.Preflight{Repo: w.repo, Checkout: w.session.project.Checkout}.Documents(v.Tip, v.Config.Git.Copy, about)
+			return texts, err
+		},
 		Prepare: func(ctx context.Context, c config.Config, subject string, at ledger.Changes) (err error) {
 			if at.Tree == "" {
 				at.Tree, err = w.repo.Tree(at.Base)
@@ -132,4 +136,8 @@ func (s *session) pruner() disk.Pruner {
 
 func (s *session) preflight() preflight.Preflight {
 	return preflight.Preflight{Agents: s.project, Repo: s.project.Repo, Checkout: s.project.Checkout, Base: s.project.Branch.Base}
+}
+
+func (s *session) missing(w *worker) preflight.Missing {
+	return preflight.Missing{Checkout: s.project.Checkout, Repo: s.project.Repo, Worktree: w.checker().Worktree.Dir()}
 }
