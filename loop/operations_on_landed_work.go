@@ -136,3 +136,27 @@ func (s *session) catchUpWithClones(ctx context.Context) error {
 	}
 	return s.syncRemote()
 }
+
+// Offer does with the forge what a run would, and calls no agent. It returns what then waits there.
+func Offer(ctx context.Context, p *project.Project, report func(event.Event)) ([]project.OpenRequest, error) {
+	return withRunLock(ctx, p, report, func(w *worker, _ *project.View) ([]project.OpenRequest, error) {
+		s := w.session
+		if err := s.catchUpWithClones(ctx); err != nil || s.forge == nil {
+			return nil, err
+		}
+		if err := s.forge.Step(ctx); err != nil {
+			return nil, err
+		}
+		if _, err := s.commitPlan(); err != nil {
+			return nil, err
+		}
+		if err := s.forge.Finish(ctx); err != nil {
+			return nil, err
+		}
+		v, err := p.Read()
+		if err != nil {
+			return nil, err
+		}
+		return v.OpenRequests(), nil
+	})
+}

@@ -40,6 +40,12 @@ func receiptsIn(text string) (lines []string, found []receipt) {
 	return lines, found
 }
 
+// HasOnlyReviews reports whether a receipt file records nothing but verdicts on work that has landed.
+func HasOnlyReviews(text string) bool {
+	_, found := receiptsIn(text)
+	return !slices.ContainsFunc(found, func(r receipt) bool { return r.kind != kindReview })
+}
+
 // wholeMessage returns a commit's message as it would be had a squash kept those of its files.
 func (c Commit) wholeMessage() string {
 	if len(c.AddedReceipts) == 0 {

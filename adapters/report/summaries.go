@@ -27,7 +27,7 @@ func OfSubmission(s overview.Submission) Page {
 		tasks = append(tasks, traced.Tasks...)
 	}
 	page := Page{
-		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt. When you squash, keep the commits' messages: they hold the receipts.",
+		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt.",
 		Sections: []Section{waitingSection(s.Open), gatesSection(s.Gates), traceSection(s.Trace, s.Graded), others, doubtsSection(append(tasks, s.Others...)), unproved},
 	}
 	if !s.Graded {

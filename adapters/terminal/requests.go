@@ -8,9 +8,20 @@ import (
 	"kelix/planning"
 )
 
-// requests returns a few lines on what waits on the forge, with the open requests first.
-func (s *Screen) requests(waiting []project.OpenRequest) []string {
-	const most = 4
+// Requests prints all that waits on the forge.
+func (s *Screen) Requests(waiting []project.OpenRequest) {
+	for _, line := range requestLines(waiting, len(waiting)) {
+		s.Say("%s", line)
+	}
+	if len(waiting) == 0 {
+		s.Say("No request is open. With [forge], kelix loop opens one for the work that it finishes.")
+	}
+}
+
+const fewRequests = 4
+
+// requestLines names so many open requests at most, and then the work that is to follow them.
+func requestLines(waiting []project.OpenRequest, most int) []string {
 	if len(waiting) == 0 {
 		return nil
 	}

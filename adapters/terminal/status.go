@@ -27,7 +27,7 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	if status.Behind != "" {
 		top = append(top, s.warn.Render("Behind "+safeText(status.Behind))+": run git pull to see the latest plan and work")
 	}
-	bottom := s.requests(status.Requests)
+	bottom := requestLines(status.Requests, fewRequests)
 	if len(status.Next) > 0 {
 		var rows [][]string
 		for _, task := range status.Next[:min(mostTasks, len(status.Next))] {

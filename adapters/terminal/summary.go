@@ -48,7 +48,7 @@ func (s *Screen) Summary(summary loop.Summary, flags string) {
 	if summary.Proposed > 0 && summary.Ending != loop.Cut {
 		s.Say("%s proposed; see kelix approve --list%s.", count(summary.Proposed, "task"), flags)
 	}
-	for _, line := range s.requests(summary.Requests) {
+	for _, line := range requestLines(summary.Requests, fewRequests) {
 		s.Say("%s", line)
 	}
 	s.Blockers(NeedsYou, summary.Blockers, flags)

@@ -10,9 +10,11 @@ import (
 	"kelix/adapters/forge"
 	"kelix/adapters/git"
 	"kelix/adapters/report"
+	"kelix/loop"
 	"kelix/loop/config"
 	"kelix/loop/fault"
 	"kelix/loop/overview"
+	"kelix/loop/project"
 	"kelix/markdown"
 )
 
@@ -39,6 +41,9 @@ func runPR(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if p.Forge.IsOn && (c.Bool("create") || c.String("phase") == "") {
+		return showRequests(c, p)
+	}
 	s, err := overview.SubmissionOf(p, c.String("phase"))
 	if err != nil {
 		return err
@@ -61,6 +66,20 @@ func runPR(c *cli.Context) error {
 		return err
 	}
 	return openPullRequest(c, location, settings, request)
+}
+
+// showRequests is for a project whose runs open the requests themselves. --create opens any that a run has left.
+func showRequests(c *cli.Context, p *project.Project) (err error) {
+	var status overview.Status
+	if !c.Bool("create") {
+		status, err = overview.StatusOf(p)
+	} else if err = ownerOnly(c); err == nil {
+		status.Requests, err = withProgress(c, loop.Offer)
+	}
+	if err == nil {
+		stdout.Requests(status.Requests)
+	}
+	return err
 }
 
 func openPullRequest(c *cli.Context, location git.Location, settings config.Config, request forge.Request) error {

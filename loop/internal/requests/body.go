@@ -104,7 +104,7 @@ func verdictOf(review planning.Review) (verdict string) {
 	case planning.Accept:
 		verdict = "a reviewing agent accepted it"
 	case planning.PendingVerdict:
-		verdict = "a reviewing agent is yet to see it, with its phase"
+		verdict = "a reviewing agent is to see it later, with the work around it"
 	case planning.NoVerdict, planning.Rework:
 		verdict = "no reviewing agent accepted it"
 	}

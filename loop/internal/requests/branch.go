@@ -83,11 +83,15 @@ func (q *Requests) offerBranch(ctx context.Context, v *project.View, r *record) 
 	return q.sendAnswer(ctx, r)
 }
 
-// lackingIn lists what a tree lacks of the pending branch that is worth a request. Ticks, blocks and lessons only ride along.
+// lackingIn lists what a tree lacks of the pending branch that is worth a request. Ticks, blocks, lessons and verdicts only ride along.
 func (q *Requests) lackingIn(v *project.View, treeish string) ([]string, error) {
 	lacking, err := q.changedPaths(treeish, v.Tip, func(path string) bool {
 		_, isArchived := planning.ArchivePart(strings.TrimPrefix(path, planning.Folder+"/"))
-		return !isInPlan(path) || isReceipt(path) || isArchived
+		if !isReceipt(path) {
+			return !isInPlan(path) || isArchived
+		}
+		text, isThere, err := q.Repo.File(v.Tip, path)
+		return err != nil || isThere && !planning.HasOnlyReviews(text)
 	})
 	if err != nil {
 		return nil, err
@@ -272,9 +276,13 @@ func (q *Requests) planNews(v *project.View) (news text, err error) {
 	if !q.Settings.IsPerTask() {
 		return news, nil
 	}
-	code, err := q.changedPaths(q.base, v.Tip, func(path string) bool { return !isInPlan(path) })
-	if news.body = append(news.body, "It brings the plan in "+codeList([]string{planning.Folder})+" up to date with the work that has been merged."); len(code) > 0 {
-		news.body = append(news.body, "", "**It also changes code**, as acceptance tests or an undone task do: "+codeList(code))
+	paths, err := q.changedPaths(q.base, v.Tip, func(path string) bool { return !isReceipt(path) })
+	if plan := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isInPlan(path) }); len(plan) > 0 {
+		news.body = append(news.body, "It brings the plan up to date, with any edits from the checkout where kelix runs: "+codeList(plan), "")
+	}
+	if code := slices.DeleteFunc(paths, isInPlan); len(code) > 0 {
+		news.title = cmp.Or(news.title, project.UpdateSubject) + ", and change code"
+		news.body = append(news.body, "**It also changes code**, as acceptance tests or an undone task do: "+codeList(code))
 	}
 	return news, err
 }

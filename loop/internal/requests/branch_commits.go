@@ -3,6 +3,7 @@ package requests
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/event"
@@ -20,7 +21,7 @@ func (q *Requests) pushBranch(v *project.View, r *record) error {
 		if err != nil {
 			return err
 		}
-		if lacking, err := q.lackingIn(v, merged); err != nil || len(lacking)+len(conflicts) == 0 {
+		if isCurrent, err := q.isCurrent(v, merged); err != nil || isCurrent && len(conflicts) == 0 {
 			return err
 		}
 		if hasBase, err = q.reaches(head, q.base); err != nil {
@@ -36,6 +37,16 @@ func (q *Requests) pushBranch(v *project.View, r *record) error {
 	}
 	r.Pushed = v.Tip
 	return q.saveWithHead(r, head)
+}
+
+// isCurrent reports whether a tree has all that is worth a request, and no finished task without its tick.
+func (q *Requests) isCurrent(v *project.View, tree string) (bool, error) {
+	if lacking, err := q.lackingIn(v, tree); err != nil || len(lacking) > 0 {
+		return false, err
+	}
+	own, ownErr := q.Repo.PlanFiles(v.Tip)
+	other, otherErr := q.Repo.PlanFiles(tree)
+	return strings.Count(other.Backlog(), "[x]") >= strings.Count(own.Backlog(), "[x]"), cmp.Or(ownErr, otherErr)
 }
 
 // withPendingWork returns a commit after head that has the pending branch's tree.

@@ -44,6 +44,7 @@ type Repo interface {
 	Walk(tip string, others []string, visit func(planning.Commit)) error
 	MergeBase(a, b string) (string, error)
 	Tree(commit string) (string, error)
+	File(treeish, path string) (text string, found bool, err error)
 	Tracks(treeish, path string) (bool, error)
 	Changes(from, to string) ([]guard.Change, error)
 	PlanFiles(treeish string) (branch.Files, error)
