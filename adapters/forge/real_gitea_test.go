@@ -59,7 +59,7 @@ func testGiteaTeams(t *testing.T, server *realgitea.Server) {
 		}
 	}
 	try := func(as string, knowsWriters bool) {
-		t.Setenv(proc.ForgeTokenVariable, server.Tokens[as])
+		t.Setenv(proc.ForgeTokenVariable, must(server.NewToken(as, "write:repository", "write:issue", "read:organization", "read:user"))(t))
 		c := w.connect("")
 		for login, want := range map[string]bool{standin.Owner: true, standin.Mate: true, standin.Stranger: false} {
 			equal(t, fmt.Sprint(login, must(c.CanWrite(t.Context(), login))(t)), fmt.Sprint(login, want))

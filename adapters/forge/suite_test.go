@@ -142,7 +142,7 @@ func testComments(w *world) {
 	w.ok(w.Review(r.Number, standin.Stranger, "", "a thought"))
 	w.ok(w.Review(r.Number, standin.Owner, forge.Approves, ""))
 	w.ok(w.Review(r.Number, standin.Mate, forge.WantsChanges, "lopsided", standin.Line{File: "a.txt", Number: 2, Text: "in pennies"}))
-	standing := append(plain, forge.Comment{Author: standin.Stranger, Text: "a thought"}, forge.Comment{Author: standin.Owner, Verdict: forge.Approves})
+	standing := slices.Concat(plain, []forge.Comment{{Author: standin.Stranger, Text: "a thought"}, {Author: standin.Owner, Verdict: forge.Approves}})
 	equal(t, said(), append(slices.Clone(standing),
 		forge.Comment{Author: standin.Mate, Text: "lopsided", Verdict: forge.WantsChanges},
 		forge.Comment{Author: standin.Mate, Text: "in pennies", Verdict: forge.WantsChanges, File: "a.txt", Line: 2}))

@@ -15,17 +15,17 @@ import (
 )
 
 // hideForgeToken keeps the token from agents, checks and records, and reports whether there is one.
-func hideForgeToken(location git.Location, p *project.Project) (bool, error) {
+func hideForgeToken(location git.Location, p *project.Project) bool {
 	settings, _ := p.Config() // the command says what is wrong with the config
 	if !settings.Forge.IsOn {
-		return false, nil
+		return false
 	}
 	connection, _ := openForge(git.Open(location, ""), settings) // and whatever needs the forge, why there is none
 	if connection.Token == "" {
-		return false, nil
+		return false
 	}
 	secrets = secrets.With(connection.Token)
-	return true, proc.Withhold(connection.Token)
+	return true
 }
 
 // checkForge gives the doctor's findings on the token, if [forge] is on.

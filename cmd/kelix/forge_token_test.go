@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ label = 'kelix'
 			t.Errorf("the %s got:\n%s", name, env)
 		}
 	}
-	requireText(t, s.run(0, "kelix", "log", "T1", "--transcript"), "I know [redacted]")
+	requireText(t, s.run(0, "kelix", "log", "T1"), "I know [redacted]")
 	s.run(0, "git", "config", "remote.origin.vcs", "spy")
 	s.env = append(s.env, "KELIX_FORGE_TOKEN="+standin.Token)
 	_ = s.command("kelix", "loop").Run() // the spy fetches nothing
@@ -61,13 +62,13 @@ label = 'kelix'
 	}
 	s.run(0, "git", "config", "--unset", "remote.origin.vcs")
 
-	s.env = append(plain[:len(plain):len(plain)], "KELIX_FORGE_TOKEN="+standin.Token)
+	s.env = slices.Concat(plain, []string{"KELIX_FORGE_TOKEN=" + standin.Token})
 	requireText(t, s.run(2, "kelix", "doctor", "--cron"), "cron will not have $KELIX_FORGE_TOKEN")
 	s.write("../secrets", fmt.Sprintf("KELIX_FORGE_TOKEN=%s\nOUT=%s\n", standin.Token, s.out))
 	requireText(t, s.run(0, "kelix", "doctor", "--cron", "--env-file", s.out+"/secrets"), "token from KELIX_FORGE_TOKEN")
 
 	s.run(0, "kelix", "add", "another task")
-	s.run(0, "kelix", "loop", "--detach")
+	connect(t, s).use("start", arguments{})
 	if !eventually(func() bool { requests, _ := f.Requests(); return len(requests) >= 2 && !s.status().Running }) {
 		t.Error("the detached run opened no request")
 	}

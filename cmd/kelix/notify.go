@@ -94,9 +94,8 @@ func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.P
 	if err != nil {
 		return p, err
 	}
-	hasToken, err := hideForgeToken(location, p)
-	if hasChannels := hideNotifySecrets(p); err != nil || !hasChannels && !hasToken {
-		return p, err
+	if hasToken, hasChannels := hideForgeToken(location, p), hideNotifySecrets(p); !hasToken && !hasChannels {
+		return p, nil
 	}
 	return open(c, location)
 }

@@ -23,6 +23,7 @@ type Requests interface {
 	// OpenRequests lists all that are open into a base branch.
 	OpenRequests(ctx context.Context, base string) ([]Request, error)
 	// LatestRequest returns the newest from a branch into a base, open or not, or ErrNotFound.
+	// An older one that has been reopened comes first.
 	LatestRequest(ctx context.Context, base, branch string) (Request, error)
 	// Request returns one by its number, or ErrNotFound.
 	Request(ctx context.Context, number int) (Request, error)

@@ -47,16 +47,17 @@ func (a Address) IsGitHubCloud() bool {
 func Find(settings config.Forge, remoteURL string) (Address, error) {
 	r, hasHost := parseRemote(remoteURL)
 	a := Address{Server: r.server()}
-	if settings.URL != "" {
+	switch {
+	case settings.URL != "":
 		named, err := url.Parse(strings.TrimRight(settings.URL, "/"))
 		if err != nil {
 			return Address{}, fault.New(fault.Setup, "[forge] url is no address", `write it as in "https://git.example.com"`)
 		}
 		named.Host = usualName(named.Host)
 		a.Server = named
-	} else if !hasHost {
+	case !hasHost:
 		return Address{}, fault.New(fault.Setup, "the remote's address names no server", "set [forge] url and [forge] repo")
-	} else if r.isAlias() {
+	case r.isAlias():
 		return Address{}, fault.New(fault.Setup, "the remote's host "+r.host+" looks like a short name from the config of SSH or git", `set [forge] url, as in "https://git.example.com"`)
 	}
 	if a.Kind = cmp.Or(Kind(settings.Kind), kindOf(a.Server.Hostname())); a.Kind == "" {

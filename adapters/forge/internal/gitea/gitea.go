@@ -60,7 +60,7 @@ func (c *Client) repository(ctx context.Context, name string) (repository, error
 
 // notFound tells a missing request from a missing repository, which both give 404.
 func (c *Client) notFound(ctx context.Context, err error) error {
-	if rest.Refused(err, http.StatusNotFound) == nil {
+	if !rest.HasStatus(err, http.StatusNotFound) {
 		return err
 	}
 	if _, err := c.repository(ctx, c.address.Repo); err != nil {

@@ -57,7 +57,7 @@ func (c *Client) JobOutput(ctx context.Context, job forge.Job) (string, error) {
 		return job.Description, nil
 	}
 	log, err := c.actionsLog(ctx, job.ID, match[1], match[0])
-	if rest.Refused(err, http.StatusForbidden) != nil {
+	if rest.HasStatus(err, http.StatusForbidden) {
 		web := c.api
 		web.Root = c.address.Server.String()
 		log, err = web.Tail(ctx, "/"+c.address.Repo+match[0]+"/logs")

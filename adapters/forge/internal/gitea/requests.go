@@ -135,7 +135,7 @@ func (c *Client) Create(ctx context.Context, r forge.Request) (forge.Request, er
 	}
 	var p pull
 	err := c.api.Send(ctx, http.MethodPost, c.repo+"/pulls", map[string]string{"head": head, "base": r.Base, "title": convert.Title(r.Title), "body": r.Body}, &p)
-	if rest.Refused(err, http.StatusConflict) != nil {
+	if rest.HasStatus(err, http.StatusConflict) {
 		return convert.OpenOr(ctx, c, r, err)
 	}
 	if err == nil && p.Number == 0 {

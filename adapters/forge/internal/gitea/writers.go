@@ -27,7 +27,7 @@ func has(users []user, login string) bool {
 // teams returns those of an organisation's repository. A person's has none.
 func (c *Client) teams(ctx context.Context) ([]team, error) {
 	teams, err := rest.Page[team](ctx, c.api, c.repo+"/teams")
-	if rest.Refused(err, http.StatusMethodNotAllowed) != nil {
+	if rest.HasStatus(err, http.StatusMethodNotAllowed) {
 		return nil, nil
 	}
 	return teams, err
@@ -81,10 +81,10 @@ func (c *Client) KnowsWriters(ctx context.Context) (bool, error) {
 		return true, err
 	}
 	for _, t := range teams {
-		if err := c.api.Get(ctx, rest.Path("/teams/%d/members", t.ID), nil); isFailure(err) {
-			return false, err
-		} else if err != nil {
+		if err := c.api.Get(ctx, rest.Path("/teams/%d/members", t.ID), nil); rest.HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
 			return false, nil
+		} else if err != nil {
+			return false, err
 		}
 	}
 	return true, nil
@@ -92,5 +92,5 @@ func (c *Client) KnowsWriters(ctx context.Context) (bool, error) {
 
 // isFailure is false for what is only hidden from the token.
 func isFailure(err error) bool {
-	return err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil
+	return err != nil && !rest.HasStatus(err, http.StatusForbidden, http.StatusNotFound)
 }

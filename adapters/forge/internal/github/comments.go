@@ -89,9 +89,9 @@ func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	var reply struct{ Permission string }
 	err := c.api.Get(ctx, c.repo+rest.Path("/collaborators/%s/permission", login), &reply)
 	switch {
-	case rest.Refused(err, http.StatusNotFound) != nil:
+	case rest.HasStatus(err, http.StatusNotFound):
 		return false, nil
-	case rest.Refused(err, http.StatusForbidden) != nil:
+	case rest.HasStatus(err, http.StatusForbidden):
 		return false, fault.New(fault.Setup, "GitHub does not tell this token who can write to "+c.address.Repo, "list the logins whose words count in [forge] trust")
 	}
 	return slices.Contains([]string{"write", "admin"}, reply.Permission), err

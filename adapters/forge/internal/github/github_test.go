@@ -7,6 +7,7 @@ import (
 
 	"kelix/adapters/forge/internal/address"
 	"kelix/adapters/forge/internal/rest"
+	"kelix/internal/forge"
 )
 
 func TestRoots(t *testing.T) {
@@ -30,5 +31,11 @@ func TestWorkflowIsNotGreenBetweenItsJobs(t *testing.T) {
 		if got != want {
 			t.Errorf("%q: got %q, want %q", conclusion, got, want)
 		}
+	}
+}
+
+func TestJobThatMayFailCountsNeitherWay(t *testing.T) {
+	if jobs := jobsOf([]checkRun{{Conclusion: "failure"}}, []workflowRun{{Conclusion: "success"}}); len(jobs) != 1 || jobs[0].State != forge.Skipped {
+		t.Errorf("got %+v", jobs)
 	}
 }

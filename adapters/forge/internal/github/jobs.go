@@ -69,7 +69,7 @@ func (c *Client) Jobs(ctx context.Context, commit string) ([]forge.Job, error) {
 	}
 	runs, err := rest.ListIn(ctx, c.api, c.repo+rest.Path("/actions/runs?per_page=100&head_sha=%s", commit), func(reply runList) []workflowRun { return reply.Runs })
 	// Actions may be off, or hidden from the token.
-	if err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+	if err != nil && !rest.HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
 		return nil, err
 	}
 	jobs := jobsOf(checks, runs)
@@ -99,7 +99,12 @@ func jobsOf(checks []checkRun, runs []workflowRun) (jobs []forge.Job) {
 		if check.App.Slug == "github-actions" {
 			kind = "actions"
 		}
-		jobs = append(jobs, forge.Job{ID: fmt.Sprint(kind, "-", check.ID), Name: check.Name, State: stateOf(check.Conclusion), Description: check.Output.Title, URL: check.URL})
+		state := stateOf(check.Conclusion)
+		// A job that its workflow has passed without was allowed to fail.
+		if state == forge.Failed && slices.ContainsFunc(runs, func(run workflowRun) bool { return run.SuiteID == check.Suite.ID && run.Conclusion == "success" }) {
+			state = forge.Skipped
+		}
+		jobs = append(jobs, forge.Job{ID: fmt.Sprint(kind, "-", check.ID), Name: check.Name, State: state, Description: check.Output.Title, URL: check.URL})
 	}
 	return jobs
 }

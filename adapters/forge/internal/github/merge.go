@@ -66,7 +66,7 @@ func (c *Client) mergeMethod(ctx context.Context, base string) (string, error) {
 	}
 	rules, err := rest.List[rule](ctx, c.api, c.repo+rest.Path("/rules/branches/%s?per_page=100", base))
 	// Not every plan and server has rulesets.
-	if err != nil && rest.Refused(err, http.StatusForbidden, http.StatusNotFound) == nil {
+	if err != nil && !rest.HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
 		return "", err
 	}
 	isAllowed := map[string]*bool{"squash": repo.AllowSquash, "rebase": repo.AllowRebase, "merge": repo.AllowMerge}

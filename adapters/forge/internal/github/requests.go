@@ -82,7 +82,7 @@ func (c *Client) LatestRequest(ctx context.Context, base, branch string) (forge.
 func (c *Client) pull(ctx context.Context, number int) (pull, error) {
 	var p pull
 	err := c.api.Get(ctx, c.repo+rest.Path("/pulls/%d", number), &p)
-	if rest.Refused(err, http.StatusNotFound) != nil {
+	if rest.HasStatus(err, http.StatusNotFound) {
 		// A repository that the token cannot see gives the same answer.
 		if _, err = c.repository(ctx, c.address.Repo); err == nil {
 			err = forge.ErrNotFound
@@ -121,7 +121,7 @@ func (c *Client) Create(ctx context.Context, r forge.Request) (forge.Request, er
 	}
 	var p pull
 	err := c.api.Send(ctx, http.MethodPost, c.repo+"/pulls", body, &p)
-	if rest.Refused(err, http.StatusUnprocessableEntity) != nil {
+	if rest.HasStatus(err, http.StatusUnprocessableEntity) {
 		return convert.OpenOr(ctx, c, r, err)
 	}
 	if err == nil && p.Number == 0 {

@@ -106,7 +106,7 @@ func (c *Client) isDeveloper(ctx context.Context, in projectID, u user) (bool, e
 		Level int `json:"access_level"`
 	}
 	err := c.api.Get(ctx, in.path("/members/all/%d", u.ID), &member)
-	if rest.Refused(err, http.StatusNotFound) != nil {
+	if rest.HasStatus(err, http.StatusNotFound) {
 		return false, nil
 	}
 	return member.Level >= developer, err

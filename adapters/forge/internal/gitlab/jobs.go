@@ -75,7 +75,7 @@ func (c *Client) pipelineFor(ctx context.Context, commit string) (pipeline, erro
 	}
 	plain := pipeline{Project: ids.source, SHA: commit}
 	all, err := rest.Page[mergeRequest](ctx, c.api, ids.target.path("/repository/commits/%s/merge_requests?per_page=100", commit))
-	if err != nil && rest.Refused(err, http.StatusNotFound) == nil {
+	if err != nil && !rest.HasStatus(err, http.StatusNotFound) {
 		return plain, err
 	}
 	i := slices.IndexFunc(all, func(m mergeRequest) bool { return m.Source == ids.source && m.SHA == commit && m.State == "opened" })
@@ -95,7 +95,7 @@ func (c *Client) pipelineFor(ctx context.Context, commit string) (pipeline, erro
 	if m.Pipeline.SHA == commit || slices.Contains(tested.Parents, commit) {
 		return *m.Pipeline, nil
 	}
-	if rest.Refused(err, http.StatusNotFound) != nil {
+	if rest.HasStatus(err, http.StatusNotFound) {
 		return plain, nil
 	}
 	return plain, err

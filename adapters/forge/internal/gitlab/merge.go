@@ -50,7 +50,7 @@ func (c *Client) Merge(ctx context.Context, r forge.Request) error {
 
 func (c *Client) isOnTrain(ctx context.Context, path string) (bool, error) {
 	err := c.api.Get(ctx, path, nil)
-	if rest.Refused(err, http.StatusNotFound, http.StatusForbidden) != nil {
+	if rest.HasStatus(err, http.StatusNotFound, http.StatusForbidden) {
 		return false, nil
 	}
 	return err == nil, err

@@ -103,7 +103,7 @@ func (c *Client) mergeRequest(ctx context.Context, number int) (m mergeRequest, 
 		return m, "", err
 	}
 	path = ids.target.path("/merge_requests/%d", number)
-	if err = c.api.Get(ctx, path, &m); rest.Refused(err, http.StatusNotFound) != nil {
+	if err = c.api.Get(ctx, path, &m); rest.HasStatus(err, http.StatusNotFound) {
 		// A project that the token can no longer see gives the same answer.
 		if _, err = c.project(ctx, c.address.Repo); err == nil {
 			err = forge.ErrNotFound
@@ -143,7 +143,7 @@ func (c *Client) Create(ctx context.Context, r forge.Request) (forge.Request, er
 	}{r.Branch, r.Base, ids.target, convert.Title(r.Title), withoutCommands(r.Body)}
 	var m mergeRequest
 	err = c.api.Send(ctx, http.MethodPost, ids.source.path("/merge_requests"), body, &m)
-	if rest.Refused(err, http.StatusConflict) != nil {
+	if rest.HasStatus(err, http.StatusConflict) {
 		return convert.OpenOr(ctx, c, r, err)
 	}
 	if err == nil && m.IID == 0 {

@@ -65,7 +65,7 @@ func (c Client) exchange(ctx context.Context, method, path string, body, reply a
 // at the token's rights before it finds that an empty body lacks what it needs.
 func (c Client) TryWrite(ctx context.Context, path string) error {
 	err := c.Send(ctx, http.MethodPost, path, struct{}{}, nil)
-	if Refused(err, http.StatusBadRequest, http.StatusUnprocessableEntity) != nil {
+	if HasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
 		return nil
 	}
 	return err

@@ -37,6 +37,9 @@ func Refused(err error, statuses ...int) *Refusal {
 	return nil
 }
 
+// HasStatus reports whether err is a refusal with one of the statuses.
+func HasStatus(err error, statuses ...int) bool { return Refused(err, statuses...) != nil }
+
 const tryLater = "the next run tries again"
 
 func (c Client) refusal(one call, response *http.Response) *Refusal {
