@@ -155,5 +155,5 @@ func (c *Client) Update(ctx context.Context, r forge.Request) error {
 	return c.api.Send(ctx, http.MethodPatch, c.repo+rest.Path("/pulls/%d", r.Number), map[string]string{"title": convert.Title(prefix + title), "body": r.Body}, nil)
 }
 
-// LongestBody implements forge.Requests. Gitea sets no limit, but this is what fits a column of an old MySQL schema.
+// LongestBody implements forge.Requests. Gitea describes no limit, so this is about that of GitHub.
 func (c *Client) LongestBody() int { return 65_535 }
