@@ -133,7 +133,7 @@ func (f *storyForge) show(verb string, number int) {
 		}
 	case "traffic": // since it was last asked for
 		now, refs := f.Calls(), f.git("for-each-ref")
-		fmt.Fprintf(out, "reads=%d writes=%d pushed=%t\n", now.Reads-f.before.Reads, now.Writes-f.before.Writes, refs != f.refs)
+		fmt.Fprint(out, "reads=", now.Reads-f.before.Reads, " writes=", now.Writes-f.before.Writes, " pushed=", refs != f.refs, "\n")
 		f.before, f.refs = now, refs
 	case "isopen":
 		fmt.Fprintln(out, f.IsIssueOpen(number))

@@ -85,9 +85,10 @@ func (q *Requests) review(ctx context.Context, v *project.View, r *record) error
 	return q.followCI(ctx, v, r, said)
 }
 
-// sendOntoBase has the work made again on the base. Only an agent can do that with people's commits in it.
+// sendOntoBase has the work made again on the base. What people have pushed or asked for must
+// outlast that, so an agent then goes on from the request, and does not start afresh.
 func (q *Requests) sendOntoBase(r *record, conflicts string) error {
-	r.Due = &rework{ID: project.Digest(r.hash, q.base), From: r.Head, IsReplay: !r.HasPeoplesWork}
+	r.Due = &rework{ID: project.Digest(r.hash, q.base), From: r.Head, IsReplay: !r.KeepsHistory}
 	if conflicts != "" {
 		q.notice(fmt.Sprintf("the request of %s conflicts with %s in %s", r.Task, q.Git.Remote.Base, conflicts))
 	}
