@@ -45,7 +45,7 @@ func (r *Receipts) applyReopen(by *commitRecord, reopen receipt) {
 	})
 	before, last := len(by.cancelled), by.order
 	// A reopening that travels in a request may be merged after the work that it led to.
-	if named := r.commits[reopen.detail]; by.hasFiles && named != nil {
+	if named := r.commits[reopen.detail]; len(by.files) > 0 && named != nil {
 		last = named.order
 	}
 	for _, e := range r.entries[receiptKey{kindTask, reopen.id}] {

@@ -36,7 +36,7 @@ type commitRecord struct {
 	hash      string
 	parents   []string
 	order     int
-	hasFiles  bool
+	files     []string // the receipt files that it adds
 	lines     []string // the message, kept only if it has receipts
 	entries   []*receiptEntry
 	cancelled []*receiptEntry // earlier receipts that this commit ended
@@ -72,7 +72,7 @@ func (r *Receipts) Add(commit Commit) {
 		*r = *newReceipts()
 	}
 	r.markCacheIncomplete(r.Contains(commit.Hash))
-	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length, hasFiles: len(commit.AddedReceipts) > 0}
+	record := &commitRecord{hash: commit.Hash, parents: commit.Parents, order: r.length, files: commit.AddedReceipts}
 	r.length++
 	if message := commit.wholeMessage(); strings.Contains(message, "Kelix-") || strings.Contains(message, "evert") || strings.Contains(message, "Reapply") {
 		r.readMessage(record, message)

@@ -67,7 +67,8 @@ func (r *Receipts) dropRepeats(squash *commitRecord) {
 			return false
 		}
 		earlier := r.allInEffect(kindTask, e.id, e.fingerprint)
-		if len(earlier) == 0 || e.isOwnCommit() {
+		isInFile := func(text string) bool { return strings.Contains(text, e.String()) } // which the history did not have
+		if len(earlier) == 0 || e.isOwnCommit() || slices.ContainsFunc(squash.files, isInFile) {
 			return false
 		}
 		if r.markCacheIncomplete(true); ancestors == nil {

@@ -47,16 +47,17 @@ func (q *Requests) noteInLedger() error {
 	})
 }
 
-// nextLedgerTask settles a task whose work has been offered, and gives one that is due for a replay its candidate.
+// nextLedgerTask gives a task that is due for a replay its candidate. Otherwise, what the ledger has
+// counts only for the rework that it was made for: a run may have died just after offering it.
 func nextLedgerTask(v *project.View, task *planning.TaskStatus, r *record) (next ledger.Task, isChanged bool) {
 	own, isKnown := v.Ledger.Tasks[task.ID]
 	switch {
-	case r.Due == nil:
-		return ledger.Task{Failed: own.Failed, Settled: true}, isKnown && (!own.Settled || own.Candidate != nil)
-	case r.Due.IsReplay && v.Ledger.Forge.Requests[task.ID].Due != r.Due.ID:
+	case r.Due != nil && v.Ledger.Forge.Requests[task.ID].Due == r.Due.ID:
+		return own, false
+	case r.Due != nil && r.Due.IsReplay:
 		return ledger.Task{Candidate: &r.Work, Raised: r.Raised, Upheaval: r.Upheaval}, true
 	}
-	return own, false
+	return ledger.Task{Failed: own.Failed, Settled: true}, isKnown && (!own.Settled || own.Candidate != nil)
 }
 
 func (q *Requests) standing(v *project.View, records map[string]*record) (now ledger.Forge, err error) {
