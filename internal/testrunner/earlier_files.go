@@ -28,6 +28,15 @@ func (e earlierFiles) written(files []string) []string {
 	return slices.DeleteFunc(files, func(file string) bool { return changeTime(file).Equal(e[file]) })
 }
 
+// take is written, but returns a file again only after another write.
+func (e earlierFiles) take(files []string) []string {
+	files = e.written(files)
+	for _, file := range files {
+		e[file] = changeTime(file)
+	}
+	return files
+}
+
 // changeTime is zero for anything but a regular file.
 func changeTime(file string) time.Time {
 	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {

@@ -33,7 +33,8 @@ func mavenSample(t *testing.T, mvn, check string) sample {
 		},
 		prepare: func(t *testing.T, dir string) {
 			// Java takes the home folder from the system, and not from HOME.
-			t.Setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home="+os.Getenv("HOME"))
+			t.Setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home="+os.Getenv("HOME")+
+				" -Dorg.slf4j.simpleLogger.log.org.eclipse.aether=error") // Debian's files have no checksums, and each would print a stack
 			t.Setenv("MAVEN_ARGS", "")
 			t.Setenv("MAVEN_SKIP_RC", "1")
 			p := sampleProject{T: t, dir: dir}
@@ -55,7 +56,8 @@ func currentMaven() string { return filepath.Join(os.Getenv("KELIX_REAL"), "mave
 func TestRealMaven(t *testing.T) { testRunner(t, mavenSample(t, "/usr/bin/mvn", "mvn test")) }
 
 // The real mvnw downloads Maven and then ends as this one does, by starting it from a folder that is not on PATH.
-func TestRealMavenBehindMvnw(t *testing.T) {
+func mvnwSample(t *testing.T) sample {
+	t.Helper()
 	s := mavenSample(t, currentMaven(), "./mvnw -q verify")
 	prepare := s.prepare
 	s.programs, s.prepare = []string{"java"}, func(t *testing.T, dir string) {
@@ -64,7 +66,31 @@ func TestRealMavenBehindMvnw(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	testRunner(t, s)
+	return s
+}
+
+func TestRealMavenBehindMvnw(t *testing.T) { testRunner(t, mvnwSample(t)) }
+
+func TestRealMavenCallsOfMvnwCountTogether(t *testing.T) {
+	const passed, skipped = testresult.Passed, testresult.Skipped
+	const mvnw = "./mvnw -q -pl cart test -DfailIfNoTests=false "
+	p := mvnwSample(t).open(t)
+	for _, c := range []struct {
+		name, command string
+		want          map[string]testresult.Outcome
+		ranNone       bool
+	}{
+		{"one replaces the report of another", `for name in adds skips; do ` + mvnw + `"-Dtest=CartTest#$name"; done`, map[string]testresult.Outcome{"adds": passed, "skips": skipped}, false},
+		{"none runs a test", mvnw + "-Dtest=Absent; " + mvnw + "-Dtest=CartTest#skips", map[string]testresult.Outcome{"skips": skipped}, true},
+		{"no integration test fits", mvnw + "-Dit.test=Absent", map[string]testresult.Outcome{"adds": passed, "skips": skipped}, true},
+	} {
+		p.step(c.name, func(p sampleProject) {
+			exit, _ := p.run(c.command, testresult.Request{})
+			if p.expect(exit, true, c.want); exit.Tests.SelectsNone != c.ranNone {
+				p.Errorf("got %+v", exit.Tests)
+			}
+		})
+	}
 }
 
 func TestRealMavenTrialTakesNothingAndLeavesNothing(t *testing.T) {
@@ -88,10 +114,14 @@ func TestRealMavenTrialTakesNothingAndLeavesNothing(t *testing.T) {
 		t.Error("the trial was installed")
 	}
 	use("")
-	exit, _ = p.run("cd price && mvn test -DforkCount=1 && mvn test -Dtest=Absent -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false", testresult.Request{})
+	const none = "mvn test -Dtest=Absent -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+	exit, _ = p.run("cd price && mvn test -DforkCount=1 && "+none, testresult.Request{})
 	p.expect(exit, true, map[string]testresult.Outcome{"compares": passed, "crashes": passed, "rows": passed})
-	if got := testOf(exit, "rows"); got.Name != "price: shop.PriceTest.rows(int)[1]" || !exit.Tests.SelectsNone {
-		t.Errorf("got %+v", exit.Tests)
+	if got := testOf(exit, "rows"); got.Name != "price: shop.PriceTest.rows(int)[1]" || !exit.Tests.Selects || exit.Tests.SelectsNone {
+		t.Errorf("after a call that ran tests, got %+v", exit.Tests)
+	}
+	if exit, _ = p.run("cd price && "+none, testresult.Request{}); !exit.OK() || len(exit.Tests.Tests) > 0 || !exit.Tests.SelectsNone {
+		t.Errorf("beside the reports of an earlier command, this one %s, with %+v", exit, exit.Tests)
 	}
 }
 

@@ -27,6 +27,11 @@ type mavenRun struct {
 	IsKnownCall bool
 	Earlier     earlierFiles
 	Report      *testresult.Report // once it has ended
+
+	// seen has each plugin's results from while the command ran, which a later call of mvnw may have replaced.
+	seen map[string][]testresult.Test
+	// hasRunUnitAlone is set if a call of mvnw ran unit tests, and selected no integration tests.
+	hasRunUnitAlone bool
 }
 
 func (r *mavenRun) start() {
@@ -38,12 +43,14 @@ func (r *mavenRun) start() {
 }
 
 func (r *mavenRun) finish(s *session) {
-	unit, integration := r.tests(s, surefire, &r.Args.Unit, "test"), r.tests(s, failsafe, &r.Args.Integration, "it.test")
-	all := slices.Concat(unit, integration)
+	unit, integration := r.tests(s, surefire, r.Earlier.written), r.tests(s, failsafe, r.Earlier.written)
 	r.Report = &testresult.Report{}
-	if !r.IsKnownCall && len(all) == 0 && !slices.ContainsFunc(r.Modules, func(m mavenModule) bool { return len(r.Earlier.written(m.built(compilerRecords))) > 0 }) {
+	// If the command ends by removing the build, it is chance how many reports were seen before.
+	if !r.IsKnownCall && len(unit)+len(integration) == 0 && !slices.ContainsFunc(r.Modules, func(m mavenModule) bool { return len(r.Earlier.written(m.built(compilerRecords))) > 0 }) {
 		return
 	}
+	unit, integration = append(unit, r.seen[surefire]...), append(integration, r.seen[failsafe]...)
+	all := slices.Concat(unit, integration)
 	// Maven fails by itself when no test fits, unless it is told not to.
 	allowsNone := r.Args.AllowsNone || slices.ContainsFunc(r.Modules, func(m mavenModule) bool { return m.AllowsNone })
 	ranNone := func(tests []testresult.Test) bool {
@@ -52,15 +59,19 @@ func (r *mavenRun) finish(s *session) {
 	}
 	r.Report.Runners, r.Report.Selects = []string{mavenName}, r.Args.selects()
 	// A -Dtest that fits nothing is the usual way to run integration tests alone.
-	r.Report.SelectsNone = namesTests(r.Args.Unit) && ranNone(all) || namesTests(r.Args.Integration) && ranNone(integration) && !namesTests(r.Args.Unit)
+	r.Report.SelectsNone = namesTests(r.Args.Unit) && ranNone(all) || namesTests(r.Args.Integration) && ranNone(integration) && !namesTests(r.Args.Unit) && !r.hasRunUnitAlone
 	r.Report.HasRun = !r.Report.SelectsNone && slices.ContainsFunc(all, func(test testresult.Test) bool { return test.Outcome != testresult.Skipped })
 	if !s.Request.SelectionOnly {
 		r.Report.Tests = all
 	}
 }
 
-// tests reads one plugin's new reports. Those repeat the call's properties, by which it learns the selection of mvnw.
-func (r *mavenRun) tests(s *session, plugin string, selection *string, property string) (tests []testresult.Test) {
+// tests reads those of one plugin's reports that are new. They repeat the call's properties, by which it learns the selection of mvnw.
+func (r *mavenRun) tests(s *session, plugin string, newOnes func(files []string) []string) (tests []testresult.Test) {
+	selection, property := &r.Args.Unit, "test"
+	if plugin == failsafe {
+		selection, property = &r.Args.Integration, "it.test"
+	}
 	for _, module := range r.Modules {
 		sources := map[string]string{}
 		sourceOf := func(class string) string {
@@ -69,12 +80,13 @@ func (r *mavenRun) tests(s *session, plugin string, selection *string, property 
 			}
 			return sources[class]
 		}
-		for _, report := range r.Earlier.written(module.built(reportsOf(plugin))) {
+		for _, report := range newOnes(module.built(reportsOf(plugin))) {
 			// The class that Surefire ran may be a suite of others.
 			started, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(filepath.Base(report), "TEST-"), ".xml"), "$")
 			for _, c := range parseJUnit(xmlText(report)) {
 				if !r.IsKnownCall && !s.Request.Trial {
 					*selection = cmp.Or(*selection, c.properties[property])
+					r.hasRunUnitAlone = r.hasRunUnitAlone || plugin == surefire && c.Status != junit.StatusSkipped && !namesTests(c.properties["it.test"])
 				}
 				test := mavenTest(s, module, cmp.Or(c.Classname, started), c.Name)
 				if file := cmp.Or(sourceOf(c.Classname), sourceOf(started)); file != "" {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"kelix/internal/testresult"
+	"kelix/loop/site"
 )
 
 func TestMavenArguments(t *testing.T) {
@@ -76,6 +77,46 @@ func TestMavenThatIsKilledLeavesItsResultsSoFar(t *testing.T) {
 	want := []string{"passed cart: shop.CartTest.adds | cart/src/test/java/shop/CartTest.java", "crashed price: shop.PriceTest | price/src/test/java/shop/PriceTest.java"}
 	if got := resultLines(exit); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestMavenKeepsWhatALaterCallOfMvnwReplaces(t *testing.T) {
+	const unit, integration = "target/surefire-reports/TEST-A.xml", "target/failsafe-reports/TEST-B.xml"
+	const passes, skips = `<testcase classname="A" name="adds"/>`, `<testcase classname="A" name="skips"><skipped/></testcase>`
+	report := func(property, testCase string) string {
+		return `<testsuite><properties><property name="` + property + `" value="A"/></properties>` + testCase + "</testsuite>"
+	}
+	both := []string{"passed A.adds |", "skipped A.skips |"}
+	for name, c := range map[string]struct {
+		calls   []map[string]string // the files that each one writes, or with "" removes
+		want    []string
+		ranNone bool
+	}{
+		"another selection":       {[]map[string]string{{unit: report("test", passes)}, {unit: report("test", skips)}}, both, false},
+		"all tests, then none":    {[]map[string]string{{unit: report("other", passes)}, {unit: report("test", skips)}}, both, false},
+		"integration tests":       {[]map[string]string{{integration: report("it.test", passes)}, {integration: report("it.test", skips)}}, both, false},
+		"a clean build":           {[]map[string]string{{unit: report("test", passes)}, {unit: "", integration: report("it.test", skips)}}, both, false},
+		"unit tests, then none":   {[]map[string]string{{unit: report("other", passes)}, {unit: report("it.test", passes), integration: report("it.test", skips)}}, both, false},
+		"unit tests in that call": {[]map[string]string{{unit: report("it.test", passes), integration: report("it.test", skips)}}, both, true},
+		"none twice":              {[]map[string]string{{unit: report("test", skips)}, {unit: report("test", skips)}}, both[1:], true},
+		"nothing is left":         {[]map[string]string{{unit: report("test", passes)}, {unit: ""}}, nil, false},
+	} {
+		p := sampleProject{T: t, dir: t.TempDir()}
+		p.write("pom.xml", "<project/>")
+		s := newSession(p.dir, testresult.Request{})
+		s.mvnw, s.Printed = &mavenRun{Modules: mavenModules(p.dir)}, &tail{}
+		for _, files := range c.calls {
+			for file, text := range files {
+				if p.write(file, text); text == "" {
+					os.Remove(filepath.Join(p.dir, file))
+				}
+			}
+			s.mvnw.keepReports(s, earlierFiles{})
+		}
+		got := maven{}.read(s)
+		if lines := slices.Sorted(slices.Values(resultLines(site.Exit{Tests: &got}))); !slices.Equal(lines, c.want) || got.SelectsNone != c.ranNone {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }
 

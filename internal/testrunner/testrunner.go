@@ -70,7 +70,9 @@ func Run(ctx context.Context, in Shell, home string, command site.Command) (site
 	if s.Printed != nil {
 		command.Output = io.MultiWriter(s.Printed, cmp.Or(command.Output, io.Discard))
 	}
+	stopWatching := watchMvnw(s)
 	exit, err := in.Run(ctx, command)
+	stopWatching()
 	s.Exit, exit.Tests = exit, &testresult.Report{}
 	if _, statErr := os.Stat(s.Results); err == nil && (statErr == nil || len(s.Request.JUnit) > 0 || s.mvnw != nil) {
 		for _, r := range attached {
