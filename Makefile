@@ -98,8 +98,11 @@ GITHUB_API := $(REAL)/github-api/installed-$(subst $() ,-,$(GITHUB_API_VERSIONS)
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
 FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT) $(GITEA))
 
+# With MATRIX=full, it also runs the cases that would make CI too long.
+MATRIX := $(KELIX_MATRIX)
+
 test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API)
-	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
+	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:

@@ -38,7 +38,7 @@ func cargoSample(t *testing.T, name string) sample {
 	}
 }
 
-func TestRealCargo(t *testing.T) { testRunner(t, cargoSample(t, "cargo")) }
+func TestRealCargo(t *testing.T) { testRealRunner(t, cargoSample(t, "cargo")) }
 
 func TestRealCargoWorkspace(t *testing.T) {
 	p := cargoSample(t, "cargo_corners").open(t)

@@ -42,9 +42,9 @@ var (
 	jestSample     = nodeSample("jest", "Jest", "npm test -- -t ")
 )
 
-func TestRealNodeTest(t *testing.T) { testRunner(t, nodeTestSample) }
-func TestRealVitest(t *testing.T)   { testRunner(t, vitestSample) }
-func TestRealJest(t *testing.T)     { testRunner(t, jestSample) }
+func TestRealNodeTest(t *testing.T) { testRealRunner(t, nodeTestSample) }
+func TestRealVitest(t *testing.T)   { testRealRunner(t, vitestSample) }
+func TestRealJest(t *testing.T)     { testRealRunner(t, jestSample) }
 
 // expectEndings checks the tests of one file, each given as "name: outcome".
 func (p sampleProject) expectEndings(exit site.Exit, file string, want ...string) {
@@ -233,6 +233,7 @@ func TestRealJestAndVitestEndings(t *testing.T) {
 }
 
 func TestRealJestAndVitestKeepReporters(t *testing.T) {
+	needFullMatrix(t)
 	const reporter = `class { onRunComplete() { console.log("own reporter"); } onInit() { this.onRunComplete(); } }`
 	for _, c := range []struct {
 		sample

@@ -53,7 +53,7 @@ func mavenSample(t *testing.T, mvn, check string) sample {
 
 func currentMaven() string { return filepath.Join(os.Getenv("KELIX_REAL"), "maven/bin/mvn") }
 
-func TestRealMaven(t *testing.T) { testRunner(t, mavenSample(t, "/usr/bin/mvn", "mvn test")) }
+func TestRealMaven(t *testing.T) { testRealRunner(t, mavenSample(t, "/usr/bin/mvn", "mvn test")) }
 
 // The real mvnw downloads Maven and then ends as this one does, by starting it from a folder that is not on PATH.
 func mvnwSample(t *testing.T) sample {
@@ -69,12 +69,21 @@ func mvnwSample(t *testing.T) sample {
 	return s
 }
 
-func TestRealMavenBehindMvnw(t *testing.T) { testRunner(t, mvnwSample(t)) }
+func TestRealMavenBehindMvnw(t *testing.T) {
+	s := mvnwSample(t)
+	if !isFullMatrix(t) { // the other steps mostly read reports as TestRealMaven does
+		s.steps = []string{"behind make", "only one test"}
+	}
+	testRunner(t, s)
+}
 
 func TestRealMavenCallsOfMvnwCountTogether(t *testing.T) {
 	const passed, skipped = testresult.Passed, testresult.Skipped
 	const mvnw = "./mvnw -q -pl cart test -DfailIfNoTests=false "
 	p := mvnwSample(t).open(t)
+	if !isFullMatrix(t) {
+		p.steps = []string{"one replaces the report of another"}
+	}
 	for _, c := range []struct {
 		name, command string
 		want          map[string]testresult.Outcome
@@ -94,6 +103,7 @@ func TestRealMavenCallsOfMvnwCountTogether(t *testing.T) {
 }
 
 func TestRealMavenTrialTakesNothingAndLeavesNothing(t *testing.T) {
+	needFullMatrix(t)
 	const passed, cartTest, price = testresult.Passed, "cart/src/test/java/shop/CartTest.java", "price/src/main/java/shop/Price.java"
 	p := mavenSample(t, currentMaven(), "mvn test").open(t)
 	p.run("mvn test", testresult.Request{})
@@ -126,6 +136,7 @@ func TestRealMavenTrialTakesNothingAndLeavesNothing(t *testing.T) {
 }
 
 func TestRealMavenClassesThatEndAsAWhole(t *testing.T) {
+	needFullMatrix(t)
 	p := mavenSample(t, currentMaven(), "mvn test").open(t)
 	p.write("cart/src/test/java/shop/RowsTest.java", `package shop; import org.junit.*; import org.junit.runners.*;
 		@org.junit.runner.RunWith(Parameterized.class) public class RowsTest {

@@ -40,8 +40,8 @@ var (
 	unittestSample = pythonSample("unittest", "python3 -m unittest")
 )
 
-func TestRealPytest(t *testing.T)   { testRunner(t, pytestSample) }
-func TestRealUnittest(t *testing.T) { testRunner(t, unittestSample) }
+func TestRealPytest(t *testing.T)   { testRealRunner(t, pytestSample) }
+func TestRealUnittest(t *testing.T) { testRealRunner(t, unittestSample) }
 
 // addPython writes the files of an archive of testdata.
 func (p sampleProject) addPython(name string) {
@@ -146,6 +146,7 @@ func TestRealPythonSortsFailures(t *testing.T) {
 }
 
 func TestRealPythonCorners(t *testing.T) {
+	needFullMatrix(t)
 	p := unittestSample.open(t)
 	p.addPython("python_corners")
 	trial := testresult.Request{Trial: true}
@@ -176,11 +177,10 @@ func TestRealPythonCorners(t *testing.T) {
 		}},
 		{"a program with a result class of its own", "python3 manage.py test tests.test_sum", testresult.Request{}, true, []string{"tests.test_sum.SumTest.test_adds passed", "tests.test_sum.SumTest.test_skips skipped"}},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			p := sampleProject{t, p.dir, p.state, p.archive}
+		p.step(c.name, func(p sampleProject) {
 			exit, _ := p.run(c.command, c.request)
 			if p.expectPythonNames(exit, c.want...); exit.OK() != c.isOK || exit.Tests.SelectsNone {
-				t.Errorf("the command %s, with %+v", exit, exit.Tests)
+				p.Errorf("the command %s, with %+v", exit, exit.Tests)
 			}
 		})
 	}

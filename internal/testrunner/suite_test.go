@@ -38,12 +38,15 @@ type sample struct {
 	prepare func(t *testing.T, dir string)
 	// programs are linked into PATH.
 	programs []string
+	// steps names the only steps of the suite to run. Without it all run.
+	steps []string
 }
 
 type sampleProject struct {
 	*testing.T
 	dir, state string
 	archive    *txtar.Archive
+	steps      []string
 }
 
 func (s sample) open(t *testing.T) sampleProject {
@@ -53,7 +56,7 @@ func (s sample) open(t *testing.T) sampleProject {
 		t.Fatal(err)
 	}
 	home := t.TempDir()
-	p := sampleProject{T: t, dir: filepath.Join(home, "my shop"), state: filepath.Join(home, "kelix's state"), archive: archive}
+	p := sampleProject{T: t, dir: filepath.Join(home, "my shop"), state: filepath.Join(home, "kelix's state"), archive: archive, steps: s.steps}
 	p.write(".git/HEAD", "ref: refs/heads/main\n")
 	p.write("check.sh", "set -e\n"+s.check+"\n")
 	p.write("Makefile", "test:\n\t@"+strings.ReplaceAll(s.check, "$", "$$")+"\n")
@@ -207,8 +210,15 @@ func (p sampleProject) testEmptySelections(s sample) {
 	}
 }
 
+const onlyInFullMatrix = "to keep CI short, this runs only with make test-real MATRIX=full, or KELIX_MATRIX=full"
+
 func (p sampleProject) step(name string, test func(p sampleProject)) {
-	p.Run(name, func(t *testing.T) { test(sampleProject{t, p.dir, p.state, p.archive}) })
+	p.Run(name, func(t *testing.T) {
+		if p.steps != nil && !slices.Contains(p.steps, name) {
+			t.Skip(onlyInFullMatrix)
+		}
+		test(sampleProject{T: t, dir: p.dir, state: p.state, archive: p.archive})
+	})
 }
 
 // testTrials asks for the tests of a first run again, also with the other versions of the source.
