@@ -61,9 +61,16 @@ test test-race: export RAPID_NOFAILFILE = true
 test:
 	go test $(TESTS)
 
+# With MATRIX=full, test-race and test-real also run the cases that would make CI too long.
+MATRIX := $(KELIX_MATRIX)
+
+# These of the command's tests have several workers, or a server beside a run.
+CONCURRENT := TestStories/^(workers|merge-train|check-port|cluster|proof-workers|proof-cluster|remote-leases|forge-workers|serve|watch)|TestSoak$$/workers=4|TestChat$$|TestDashboard|TestNotify|TestALineForEachWorker
+
 # The race detector needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 20m -parallel 4 ./cmd/... ./loop/... ./adapters/...
+	CGO_ENABLED=1 go test -race -timeout 40m -parallel 4 -run '$(if $(MATRIX),,$(CONCURRENT))' ./cmd/...
+	CGO_ENABLED=1 go test -race -timeout 20m -parallel 4 ./loop/... ./adapters/...
 
 KILLS ?= 1000
 SEED ?= $(shell date +%s)
@@ -98,8 +105,6 @@ GITHUB_API := $(REAL)/github-api/installed-$(subst $() ,-,$(GITHUB_API_VERSIONS)
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
 FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT) $(GITEA))
 
-# With MATRIX=full, it also runs the cases that would make CI too long.
-MATRIX := $(KELIX_MATRIX)
 
 test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API)
 	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
