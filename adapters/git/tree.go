@@ -188,20 +188,10 @@ func (r *Repo) Compare(from, to string) (changes []guard.Change, err error) {
 	for _, f := range files {
 		changes = append(changes, guard.Change{
 			Path: f.path, Added: f.from.hash == "", Deleted: f.to.hash == "", Nested: f.from.mode == filemode.Submodule || f.to.mode == filemode.Submodule,
-			LinksOut: r.linksOut(f.path, f.to) && !r.linksOut(f.path, f.from),
+			LinksOut: r.linksOut(to, f.path, f.to) && !r.linksOut(from, f.path, f.from),
 		})
 	}
 	return changes, err
-}
-
-// linksOut reports whether an entry is a link to something that no other clone would have.
-func (r *Repo) linksOut(file string, e entry) bool {
-	if e.mode != filemode.Symlink {
-		return false
-	}
-	target, err := r.blob(e.hash, branch.LargestFile)
-	resolved := path.Join(path.Dir(file), target)
-	return err != nil || path.IsAbs(target) || !filepath.IsLocal(resolved) || strings.HasPrefix(resolved+"/", ".git/")
 }
 
 // Added lists the files that only the second tree has, other than those that have moved unchanged.
