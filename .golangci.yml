@@ -60,9 +60,11 @@ linters:
           deny:
             - {pkg: github.com/go-git, desc: only the git adapter knows which git}
         standin:
-          files: ["$all", "!$test"]
+          files: ["$all", "!$test", "!${base-path}/internal/forge/realgitea/**"]
           deny:
+            - {pkg: kelix/internal/forge/realgitea, desc: it is for tests}
             - {pkg: kelix/adapters/chat/standin, desc: stand-ins are for tests}
+            - {pkg: kelix/internal/forge/standin, desc: stand-ins are for tests}
     errcheck:
       exclude-functions:
         # Closing what was only read, or cleaning up, leaves nothing to do on failure.

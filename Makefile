@@ -61,9 +61,16 @@ test test-race: export RAPID_NOFAILFILE = true
 test:
 	go test $(TESTS)
 
+# With MATRIX=full, test-race and test-real also run the cases that would make CI too long.
+MATRIX := $(KELIX_MATRIX)
+
+# These of the command's tests have several workers, or a server beside a run.
+CONCURRENT := TestStories/^(workers|merge-train|check-port|cluster|proof-workers|proof-cluster|remote-leases|forge-workers|serve|watch)|TestSoak$$/workers=4|TestChat$$|TestDashboard|TestNotify|TestALineForEachWorker
+
 # The race detector needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 20m -parallel 4 ./cmd/... ./loop/... ./adapters/...
+	CGO_ENABLED=1 go test -race -timeout 40m -parallel 4 -run '$(if $(MATRIX),,$(CONCURRENT))' ./cmd/...
+	CGO_ENABLED=1 go test -race -timeout 20m -parallel 4 ./loop/... ./adapters/...
 
 KILLS ?= 1000
 SEED ?= $(shell date +%s)
@@ -92,12 +99,19 @@ UV_VERSION := 0.12.21
 UV := $(REAL)/uv/installed-$(UV_VERSION)
 PNPM_VERSION := 10.34.10
 PNPM := $(REAL)/pnpm/installed-$(PNPM_VERSION)
+ACTIONLINT_VERSION := 1.7.12
+ACTIONLINT := $(REAL)/actionlint/installed-$(ACTIONLINT_VERSION)
+GITEA_VERSION := 1.25.5
+GITEA := $(REAL)/gitea/installed-$(GITEA_VERSION)
+GITHUB_API_VERSIONS := openapi@24.0.0 graphql-schema@15.26.1
+GITHUB_API := $(REAL)/github-api/installed-$(subst $() ,-,$(GITHUB_API_VERSIONS))
 
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
-FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(UV))
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT) $(GITEA) $(UV))
 
-test-real: $(OWN_GORELEASER) $(REAL)/installed $(PNPM) $(FROM_DEBIAN) $(FROM_CONDA)
-	KELIX_REAL='$(CURDIR)/$(REAL)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner
+
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API) $(PNPM)
+	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:
@@ -145,6 +159,11 @@ $(NTFY): | $(REAL)/go.mod
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge ntfy=$(NTFY_VERSION)
 	touch $@
 
+$(ACTIONLINT): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge actionlint=$(ACTIONLINT_VERSION)
+	touch $@
+
 $(NEW_GIT): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge $(GIT_VERSIONS)
@@ -158,6 +177,18 @@ $(PYTHON): | $(REAL)/go.mod
 $(RUST): | $(REAL)/go.mod
 	rm -rf $(@D)
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge rust=$(RUST_VERSION)
+	touch $@
+
+$(GITEA): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge gitea=$(GITEA_VERSION)
+	touch $@
+
+# GitHub's published descriptions of its API. The other editions and forms would take 380 MB.
+$(GITHUB_API): | $(REAL)/go.mod
+	rm -rf $(@D) && mkdir -p $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock $(addprefix @octokit/,$(GITHUB_API_VERSIONS))
+	find $(@D)/node_modules/@octokit/openapi/generated -type f ! -name api.github.com.json -delete
 	touch $@
 
 # It runs on the machine's JDK.

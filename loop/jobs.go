@@ -11,7 +11,6 @@ import (
 	"kelix/loop/internal/block"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/outcome"
-	"kelix/loop/internal/preflight"
 	"kelix/loop/internal/role"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
@@ -38,11 +37,19 @@ func (s *scheduler) startJob(w *worker, j job, work func() (finish func() error)
 // startAttempt has a worker go on with a task's kept candidate, or else call a fresh agent.
 func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) (err error) {
 	a := &attempt.Attempt{View: role.ViewOf(v), Branch: s.project.Branch.Name, Task: task, Record: v.Ledger.Task(task), CandidateRef: s.project.CandidateRef(task)}
-	a.Stakes, a.RedTip = attempt.StakesOf(v, task), s.state.redTip
+	a.Stakes, a.RedTip, a.IsToBeMerged = attempt.StakesOf(v, task), s.state.redTip, s.project.Branch.IsReview()
 	kept := a.Record.Candidate
 	if kept != nil && !attempt.Exists(s.project.Repo, &kept.Changes) {
 		a.Record.Candidate = nil
 		return s.project.NoteTask(task, a.Record)
+	}
+	steps := w.attemptSteps(v)
+	if v.Config.Forge.IsPerTask() {
+		request, err := s.aimAtRequest(w, a)
+		if request == nil {
+			return err
+		}
+		request.divert(&steps.Lander)
 	}
 	if kept == nil {
 		if a.Reservation, _, err = s.budget.Reserve(v.Config.WithExecutor(v.ExecutorChoice(task)), config.Executor); a.Reservation == nil {
@@ -55,7 +62,7 @@ func (s *scheduler) startAttempt(ctx context.Context, w *worker, v *project.View
 		}
 		return err
 	}
-	steps, awaitLook := w.attemptSteps(v), s.watchCheckout(w, a)
+	awaitLook := s.watchCheckout(a)
 	s.startJob(w, jobOf(task, a.Record), func() func() error {
 		result := steps.Run(ctx, a)
 		reportChanges := awaitLook()
@@ -78,7 +85,7 @@ func (s *scheduler) announce(w *worker, v *project.View, a *attempt.Attempt) err
 			return err
 		}
 		s.state.iterations++
-		s.state.hasTriedTip = false
+		s.state.hasTriedTip, s.gateTries = false, gateTries{}
 	}
 	w.log.Report(event.AttemptStarted{Task: a.Task.ID, Title: a.Task.Title, Attempt: a.Number(), Of: a.Record.Limit(a.Task.Attempts), Kept: isKept})
 	err := s.ledger.Note(func(l *ledger.Ledger) {
@@ -144,7 +151,7 @@ func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project
 	}
 	failed, err := s.checkTip(ctx, w, v)
 	if err == nil && failed != nil {
-		err = preflight.Missing{Checkout: p.Checkout, Repo: p.Repo, Worktree: w.checker().Worktree.Dir()}.Fault(v, failed)
+		err = s.missing(w).Fault(v, failed)
 	}
 	if err != nil {
 		return err

@@ -26,8 +26,11 @@ type scheduler struct {
 	summary *Summary
 	err     error // the first; no job starts after it
 
+	gateTries   gateTries
+	isForgeDown bool
 	quickTitle  string
 	oldBlockers map[string]bool // those that have been there since the run began
+	checkout    checkoutWatch
 }
 
 func newScheduler(s *session, summary *Summary) *scheduler {
@@ -35,7 +38,7 @@ func newScheduler(s *session, summary *Summary) *scheduler {
 }
 
 func (s *scheduler) run(ctx context.Context) error {
-	if err := s.connect(); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
 	if s.clones.IsShared() {
@@ -50,6 +53,7 @@ func (s *scheduler) run(ctx context.Context) error {
 		}
 	}
 	s.serveUntil(nil, func() bool { return len(s.running()) == 0 })
+	s.finishWatch()
 	if ended, ok := errors.AsType[endOfRun](s.err); ok {
 		s.summary.Ending, s.err = ended.ending, nil
 	} else if errors.Is(s.err, outcome.ErrOutOfTime) {
@@ -57,6 +61,10 @@ func (s *scheduler) run(ctx context.Context) error {
 	}
 	// The plan is recorded however the run ends; its first error explains the rest.
 	v, err := s.commitPlan()
+	if s.forge != nil && err == nil {
+		err = s.offerAtEnd(ctx)
+		v, _ = s.project.Read() // it has just been read
+	}
 	if v != nil {
 		s.summarise(v)
 	}
@@ -91,6 +99,12 @@ func (s *scheduler) step(ctx context.Context, w *worker) error {
 	}
 	if err := s.syncRemote(); err != nil {
 		return err
+	}
+	if s.forge != nil {
+		if err := s.forge.Step(ctx); err != nil {
+			s.isForgeDown = true
+			return err
+		}
 	}
 	v, err := w.planWriter().Sync()
 	if err == nil {
@@ -176,7 +190,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 	case followUp:
 		return w.planWriter().FollowUp(s.running())
 	case closePhase:
-		return w.gate(v).ClosePhase(ctx, v)
+		return s.tryGate(ctx, w, v)
 	case checkClosed:
 		return w.gate(v).CheckClosed(ctx, v)
 	case writeTests:

@@ -91,8 +91,11 @@ func channelsOf(p *project.Project) ([]notify.Channel, error) {
 // one all the same, it is scrubbed.
 func openWithoutNotifySecrets(c *cli.Context, location git.Location) (*project.Project, error) {
 	p, err := open(c, location)
-	if err != nil || !hideNotifySecrets(p) {
+	if err != nil {
 		return p, err
+	}
+	if hasToken, hasChannels := hideForgeToken(location, p), hideNotifySecrets(p); !hasToken && !hasChannels {
+		return p, nil
 	}
 	return open(c, location)
 }
@@ -111,7 +114,7 @@ func hideNotifySecrets(p *project.Project) bool {
 }
 
 func originOf(c *cli.Context, location git.Location, p *project.Project) notify.Origin {
-	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Name, Flags: targetText(c), Secrets: secrets}
+	return notify.Origin{Root: location.Root, Name: filepath.Base(location.Root), Branch: p.Branch.Title(), Flags: targetText(c), Secrets: secrets}
 }
 
 // loopWithNotifications returns a run of the loop that tells the owner's channels.

@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// matrixVariable, if it is "all", has each program tried with each mechanism, as each user, and installed in each place.
-const matrixVariable = "KELIX_REAL_SANDBOX"
+// triesAllSandboxes has each program tried with each mechanism, as each user, and installed in each place.
+var triesAllSandboxes = os.Getenv("KELIX_MATRIX") == "full"
 
 // someConfinements returns those for the nth program. Without the whole matrix, the programs take turns.
 func someConfinements(n int) []confinement {
@@ -22,7 +22,7 @@ func someConfinements(n int) []confinement {
 	if os.Geteuid() != 0 {
 		usable = confinements[:2]
 	}
-	if os.Getenv(matrixVariable) == "all" {
+	if triesAllSandboxes {
 		return usable
 	}
 	return usable[n%len(usable):][:1]

@@ -42,7 +42,7 @@ func TestRealSandboxToolchains(t *testing.T) {
 	for n, tool := range toolchains {
 		for _, c := range someConfinements(n) {
 			for i, place := range []string{"system", "home"} {
-				if os.Getenv(matrixVariable) == "all" || i == n/2%2 {
+				if triesAllSandboxes || i == n/2%2 {
 					t.Run(tool.name+"/"+place+"/"+c.String(), func(t *testing.T) {
 						t.Parallel()
 						tool.worksIn(t, c, place == "home")

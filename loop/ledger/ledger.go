@@ -36,7 +36,8 @@ type Ledger struct {
 	// Flaky lists the checks that have since passed on that same code.
 	Flaky []string `json:"flaky,omitempty"`
 	// Refused is set while the remote refuses pushes to the branch.
-	Refused bool `json:"refused,omitempty"`
+	Refused bool  `json:"refused,omitempty"`
+	Forge   Forge `json:"forge,omitzero"`
 	// Fault is what ended the last run early, if anything did.
 	Fault planning.Blocker `json:"fault,omitzero"`
 }
@@ -71,6 +72,10 @@ type QuickFailure struct {
 	Shown string `json:"shown"`
 	// InARow counts the calls since it was found to be the set-up's fault.
 	InARow int `json:"in_a_row,omitempty"`
+	// IsOfAccess is set if it speaks of a key, a login, credit or the network.
+	IsOfAccess bool `json:"is_of_access,omitempty"`
+	// IsOfOneTask is set while no second task has shown it.
+	IsOfOneTask bool `json:"is_of_one_task,omitempty"`
 }
 
 // Refund takes back a task's last failed attempt.

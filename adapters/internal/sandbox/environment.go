@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/adapters/proc"
 	"kelix/loop/config"
 	"kelix/loop/secret"
 )
@@ -28,7 +29,7 @@ var movable = []struct{ usual, variable, inside string }{
 // ownersVariables returns those that no command inherits, since they lead to the owner's logins or caches.
 func ownersVariables() []string {
 	names := []string{
-		"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "GPG_AGENT_INFO", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "KELIX_FORGE_TOKEN",
+		"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "GPG_AGENT_INFO", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", proc.ForgeTokenVariable,
 		"GOCACHE", "GOTMPDIR", "GOLANGCI_LINT_CACHE", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CCACHE_DIR", "SCCACHE_DIR", "YARN_CACHE_FOLDER",
 		"npm_config_store_dir", "PYTHONPYCACHEPREFIX", "POETRY_CACHE_DIR", "PRE_COMMIT_HOME", "TMP", "TEMP",
 	}

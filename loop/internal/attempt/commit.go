@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
+	"kelix/loop/branch"
 	"kelix/loop/event"
 	"kelix/loop/fault"
 	"kelix/loop/internal/check"
 	"kelix/loop/internal/disk"
 	"kelix/loop/ledger"
+	"kelix/loop/project"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -23,6 +24,7 @@ type Committer struct {
 		Objects
 		Tree(commit string) (string, error)
 		Commit(tree, message string, parents ...string) (string, error)
+		Draft(tree, message string, parents ...string) (string, error)
 	}
 	// Worktree and Shell are on this machine, where the owner's hooks are.
 	Worktree site.Worktree
@@ -32,7 +34,7 @@ type Committer struct {
 }
 
 func (c Committer) commit(ctx context.Context, a *Attempt) error {
-	if stamp := strings.Join(append([]string{expectedReview(a).String()}, proofTrailers(a)...), "\n"); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
+	if stamp := strings.Join(append([]string{expectedReview(a).String() + a.candidate.Review.Findings}, proofTrailers(a)...), "\n"); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
 		c.Shell.Log.Report(event.StepStarted{Step: event.Commit})
 		a.candidate.Commit, a.candidate.Stamp = "", stamp
 		message := c.message(a)
@@ -41,7 +43,9 @@ func (c Committer) commit(ctx context.Context, a *Attempt) error {
 			const mostFixes = 3 // one formatter's fixes can give another work
 			message, err = c.runHooks(ctx, a, mostFixes)
 		}
-		if err == nil {
+		if err == nil && a.IsToBeMerged {
+			a.candidate.Commit, err = branch.CommitToMerge(c.Repo, a.candidate.Tree, message, a.candidate.Base)
+		} else if err == nil {
 			a.candidate.Commit, err = c.Repo.Commit(a.candidate.Tree, message, a.candidate.Base)
 		}
 		if err != nil {
@@ -56,7 +60,13 @@ func (c Committer) commit(ctx context.Context, a *Attempt) error {
 }
 
 func (c Committer) message(a *Attempt) string {
-	return planning.Message(c.Shell.Log.Secrets.Scrub(a.View.Config.Git.SubjectOf(a.Task.Task)), a.candidate.Summary, receipts(a)...)
+	scrub, settings := c.Shell.Log.Secrets.Scrub, a.View.Config
+	subject, body := scrub(settings.Git.SubjectOf(a.Task.Task)), a.candidate.Summary
+	if settings.Forge.IsOn {
+		told := planning.Told{Summary: body, Findings: strings.FieldsFunc(scrub(a.candidate.Review.Findings), func(r rune) bool { return r == '\n' })}
+		subject, body = settings.Git.InertSubjectOf(planning.Task{ID: a.Task.ID, Title: scrub(a.Task.Title)}), told.Body()
+	}
+	return planning.Message(subject, body, receipts(a)...)
 }
 
 func receipts(a *Attempt) []string {
@@ -110,8 +120,8 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt, fixes int) (string,
 		return c.runHooks(ctx, a, fixes-1)
 	case hooked.RefusedBy == site.PreCommit:
 		return "", c.blameHook(ctx, a, refused)
-	case hooked.RefusedBy != "" && a.candidate.Summary != "":
-		a.candidate.Summary = "" // the one part that the owner could not mend
+	case hooked.RefusedBy != "" && a.candidate.Summary+a.candidate.Review.Findings != "":
+		a.candidate.Summary, a.candidate.Review.Findings = "", "" // the one part that the owner could not mend
 		return c.runHooks(ctx, a, fixes)
 	case hooked.RefusedBy != "":
 		return "", fault.New(fault.Setup, "the commit message was refused: "+refused.Reason, messageHint).With(refused.Output)
@@ -143,7 +153,8 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	}
 	transcript := c.Shell.Log.Transcript(a.Task.ID, "hooks")
 	hooked, err := c.Worktree.RunHooks(ctx, "", transcript, settings.Verify.Timeout)
-	switch output, _ := transcript.Finish(); {
+	output, _ := transcript.Finish()
+	switch {
 	case err != nil:
 		return err
 	case hooked.RefusedBy == site.PreCommit && hooked.Exit.CannotRun() && refused.Exit.CannotRun():
@@ -153,25 +164,45 @@ func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Com
 	case hooked.Tree != "" && hooked.Tree != tree: // it only formats the tip, which a commit can take along
 		return refused.Failure()
 	}
-	// A hook may run the checks, and the task may be there to mend them.
-	if result, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands); err != nil {
+	if err := c.blameWorkOnRedTip(ctx, a, refused, output); err != nil {
 		return err
-	} else if result.Failed != nil {
-		return refused.Failure()
 	}
 	return fault.New(fault.Setup, refused.Reason+", also without the agent's work", hint).With(refused.Output)
 }
 
+// blameWorkOnRedTip is for a hook that may refuse the tip only because it runs the checks, which the task may be
+// there to mend. It returns nil if the tip passes them, or if the candidate does and that makes no difference to the hook.
+func (c Committer) blameWorkOnRedTip(ctx context.Context, a *Attempt, refused *check.Command, saidOfTip string) error {
+	settings := a.View.Config
+	onTip, err := c.Checker.Run(ctx, settings, a.Task.ID, a.candidate.Base, settings.Verify.Commands)
+	if err != nil || onTip.Failed == nil {
+		return err
+	}
+	draft, err := c.Repo.Draft(a.candidate.Tree, a.Task.ID+", not yet committed", a.candidate.Base)
+	if err != nil {
+		return err
+	}
+	c.Checker.Shell.Scope = a.scope()
+	switch onWork, err := c.Checker.RunTwice(ctx, settings, a.Task.ID, draft, settings.Verify.Commands); {
+	case err != nil:
+		return err
+	case onWork.Failed != nil:
+		return onWork.Failed.Failure()
+	case project.WithoutFigures(saidOfTip) != project.WithoutFigures(refused.Output):
+		return refused.Failure()
+	}
+	return nil
+}
+
 // sayAlike reports whether two outputs are both empty, or have a line in common but for its numbers.
 func sayAlike(one, other string) bool {
-	lines := func(text string) []string {
-		text = strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) {
-				return -1
+	lines := func(text string) (lines []string) {
+		for line := range strings.Lines(text) {
+			if line = project.WithoutFigures(line); line != "" {
+				lines = append(lines, line)
 			}
-			return r
-		}, text)
-		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+		}
+		return lines
 	}
 	ones, others := lines(one), lines(other)
 	return len(ones)+len(others) == 0 || slices.ContainsFunc(ones, func(line string) bool { return slices.Contains(others, line) })
