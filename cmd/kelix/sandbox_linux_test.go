@@ -68,7 +68,7 @@ func TestSandboxCutsChecksOffFromTheNetwork(t *testing.T) {
 			agent: connect + " && work", verifyTable: fmt.Sprintf("setup = [%q]", connect), sandboxTable: "network = 'none'",
 			check: connect + " 2>&1 | grep 'Connection refused'", // with no loopback at all, it would be unreachable
 		}, "bash")
-		s.skipUnless("bash", "-c", "unshare --net --map-current-user true || unshare --net true")
+		s.skipUnless("bash", "-c", "unshare --net --map-current-user sh -c : || unshare --net sh -c :")
 		s.landsAll()
 	})
 }
