@@ -45,8 +45,7 @@ func QuotingText(id, title, lead, words string) string {
 			lines = append(lines, "The rest is too long to quote.")
 			break
 		}
-		indent := len(line) - len(strings.TrimLeft(line, " \t"))
-		lines = append(lines, strings.TrimSpace("> "+line[:indent]+PlainLine(line, longestLine)))
+		lines = append(lines, quoteLine(line, longestLine))
 	}
 	return strings.Join(lines, "\n")
 }

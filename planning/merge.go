@@ -78,11 +78,15 @@ func (m merger) merge(task, was, onBranch *Task) []markdown.Edit {
 func (m merger) mergeRunnerNotes(task, was, onBranch *Task) []markdown.Edit {
 	var kept []string
 	margin := strings.Repeat(" ", task.source.item.Line.Indent+len(task.source.item.Marker)+1)
-	for _, line := range onBranch.source.item.Body {
-		key, _ := cutNote(line.Text)
-		isKnown := strings.Contains(task.Notes, line.Text) || was != nil && strings.Contains(was.Notes, line.Text)
-		if slices.Contains([]string{"question", "answer", "rework", "recheck"}, key) && !isKnown {
-			kept = append(kept, margin+line.Text)
+	isNew := func(line markdown.Line) bool {
+		return !strings.Contains(task.Notes, line.Text) && (was == nil || !strings.Contains(was.Notes, line.Text))
+	}
+	for _, first := range onBranch.source.item.Body {
+		key, _ := cutNote(first.Text)
+		if note := onBranch.wholeNote(first); slices.Contains([]string{"question", "answer", "rework", "recheck"}, key) && slices.ContainsFunc(note, isNew) {
+			for _, line := range note {
+				kept = append(kept, margin+line.Text)
+			}
 		}
 	}
 	if len(kept) == 0 || Fingerprint(task.Title) != Fingerprint(onBranch.Title) {

@@ -69,21 +69,26 @@ func (t *Task) closeQuestion() (edits []markdown.Edit) {
 
 func (t *Task) dropNotes(marks ...string) (edits []markdown.Edit) {
 	for _, mark := range marks {
-		for _, line := range t.notesWithPrefix(mark) {
-			edits = append(edits, markdown.Edit{Span: line.Span})
+		for _, first := range t.notesWithPrefix(mark) {
+			for _, line := range t.wholeNote(first) {
+				edits = append(edits, markdown.Edit{Span: line.Span})
+			}
 		}
 	}
 	return edits
 }
 
-// setNote replaces the runner's note of a kind, or adds one.
-func (b Backlog) setNote(task *TaskStatus, mark, text string) markdown.Edit {
+// setNote replaces the runner's note of a kind, or adds one. Any words of the owner's follow its text.
+func (b Backlog) setNote(task *TaskStatus, mark, text, words string) markdown.Edit {
 	const longestNote = 2000
-	text = mark + PlainLine(text, longestNote)
-	if lines := task.notesWithPrefix(mark); len(lines) > 0 {
-		return markdown.Edit{Span: markdown.Span{Start: lines[0].At, End: lines[0].At + len(lines[0].Text)}, Text: text}
+	lines := noteLines(mark+PlainLine(text, longestNote), words)
+	found := task.notesWithPrefix(mark)
+	if len(found) == 0 {
+		return b.addNote(task, lines...)
 	}
-	return b.addNote(task, text)
+	old := task.wholeNote(found[0])
+	first, last := old[0], old[len(old)-1]
+	return markdown.Edit{Span: markdown.Span{Start: first.At, End: last.At + len(last.Text)}, Text: strings.Join(lines, b.doc.Newline()+b.doc.Margin(first))}
 }
 
 func (b Backlog) addNote(task *TaskStatus, lines ...string) markdown.Edit {
@@ -109,15 +114,14 @@ func (p *Plan) WithBlocked(task *TaskStatus, diagnosis string) string {
 func (p *Plan) WithAllBlocked(tasks []*TaskStatus, diagnosis string) string {
 	const longestDiagnosis = 800
 	return p.syncWithEdits(tasks, func(t *TaskStatus) []markdown.Edit {
-		return append(t.statusEdits(false, StatusBlocked), p.backlog.setNote(t, diagnosisPrefix, OneLine(diagnosis, longestDiagnosis)))
+		return append(t.statusEdits(false, StatusBlocked), p.backlog.setNote(t, diagnosisPrefix, OneLine(diagnosis, longestDiagnosis), ""))
 	})
 }
 
 // WithQuestion returns the synced backlog with the task waiting for an answer.
 func (p *Plan) WithQuestion(task *TaskStatus, question string) string {
-	const longestQuestion = 1000
 	return p.syncWithEdits([]*TaskStatus{task}, func(t *TaskStatus) []markdown.Edit {
-		note := questionPrefix + PlainLine(question, longestQuestion)
+		note := questionPrefix + PlainLine(question, longestWords)
 		if t.answers > 0 {
 			note += answerCountPrefix + strconv.Itoa(t.answers) + ")"
 		}
@@ -127,10 +131,9 @@ func (p *Plan) WithQuestion(task *TaskStatus, question string) string {
 
 // WithAnswer returns the synced backlog with a blocked task answered and ready.
 func (p *Plan) WithAnswer(task *TaskStatus, answer string) string {
-	const longestAnswer = 1 << 20
 	task.answered = true
 	return p.syncWithEdits([]*TaskStatus{task}, func(t *TaskStatus) []markdown.Edit {
-		return append(t.statusEdits(false, p.runnableStatus(t)), p.backlog.addNote(t, "answer: "+PlainLine(answer, longestAnswer)))
+		return append(t.statusEdits(false, p.runnableStatus(t)), p.backlog.addNote(t, noteLines(strings.TrimSpace(answerPrefix), answer)...))
 	})
 }
 
@@ -147,6 +150,8 @@ func (p *Plan) runnableStatus(task *TaskStatus) Status {
 type Reopening struct {
 	Task *TaskStatus
 	Why  string
+	// Words are the owner's own. They follow Why whole, with their lines.
+	Words string
 	// Recheck lets an agent that finds nothing to change confirm the task.
 	Recheck bool
 }
@@ -165,6 +170,6 @@ func (p *Plan) WithSentBack(reopenings []Reopening) (backlog string, tasks []*Ta
 		if reopening.Recheck {
 			mark, other = other, mark
 		}
-		return slices.Concat(t.statusEdits(false, p.runnableStatus(t)), t.dropNotes(other), []markdown.Edit{p.backlog.setNote(t, mark, reopening.Why)})
+		return slices.Concat(t.statusEdits(false, p.runnableStatus(t)), t.dropNotes(other), []markdown.Edit{p.backlog.setNote(t, mark, reopening.Why, reopening.Words)})
 	}), tasks
 }

@@ -48,8 +48,9 @@ type updateInput struct {
 }
 
 type answerInput struct {
-	ID     string `json:"id" jsonschema:"the task that asks"`
-	Answer string `json:"answer"`
+	ID       string `json:"id" jsonschema:"the task that asks"`
+	Answer   string `json:"answer"`
+	Revision string `json:"revision,omitempty" jsonschema:"the task's, as status gave it with the question; the answer is refused if the task has changed since"`
 }
 
 type startInput struct {
@@ -84,7 +85,7 @@ func (s Server) answer(_ context.Context, p *project.Project, in answerInput) (o
 	if err := s.OwnerOnly(); err != nil {
 		return overview.TaskDetail{}, err
 	}
-	id, err := steer.Answer(p, in.ID, in.Answer)
+	id, err := steer.AnswerAt(p, in.ID, in.Revision, in.Answer)
 	if err != nil {
 		return overview.TaskDetail{}, err
 	}

@@ -12,11 +12,14 @@ func rejectCommand() *cli.Command {
 		Name:        "reject",
 		Usage:       "send a held change back, with your reason",
 		ArgsUsage:   "ID WHY",
-		Description: describe("The next attempt starts from that change and is told why. It costs no attempt. A task\nthat has landed is reopened with the reason.", `kelix reject T2 "keep the old endpoint working"`),
+		Description: describe("The next attempt starts from that change and is told why. It costs no attempt. A task\nthat has landed is reopened with the reason. A WHY of - is read from standard input.", `kelix reject T2 "keep the old endpoint working"`, "kelix reject T2 - < review.txt"),
 		Flags:       targetFlags(changeFlag()),
 		Before:      ownerOnly,
 		Action: withProject(func(c *cli.Context, p *project.Project) error {
-			why := argumentText(c.Args().Tail())
+			why, err := ownersWords(c)
+			if err != nil {
+				return err
+			}
 			if why == "" {
 				return misuse(c, "reject needs a task's ID and your reason")
 			}

@@ -37,6 +37,8 @@ type Task struct {
 	Upheaval string `json:"upheaval,omitempty"`
 	// Shown is the held change that the owner last looked at.
 	Shown string `json:"shown,omitempty"`
+	// Rejected is the owner's reason for sending the task's work back, until they approve other work or that lands.
+	Rejected string `json:"rejected,omitempty"`
 	// LostBy is the owner's commit that took the task's landed work out by accident.
 	LostBy string `json:"lost_by,omitempty"`
 }
@@ -126,7 +128,7 @@ func (l Ledger) Task(task *planning.TaskStatus) Task {
 
 // Set stores the record of a task.
 func (l *Ledger) Set(task *planning.TaskStatus, record Task) {
-	if record.Failed+record.CutOff+record.Lost == 0 && record.Reason == "" && record.Candidate == nil && record.Raised == nil {
+	if record.Failed+record.CutOff+record.Lost == 0 && record.Reason == "" && record.Rejected == "" && record.Candidate == nil && record.Raised == nil {
 		delete(l.Tasks, task.ID)
 		return
 	}

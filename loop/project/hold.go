@@ -15,11 +15,15 @@ import (
 const ConsultTries = 3
 
 // RequireShown refuses a decision on a change that is not the one which the
-// owner names, or else last looked at.
+// owner names, or else last looked at. After a rejection they have to look again.
 func (v *View) RequireShown(task *planning.TaskStatus, change string) error {
 	if shown := cmp.Or(change, v.Ledger.Task(task).Shown); shown != "" && shown != ChangeID(v.Held(task)) {
 		return fault.New(fault.Owner, fmt.Sprintf("%s is no longer held as change %s, the one that was shown", task.ID, planning.OneLine(shown, 40)),
 			"look again with "+planning.Command("log", task.ID)+" --diff")
+	}
+	if record := v.Ledger.Task(task); record.Rejected != "" && change == "" && record.Shown == "" {
+		return fault.New(fault.Owner, fmt.Sprintf("you rejected the last change of %s, and have not looked at the new one, %s", task.ID, ChangeID(v.Held(task))),
+			"look at it with "+planning.Command("log", task.ID)+" --diff")
 	}
 	return nil
 }

@@ -96,6 +96,8 @@ type Failure struct {
 	Resumed bool   // its changes are in the worktree
 	Summary string // its agent's
 	Log     string // the file with all of the output
+	// IsOwners is set if Output is the owner's reason to reject, which is never cut.
+	IsOwners bool
 }
 
 // Phase is a phase to plan or to discuss.

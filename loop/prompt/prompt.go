@@ -73,9 +73,14 @@ func shrinkToFit(tmpl *template.Template, input Input, whole string) (text strin
 		failure = *input.RedTip
 		input.RedTip = &failure
 	}
+	cutOutput := func(least int) {
+		if !failure.IsOwners {
+			failure.Output = cut(failure.Output, least)
+		}
+	}
 	for _, giveUp := range []func(){
 		func() { cutNotes(leastAdvice) },
-		func() { failure.Output = cut(failure.Output, leastOutput) },
+		func() { cutOutput(leastOutput) },
 		func() { input.State, _, _ = strings.Cut(input.State, "\n- blockers:") },
 		func() { cutNotes(0) },
 		func() { failure.Summary = cut(failure.Summary, leastAdvice) },
@@ -92,7 +97,7 @@ func shrinkToFit(tmpl *template.Template, input Input, whole string) (text strin
 			}
 		},
 		func() { input.Research, failure.Summary = nil, "" },
-		func() { failure.Output = cut(failure.Output, leastAdvice) },
+		func() { cutOutput(leastAdvice) },
 	} {
 		giveUp()
 		if text, err = execute(tmpl, input); err != nil || len(text) <= smallPrompt {

@@ -56,7 +56,9 @@ func Approve(p *project.Project, references []string, change string) (names []st
 		return nil, err
 	}
 	for _, task := range yes.held {
-		if err := decide(p, v, task, func(record *ledger.Task) { record.Candidate.Review.Approved, record.Shown = true, "" }); err != nil {
+		if err := decide(p, v, task, func(record *ledger.Task) {
+			record.Candidate.Review.Approved, record.Shown, record.Rejected = true, "", ""
+		}); err != nil {
 			return names, err
 		}
 		names = append(names, fmt.Sprintf("%s (change %s)", task.ID, project.ChangeID(v.Held(task))))

@@ -49,7 +49,10 @@ func decide(p *project.Project, v *project.View, task *planning.TaskStatus, chan
 // Reject sends a held change back to the executor with the owner's reason, at
 // no cost in attempts. A task that has landed is reopened with it.
 func Reject(p *project.Project, reference, why, change string) (id string, err error) {
-	const longestWhy = 6000
+	const longestWhy = 64 << 10
+	if why = prompt.Excerpt(why, longestWhy); why == "" {
+		return "", fault.New(fault.Setup, "the reason is empty", "say what the agent should do differently")
+	}
 	v, err := p.Read()
 	if err != nil {
 		return "", err
@@ -64,20 +67,31 @@ func Reject(p *project.Project, reference, why, change string) (id string, err e
 	case change != "" && v.RequireShown(task, change) != nil:
 		return "", v.RequireShown(task, change)
 	case task.State == planning.Verified:
-		_, err := p.SendBack("reject "+task.ID, func(now *project.View) []planning.Reopening {
-			if task := now.Plan.Task(task.ID); task != nil && task.State == planning.Verified {
-				return []planning.Reopening{{Task: task, Why: "the owner has rejected what landed: " + why}}
-			}
-			return nil
-		})
-		return task.ID, err
+		return task.ID, rejectLanded(p, task, why)
 	case isApproved && p.Store.Running():
 		return "", fault.New(fault.Later, task.ID+" is approved, and the run at work may be landing it", "reject it once that run has ended")
 	case !v.IsHeld(task) && !isApproved:
 		return "", fault.New(fault.Setup, fmt.Sprintf("%s is %s, so there is no change to reject", task.ID, task.State), "to drop a task, remove it from "+planning.Path(planning.BacklogFile))
 	}
 	return task.ID, decide(p, v, task, func(record *ledger.Task) {
-		record.Changes, record.Reason, record.Output = &record.Candidate.Changes, project.RejectedReason, prompt.Excerpt(why, longestWhy)
-		record.Candidate, record.Shown = nil, ""
+		record.Changes, record.Reason, record.Output = &record.Candidate.Changes, project.RejectedReason, why
+		record.Candidate, record.Shown, record.Rejected = nil, "", why
+	})
+}
+
+func rejectLanded(p *project.Project, task *planning.TaskStatus, why string) error {
+	ids, err := p.SendBack("reject "+task.ID, func(now *project.View) []planning.Reopening {
+		if task := now.Plan.Task(task.ID); task != nil && task.State == planning.Verified {
+			return []planning.Reopening{{Task: task, Why: "the owner has rejected what landed:", Words: why}}
+		}
+		return nil
+	})
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return p.Note(func(l *ledger.Ledger) {
+		record := l.Task(task)
+		record.Shown, record.Rejected = "", why
+		l.Set(task, record)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"kelix/loop/internal/proof"
 	"kelix/loop/internal/role"
 	"kelix/loop/memory"
+	"kelix/loop/project"
 	"kelix/loop/prompt"
 	"kelix/planning"
 )
@@ -43,7 +44,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 	}
 	input := prompt.Input{
 		Checks: v.Checks(a.Task), Protected: planning.List(v.Config.Verify.Protect), Allowed: strings.Join(a.Task.Allow, ", "),
-		State: state, Context: v.Context, Task: a.Task.Task, Requirements: role.RequirementsOf(a.Task),
+		State: state, Context: v.Context, Task: a.Task.WithOwnersLines(), Requirements: role.RequirementsOf(a.Task),
 		TestFirst: a.isTestFirst(), MustProve: proof.IsRequired(v.Config, a.Task), Acceptance: acceptanceFor(a),
 		Lessons: lessonsFor(v, a.Task), Debugged: a.Record.Debugged,
 		TimeLimit: inWords(a.Reservation.Agent.Timeout), LandedIn: a.Stakes.landedIn, Research: v.Notes(a.Task.Phase), Rework: a.Rework,
@@ -53,6 +54,7 @@ func (e Executor) preparePrompt(a *Attempt, isResumed bool) (string, error) {
 	}
 	if a.Record.Reason != "" {
 		input.Failure = &prompt.Failure{Reason: a.Record.Reason, Output: a.Record.Output, Resumed: isResumed, Summary: a.Record.Summary, Log: log}
+		input.Failure.IsOwners = a.Record.Reason == project.RejectedReason
 	}
 	text, err := v.Render(prompt.Executor, input)
 	return text + given, err
