@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Grade says how much is known of a piece of work.
@@ -95,7 +94,7 @@ func (t *TaskStatus) Proof() *Proof {
 		return &Proof{Grade: Checked, Reason: landedWithoutProof}
 	}
 	// A task that was reopened is still shown by the tests of its earlier work, if it has changed neither them nor the code.
-	if (own.Reason == NothingChanged || strings.HasPrefix(own.Reason, NoCodeChanged)) && earlier != nil {
+	if isProgramUnchanged(own.Reason) && earlier != nil {
 		if left := slices.DeleteFunc(earlier.Tests, func(test string) bool { return slices.Contains(own.ChangedTests, test) }); len(left) > 0 {
 			own.Grade, own.Reason, own.Tests, own.Mutants = Proved, "", left, earlier.Mutants
 		}

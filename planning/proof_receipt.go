@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"kelix/markdown/lazy"
 )
 
 // A proof is stored as several trailers, each a word and a text. The first word is the grade.
@@ -18,22 +16,9 @@ const (
 	newNameWord = "to"
 	mutantsWord = "mutants"
 	missedWord  = "missed"
-	moreWord    = "+" // continues the text before it
 	// askedWord stands alone: a task was added to prove this requirement.
 	askedWord = "asked"
 )
-
-// A subfolder's receipts end in " @" and its name, so a text has its own @ escaped.
-const folderMark, escapedMark = "@", `\@`
-
-var proofLine = lazy.Regexp(`^Kelix-(Proof):\s+(\S+)\s+([0-9a-f]+)\s+([0-9a-f]+)\s+(.+)$`)
-
-// StoredText returns a test's name or a reason as a receipt holds it: on one
-// line, and with nothing that would read as a revert.
-func StoredText(text string) string {
-	const longest = 400
-	return strings.ReplaceAll(OneLine(text, longest), "This reverts", "this reverts")
-}
 
 // ProofTrailers returns the receipts of a task's proof.
 func (t *TaskStatus) ProofTrailers(proof Proof) []string {
@@ -52,21 +37,9 @@ func (r *RequirementStatus) ProofTaskTrailer() string {
 
 func (p Proof) trailers(of receipt) (lines []string) {
 	const most = 100 // of each kind
-	// Hooks that lint a message often refuse a line over 100 characters.
-	const longestLine, leastRoom = 100, 20
 	add := func(word string, texts ...string) {
 		for _, text := range texts[:min(len(texts), most)] {
-			of.detail = word
-			for rest := []rune(strings.ReplaceAll(StoredText(text), folderMark, escapedMark)); ; of.detail = moreWord {
-				end := min(len(rest), max(leastRoom, longestLine-len(of.String())-1))
-				for end < len(rest) && (rest[end-1] == ' ' || string(rest[end]) == folderMark) { // git trims spaces, and an escape stays whole
-					end--
-				}
-				of.detail += " " + string(rest[:end])
-				if lines, rest = append(lines, of.String()), rest[end:]; len(rest) == 0 {
-					break
-				}
-			}
+			lines = append(lines, of.withText(word, StoredText(text))...)
 		}
 	}
 	add(string(p.Grade), p.Reason)
@@ -93,14 +66,9 @@ type storedProof struct {
 
 // proofs returns those that hold for a task or a requirement, oldest first.
 func (r *Receipts) proofs(id, fingerprint string) (proofs []*storedProof) {
-	entries, renamed := r.allInEffect(kindProof, id, fingerprint), ""
-	for len(entries) > 0 {
-		commit := entries[0].commit
-		word, text, _ := strings.Cut(entries[0].detail, " ")
-		for entries = entries[1:]; len(entries) > 0 && strings.HasPrefix(entries[0].detail, moreWord+" "); entries = entries[1:] {
-			text += strings.TrimPrefix(entries[0].detail, moreWord+" ")
-		}
-		text = strings.ReplaceAll(text, escapedMark, folderMark)
+	renamed := ""
+	for _, note := range notesIn(r.allInEffect(kindProof, id, fingerprint)) {
+		word, text, commit := note.word, note.text, note.commit
 		if grade := Grade(word); grade == Proved || grade == Checked {
 			proofs = append(proofs, &storedProof{Proof{Grade: grade, Reason: text}, commit})
 		} else if n := len(proofs); n > 0 && proofs[n-1].commit == commit {

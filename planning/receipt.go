@@ -21,6 +21,7 @@ const (
 	kindReview      receiptKind = "Review"
 	kindReopen      receiptKind = "Reopen"
 	kindProof       receiptKind = "Proof"
+	kindNote        receiptKind = "Note"
 )
 
 // receipt is one trailer of a commit message.
@@ -28,7 +29,7 @@ type receipt struct {
 	kind        receiptKind
 	id          string
 	fingerprint string
-	detail      string // one of the words below, a review, a part of a proof, or the commit whose receipt a reopening cancels
+	detail      string // one of the words below, a review, a part of a proof or a note, or the commit whose receipt a reopening cancels
 }
 
 const (
@@ -63,8 +64,8 @@ func parseReceipt(line string) (receipt, bool) {
 		return receipt{}, false
 	}
 	pattern := trailerLine
-	if strings.HasPrefix(line, "Kelix-"+string(kindProof)) {
-		pattern = proofLine
+	if strings.HasPrefix(line, "Kelix-"+string(kindProof)) || strings.HasPrefix(line, "Kelix-"+string(kindNote)) {
+		pattern = textLine
 	}
 	m := pattern().FindStringSubmatch(line)
 	if m == nil || strings.Contains(m[5], " "+folderMark) {

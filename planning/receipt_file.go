@@ -40,10 +40,10 @@ func receiptsIn(text string) (lines []string, found []receipt) {
 	return lines, found
 }
 
-// HasOnlyReviews reports whether a receipt file records nothing but verdicts on work that has landed.
+// HasOnlyReviews reports whether a receipt file records nothing but verdicts and notes on work that has landed.
 func HasOnlyReviews(text string) bool {
 	_, found := receiptsIn(text)
-	return !slices.ContainsFunc(found, func(r receipt) bool { return r.kind != kindReview })
+	return !slices.ContainsFunc(found, func(r receipt) bool { return r.kind != kindReview && r.kind != kindNote })
 }
 
 // wholeMessage returns a commit's message as it would be had a squash kept those of its files.

@@ -39,11 +39,12 @@ func ToldIn(message string) (t Told) {
 	return t
 }
 
+const joiner = "\u2060" // which does not show
+
 var stopsCI = lazy.Regexp(`(?i)(\[(?:skip|no|ci|actions)|skip-checks)\b`)
 
 // Inert keeps a forge from acting on a text, in a request or in a commit's message. It may be applied again.
 func Inert(text string) string {
-	const joiner = "\u2060" // which does not show
 	return markdown.Inert(stopsCI().ReplaceAllString(strings.ReplaceAll(text, joiner, ""), "${1}"+joiner))
 }
 

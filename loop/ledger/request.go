@@ -11,6 +11,8 @@ type Request struct {
 	Due string `json:"due,omitempty"`
 	// Commit is the task's on the pending branch, if all work goes into one request.
 	Commit string `json:"commit,omitempty"`
+	// Concerns are the reasons to look at work that has a request of its own.
+	Concerns []planning.Concern `json:"concerns,omitempty"`
 }
 
 // Forge is where the branch stands with its forge. Each run makes it anew from the remote.

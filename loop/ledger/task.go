@@ -86,7 +86,9 @@ type Candidate struct {
 	ProofLevel string          `json:"proof_level,omitempty"`
 	// NoTest is why, by its executor's word, no test can show it.
 	NoTest string `json:"no_test,omitempty"`
-	// Stamp is the review and the proof that Commit's message records.
+	// Concerns are the reasons to look at it, besides those of its proof.
+	Concerns []planning.Concern `json:"concerns,omitempty"`
+	// Stamp is the review, the concerns and the proof that Commit's message records.
 	Stamp  string `json:"stamp,omitempty"`
 	Review Review `json:"review,omitzero"`
 }

@@ -1,6 +1,9 @@
 package overview
 
-import "kelix/planning"
+import (
+	"kelix/loop/project"
+	"kelix/planning"
+)
 
 // Traced is a requirement with all that stands for it.
 type Traced struct {
@@ -12,6 +15,8 @@ type Traced struct {
 	Tasks       []Evidence                `json:"tasks"`
 	Commits     []string                  `json:"-"` // that hold its receipts
 	Proof       planning.Proof            `json:"evidence"`
+	// Tried is the commit by which the owner said, with kelix accept, that it is met. It is "" once that is out of date.
+	Tried string `json:"tried"`
 }
 
 // Evidence is what stands for one task.
@@ -25,6 +30,8 @@ type Evidence struct {
 	Review   string             `json:"review"`
 	Attested bool               `json:"attested"`
 	Proof    *planning.Proof    `json:"evidence"` // null until it is verified
+	// Concerns are the reasons to look at its work on the branch, worst first.
+	Concerns []planning.Concern `json:"concerns"`
 }
 
 // RequirementStatus is how far one requirement is from verified.
@@ -40,7 +47,7 @@ type RequirementStatus struct {
 // out the phase, and each task's checks and commits of work, which only reports
 // show and which take time to find.
 func TraceOf(r *planning.RequirementStatus) Traced {
-	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits), Proof: r.Proof()}
+	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits), Proof: r.Proof(), Tried: r.Tried()}
 	for i, task := range r.Tasks {
 		traced.Tasks[i] = evidenceOf(task)
 	}
@@ -73,22 +80,25 @@ func evidenceOf(task *planning.TaskStatus) Evidence {
 	return e
 }
 
-// evidence is evidenceOf with the task's checks and commits of work.
-func (j journalSummary) evidence(plan *planning.Plan, task *planning.TaskStatus) Evidence {
+// evidence is evidenceOf with the task's checks, commits of work and concerns, and its state as the owner is told it.
+func (j journalSummary) evidence(v *project.View, plan *planning.Plan, task *planning.TaskStatus) Evidence {
 	e := evidenceOf(task)
 	e.Commits, e.Checks = orEmpty(plan.Commits(task)), orEmpty(j.checks[task.Commit])
+	if e.Concerns = append([]planning.Concern{}, plan.Concerns(task)...); task.State != planning.Verified {
+		e.State = v.StateOf(task, j.isRunning)
+	}
 	return e
 }
 
 // trace is TraceOf with all that it leaves out, for each requirement of the phases.
-func (j journalSummary) trace(plan *planning.Plan, phases []*planning.PhaseStatus) []Traced {
+func (j journalSummary) trace(v *project.View, plan *planning.Plan, phases []*planning.PhaseStatus) []Traced {
 	trace := []Traced{}
 	for _, phase := range phases {
 		for _, requirement := range phase.Coverage {
 			traced := TraceOf(requirement)
 			traced.Phase = phase.ID
 			for i, task := range requirement.Tasks {
-				traced.Tasks[i] = j.evidence(plan, task)
+				traced.Tasks[i] = j.evidence(v, plan, task)
 			}
 			trace = append(trace, traced)
 		}

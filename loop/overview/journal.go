@@ -14,11 +14,13 @@ type journalSummary struct {
 	failed  []Setback
 	spent   Effort
 	spentOn map[string]Effort
+
+	isRunning bool
 }
 
 // summarizeJournal takes the checks from the whole journal, and the rest from a time on.
 func summarizeJournal(p *project.Project, since time.Time) (journalSummary, error) {
-	j := journalSummary{checks: map[string][]string{}, failed: []Setback{}, spentOn: map[string]Effort{}}
+	j := journalSummary{checks: map[string][]string{}, failed: []Setback{}, spentOn: map[string]Effort{}, isRunning: p.Store.Running()}
 	titles, passed := map[string]string{}, map[string][]string{}
 	err := p.Store.ReadJournal(p.Branch.Name, func(at time.Time, e event.Event) {
 		_, e = event.Split(e)

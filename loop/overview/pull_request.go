@@ -44,7 +44,7 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 		return Submission{}, fault.New(fault.Setup, p.Branch.Name+" has no new verified work to present", "name the review branch with --branch, or run kelix loop first")
 	}
 	journal, err := summarizeJournal(p, time.Now())
-	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(plan, phases), Unproved: unproved, Open: causes(v.Blockers()), Graded: isGraded(v)}
+	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(v, plan, phases), Unproved: unproved, Open: causes(v.Blockers()), Graded: isGraded(v)}
 	if len(phases)+len(tasks) == 0 {
 		s.Title = "Merge " + s.Branch + " into " + s.Base
 	}
@@ -57,7 +57,7 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 	}
 	for _, task := range tasks {
 		if !slices.ContainsFunc(s.Trace, func(t Traced) bool { return slices.Contains(task.Reqs, t.Requirement) }) {
-			s.Others = append(s.Others, journal.evidence(plan, task))
+			s.Others = append(s.Others, journal.evidence(v, plan, task))
 		}
 	}
 	return s, err

@@ -16,23 +16,24 @@ import (
 // Report is what happened in a span of time, and the evidence for all that is
 // done. Its JSON is a promise to scripts: fields may be added, never removed.
 type Report struct {
-	Version int                `json:"version"`
-	Branch  string             `json:"branch"`
-	Since   time.Time          `json:"since"`
-	Until   time.Time          `json:"until"`
-	Running bool               `json:"running"`
-	Shallow bool               `json:"shallow"`
-	Needs   []planning.Blocker `json:"needs"`
-	Landed  []Landed           `json:"landed"`
-	Failed  []Setback          `json:"failed"`
-	Flaky   []string           `json:"flaky"`
-	Gates   []GateReport       `json:"gates"`
-	Spend   Effort             `json:"spend"`
-	Trace   []Traced           `json:"trace"`
-	Graded  bool               `json:"-"` // as in Status
+	Version int       `json:"version"`
+	Branch  string    `json:"branch"`
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Running bool      `json:"running"`
+	Shallow bool      `json:"shallow"`
+	Ranking
+	Needs  []planning.Blocker `json:"needs"`
+	Landed []Landed           `json:"landed"`
+	Failed []Setback          `json:"failed"`
+	Flaky  []string           `json:"flaky"`
+	Gates  []GateReport       `json:"gates"`
+	Spend  Effort             `json:"spend"`
+	Trace  []Traced           `json:"trace"`
+	Graded bool               `json:"-"` // as in Status
 }
 
-// Landed is a task whose commit was made in the span.
+// Landed is a task whose last commit was made in the span. It may have been reopened since.
 type Landed struct {
 	Evidence
 	Time  time.Time `json:"time"`
@@ -96,13 +97,13 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	r := Report{
 		Version: 1, Branch: p.Branch.Title(), Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
-		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases), Graded: isGraded(v),
+		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v, v.Plan, v.Plan.Phases), Graded: isGraded(v),
 	}
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
 		for _, task := range plan.Tasks {
-			if at, ok := authored[task.Commit]; ok && states[task.ID] != planning.Verified {
-				r.Landed = append(r.Landed, Landed{journal.evidence(plan, task), at, journal.spentOn[task.ID]})
+			if at, ok := authored[lastCommit(plan, task)]; ok && states[task.ID] != planning.Verified {
+				r.Landed = append(r.Landed, Landed{journal.evidence(v, plan, task), at, journal.spentOn[task.ID]})
 			}
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
@@ -123,7 +124,17 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	for i := range r.Failed {
 		r.Failed[i].State = states[r.Failed[i].Task]
 	}
+	r.Ranking = rank(v, r)
+	r.Schedule = scheduleOf(p, r.Running, time.Now())
 	return r, nil
+}
+
+// lastCommit has the task's receipt, or the work that it has left on the branch while it is reopened.
+func lastCommit(plan *planning.Plan, task *planning.TaskStatus) string {
+	if commits := plan.Commits(task); task.Commit == "" && len(commits) > 0 && task.State != planning.Reverted {
+		return commits[len(commits)-1]
+	}
+	return task.Commit
 }
 
 func causes(blockers []planning.Blocker) []string {

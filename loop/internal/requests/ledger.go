@@ -74,7 +74,7 @@ func (q *Requests) standing(v *project.View, records map[string]*record) (now le
 		case key != branchKey && r.Due != nil:
 			add(r.Task, ledger.Request{Fingerprint: r.Fingerprint, URL: r.URL, Due: r.Due.ID})
 		case key != branchKey:
-			add(r.Task, ledger.Request{Fingerprint: r.Fingerprint, URL: r.URL})
+			add(r.Task, ledger.Request{Fingerprint: r.Fingerprint, URL: r.URL, Concerns: planning.WorstFirst(append(r.Work.Proof.Concerns(), r.Work.Concerns...))})
 		case r.URL != "":
 			tasks, err := q.unmergedTasks(v)
 			if err != nil {
