@@ -51,13 +51,26 @@ func (c Concern) String() string {
 // IsFinding reports whether the words are a reviewer's.
 func (c Concern) IsFinding() bool { return c.Kind == Finding || c.Kind == ReworkFinding }
 
+// Severity is "critical", "major" or "minor" for a finding that has one, and otherwise "".
+func (c Concern) Severity() string {
+	if word, _, _ := strings.Cut(c.Text, ": "); c.IsFinding() && slices.Contains([]string{"critical", "major", "minor"}, word) {
+		return word
+	}
+	return ""
+}
+
+// IsOfProof reports whether a proof has the concern among its own.
+func (c Concern) IsOfProof() bool {
+	return c.Kind == NotProved || c.Kind == ChangedTest || c.Kind == MissedMutant
+}
+
 // Risk orders concerns: the higher, the sooner a person should look.
 func (c Concern) Risk() int {
 	const criticalFinding, minorFinding, unchangedProgram = 100, 20, 10
 	switch {
-	case c.IsFinding() && strings.HasPrefix(c.Text, "critical: "):
+	case c.Severity() == "critical":
 		return criticalFinding
-	case c.IsFinding() && strings.HasPrefix(c.Text, "minor: "):
+	case c.Severity() == "minor":
 		return minorFinding
 	case c.Kind == NotProved && isProgramUnchanged(strings.TrimPrefix(c.Text, notProvedPrefix)):
 		return unchangedProgram
@@ -79,6 +92,11 @@ func WorstFirst(concerns []Concern) (sorted []Concern) {
 	}
 	slices.SortStableFunc(sorted, func(a, b Concern) int { return b.Risk() - a.Risk() })
 	return sorted
+}
+
+// CompareRisk puts first the work whose worst concern is worse, and then goes by the next. Each list is worst first.
+func CompareRisk(a, b []Concern) int {
+	return slices.CompareFunc(b, a, func(x, y Concern) int { return x.Risk() - y.Risk() })
 }
 
 var fileAndLine = lazy.Regexp("([^\\s:`'\"(\\[]+):(\\d{1,9})\\b")

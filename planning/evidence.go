@@ -108,6 +108,9 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	return commits
 }
 
+// Commits is that of the task's plan.
+func (t *TaskStatus) Commits() []string { return t.plan.Commits(t) }
+
 // CommitsInOrder returns the commits of several tasks, each once, oldest first.
 func (p *Plan) CommitsInOrder(tasks []*TaskStatus) (commits []string) {
 	for _, task := range tasks {

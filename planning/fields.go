@@ -33,8 +33,10 @@ var fieldParsers = map[string]func(t *Task, value string){
 			t.Model = ""
 		}
 	},
-	"review": func(t *Task, value string) { t.Review = Level(t.parseChoice("review", value, Levels...)) },
-	"proof":  func(t *Task, value string) { t.NoProof = t.parseChoice("proof", value, noProof) == noProof },
+	"review": func(t *Task, value string) {
+		t.Review = LevelOf(t.parseChoice("review", value, slices.Concat(Levels, LevelNames)...))
+	},
+	"proof": func(t *Task, value string) { t.NoProof = t.parseChoice("proof", value, noProof) == noProof },
 	"tdd": func(t *Task, value string) {
 		t.TDD = new(slices.Contains([]string{"true", "yes"}, t.parseChoice("tdd", value, "false", "true", "no", "yes")))
 	},

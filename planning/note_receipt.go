@@ -62,6 +62,16 @@ func (p *Plan) Concerns(task *TaskStatus) []Concern {
 	return WorstFirst(concerns)
 }
 
+// LastNoted returns the commit with the latest note on a verified task, or "". A phase's review may come long after a landing.
+func (t *TaskStatus) LastNoted() (commit string) {
+	if t.receipt != nil {
+		for _, e := range t.receipts.allInEffect(kindNote, t.ID, t.receipt.fingerprint) {
+			commit = e.commit.hash
+		}
+	}
+	return commit
+}
+
 // TriedTrailer returns the receipt by which the owner says that they have tried the requirement, and that it is met.
 func (r *RequirementStatus) TriedTrailer() string {
 	return receipt{kindNote, r.ID, Fingerprint(r.Text), triedWord}.String()

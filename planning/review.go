@@ -21,6 +21,19 @@ const (
 // Levels lists them.
 var Levels = []string{string(L0), string(L1), string(L2), string(L3)}
 
+// LevelNames has their names, in the same order.
+var LevelNames = []string{"none", "phase", "task", "owner"}
+
+// LevelOf returns the level that a number or a name stands for, in any case, or else "".
+func LevelOf(text string) Level {
+	for i, level := range Levels {
+		if strings.EqualFold(text, level) || strings.EqualFold(text, LevelNames[i]) {
+			return Level(level)
+		}
+	}
+	return ""
+}
+
 // Verdict is what a reviewer made of some work.
 type Verdict string
 

@@ -149,6 +149,8 @@ type Reopening struct {
 	Why  string
 	// Recheck lets an agent that finds nothing to change confirm the task.
 	Recheck bool
+	// Notes has the receipts of a reviewer's findings, a line each.
+	Notes string
 }
 
 // WithSentBack returns the synced backlog with the tasks unticked and told why,

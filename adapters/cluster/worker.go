@@ -79,7 +79,7 @@ func (w *worker) serve() (answer message, err error) {
 		reply, err := w.handle(request)
 		request.file.Close()
 		reply.Kind, reply.Failure = done, failureOf(err)
-		scrub(w.secrets, &reply.Failure)
+		secret.ScrubAll(w.secrets, &reply.Failure)
 		if err := w.send(reply); err != nil {
 			return message{}, err
 		}

@@ -7,6 +7,7 @@ import (
 	"kelix/adapters/agent"
 	"kelix/adapters/worktree"
 	"kelix/internal/testrunner"
+	"kelix/loop/secret"
 	"kelix/loop/site"
 )
 
@@ -35,7 +36,7 @@ func (w *worker) runAgent(job site.Job, instructions map[string][]byte) (result 
 	if !stopped {
 		w.awaitOwnSignal(ctx, result.Exit)
 	}
-	scrub(w.secrets, &result)
+	secret.ScrubAll(w.secrets, &result)
 	return result, err
 }
 
@@ -76,7 +77,7 @@ func (w *worker) worktreeIn(dir string) *worktree.Worktree {
 }
 
 func (w *worker) mustStop(progress site.Progress, cancel context.CancelFunc) bool {
-	scrub(w.secrets, &progress)
+	secret.ScrubAll(w.secrets, &progress)
 	answer, err := w.ask(message{Kind: mayContinue, Progress: progress})
 	if err != nil || answer.Cancel {
 		cancel()

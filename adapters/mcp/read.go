@@ -89,7 +89,7 @@ func (s Server) addReaders(server *sdk.Server) {
 	addTool(s, server, readTool("status", "Where the project stands: each task with its state, evidence and revision, each phase, spend, and what needs the owner."), status)
 	addTool(s, server, readTool("gate", "Whether a phase is closed, the evidence for each of its requirements, and what is missing."), gate)
 	addTool(s, server, readTool("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
-	addTool(s, server, readTool("report", "What needs the owner, and what landed, failed and was spent lately, with each requirement's evidence."), recentReport)
+	addTool(s, server, readTool("report", "What happened lately, ranked by risk: \"attention\" has what needs the owner, and then the landed work to read, worst first, each with its reasons. It also has what landed clean, failures, cost, the schedule and each requirement's evidence."), recentReport)
 	addTool(s, server, readTool("log", "The latest attempts, why they failed, and what proves those that landed."), log)
 	addTool(s, server, readTool("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), s.runDoctor)
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -24,14 +25,14 @@ type taskFields struct {
 	Deps     *[]string `json:"deps,omitempty" jsonschema:"all the tasks that must land first"`
 	Reqs     *[]string `json:"reqs,omitempty" jsonschema:"all the requirements that it serves"`
 	Files    *[]string `json:"files,omitempty" jsonschema:"globs of what it will change"`
-	Review   string    `json:"review,omitempty" jsonschema:"L1, L2 or L3; the level can only be raised"`
+	Review   string    `json:"review,omitempty" jsonschema:"L1, L2 or L3, or by name phase, task or owner; the level can only be raised"`
 	Status   string    `json:"status,omitempty" jsonschema:"ready; blocked, to hold it back; or proposed, to leave it for the owner to approve"`
 }
 
 func (f taskFields) amendment(title string) planning.Amendment {
 	return planning.Amendment{
 		Title: strings.TrimSpace(title), Notes: f.Notes, Priority: f.Priority, Phase: f.Phase, Deps: f.Deps, Reqs: f.Reqs, Files: f.Files,
-		Review: planning.Level(strings.ToUpper(f.Review)), Status: planning.Status(strings.ToLower(f.Status)),
+		Review: cmp.Or(planning.LevelOf(f.Review), planning.Level(f.Review)), Status: planning.Status(strings.ToLower(f.Status)),
 	}
 }
 

@@ -27,10 +27,13 @@ const (
 	budget      topic = "budget"
 	login       topic = "login"
 	landed      topic = "landed"
+	findings    topic = "findings"
 	testTopic   topic = "test"
 )
 
-func (t topic) needsOwner() bool { return t != landed && t != phaseClosed && t != testTopic }
+func (t topic) needsOwner() bool {
+	return t != landed && t != findings && t != phaseClosed && t != testTopic
+}
 
 // message is one thing to tell. Its JSON is a promise to scripts: fields may
 // be added, never removed.
@@ -50,6 +53,10 @@ type message struct {
 	Until   time.Time          `json:"until,omitzero"`
 	Count   int                `json:"count,omitempty"`
 	Landed  []store.LandedTask `json:"landed,omitempty"`
+	// Attention is that of a report on the run.
+	Attention []rankedTask `json:"attention,omitempty"`
+
+	lines []string // that follow the text, once it is prepared
 }
 
 // Origin is the project that messages are about.
@@ -78,6 +85,11 @@ func (o Origin) prepareMessage(m message) message {
 	m.Project, m.Branch = o.clean(o.Name, longestName), o.clean(o.Branch, longestName)
 	m.Task, m.Phase = o.clean(m.Task, longestName), o.clean(m.Phase, longestName)
 	m.Text, m.Hint, m.Command = o.clean(m.Text, longestText), o.clean(m.Hint, longestHint), o.clean(m.Command, longestText)
+	for _, line := range m.lines {
+		if line = "\n" + o.clean(line, longestText); len(m.Text+line) <= longestText {
+			m.Text += line
+		}
+	}
 	return m
 }
 

@@ -10,8 +10,10 @@ import (
 
 	"kelix/adapters/store"
 	"kelix/loop"
+	"kelix/loop/config"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -19,6 +21,9 @@ import (
 // Notifier follows one run. It writes to the outbox as things happen, and
 // sends from there in the background.
 type Notifier struct {
+	// Report, if set, returns one on the run so far, for the message at its end.
+	Report func() (overview.Report, error)
+
 	from     Origin
 	local    store.Store
 	channels []Channel
@@ -27,6 +32,7 @@ type Notifier struct {
 	senders []sender
 	stop    func(grace time.Duration) // nil until the senders are at work
 	raised  map[string]message        // the troubles that this run has met, by key
+	hasNews bool                      // work has landed, or a reviewer has run
 	err     error                     // of the outbox
 }
 
@@ -86,6 +92,7 @@ func (n *Notifier) Record(e event.Event) {
 	}
 	switch _, e := event.Split(e); e := e.(type) {
 	case event.Landed:
+		n.hasNews = true
 		n.editOutbox(n.recordLanding(e))
 	case event.PhaseClosed:
 		n.editOutbox(n.queueOnce(phaseClosedMessage(e)))
@@ -96,6 +103,7 @@ func (n *Notifier) Record(e event.Event) {
 			n.editOutbox(n.setAlerts(dayGroup))
 		}
 	case event.AgentEnded:
+		n.hasNews = n.hasNews || e.Role == string(config.Reviewer)
 		if slices.Contains([]site.AgentEnding{site.Done, site.Failed, site.OverBudget}, site.AgentEnding(e.Ending)) {
 			n.editOutbox(n.setAlerts(roleGroup(event.UsageLimit, e.Role)))
 			n.editOutbox(n.setAlerts(roleGroup(event.Refusal, e.Role)))
@@ -115,6 +123,11 @@ func (n *Notifier) raiseAlert(group string, m alert) {
 func (n *Notifier) End(ctx context.Context, summary loop.Summary, err error) []Ailment {
 	if len(n.channels) == 0 {
 		return nil
+	}
+	if n.hasNews && n.Report != nil && ctx.Err() == nil {
+		if report, err := n.Report(); err == nil { // or else the landings go as they are
+			n.editOutbox(n.queueRanking(report))
+		}
 	}
 	n.editOutbox(n.queueLandings)
 	grace := 5 * time.Second

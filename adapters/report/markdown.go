@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kelix/markdown"
+	"kelix/planning"
 )
 
 // Markdown returns the page's lines. Beyond a size in bytes, unless that is 0,
@@ -34,6 +35,9 @@ func (p Page) Markdown(limit int) []string {
 			}
 			add(markdownRow(row))
 		}
+		if s.Note != "" {
+			add("", markdown.Escape(s.Note))
+		}
 	}
 	return lines
 }
@@ -53,7 +57,11 @@ func markdownRow(row []Cell) string {
 			}
 			spans = append(spans, strings.ReplaceAll(markdown.InlineCode(each), "|", `\|`))
 		}
-		cells[i] = strings.TrimSpace(markdown.Escape(cell.Text) + " " + strings.Join(spans, ", "))
+		var lines []string
+		for _, each := range cell.List {
+			lines = append(lines, markdown.Escape(planning.Inert(each)))
+		}
+		cells[i] = strings.TrimSpace(markdown.Escape(cell.Text) + strings.Join(lines, "<br>") + strings.ReplaceAll(cell.URL, "|", "%7C") + " " + strings.Join(spans, ", "))
 	}
 	return "| " + strings.Join(cells, " | ") + " |"
 }

@@ -14,6 +14,7 @@ import (
 type Page struct {
 	Title, Subtitle string
 	Sections        []Section
+	Diffs           []Diff // which only the HTML shows
 }
 
 // Section is a table, or the sentence that stands for an empty one.
@@ -23,6 +24,7 @@ type Section struct {
 	Head   []string
 	Rows   [][]Cell
 	Urgent bool
+	Note   string // below the table
 }
 
 // Cell is a text, with commands or hashes after it.
@@ -35,9 +37,24 @@ type Cell struct {
 	Grade planning.Grade
 	// Names is true if Code is agents' text, which nobody is to copy and run.
 	Names bool
+	// IsCommits is true if Code is hashes, which lead to the page's diffs.
+	IsCommits bool
+	// List has texts that each take a line.
+	List []string
+	URL  string
 }
 
-func (c Cell) String() string { return strings.TrimSpace(c.Text + " " + strings.Join(c.Code, ", ")) }
+func (c Cell) String() string {
+	return strings.TrimSpace(c.Text + strings.Join(c.List, "; ") + c.URL + " " + strings.Join(c.Code, ", "))
+}
+
+func list(texts []string) (c Cell) {
+	const longest = 8000
+	for _, each := range texts {
+		c.List = append(c.List, planning.OneLine(each, longest))
+	}
+	return c
+}
 
 func text(format string, args ...any) Cell {
 	const longest = 600
@@ -58,6 +75,7 @@ func state[S ~string](s S) Cell { return Cell{Text: string(s), State: true} }
 
 func commits(hashes ...string) Cell {
 	c := code(hashes...)
+	c.IsCommits = true
 	for i, hash := range c.Code {
 		c.Code[i] = hash[:min(8, len(hash))]
 	}
@@ -74,6 +92,9 @@ func (p Page) Scrubbed(scrub func(string) string) Page {
 				row[i].Text = scrub(row[i].Text)
 				for n, each := range row[i].Code {
 					row[i].Code[n] = scrub(each)
+				}
+				for n, each := range row[i].List {
+					row[i].List[n] = scrub(each)
 				}
 			}
 		}

@@ -23,52 +23,14 @@ func Of(r overview.Report, flags string) Page {
 	if r.Shallow {
 		page.Subtitle += "; " + overview.ShallowNotice
 	}
-	var landed []overview.Evidence
-	for _, task := range r.Landed {
-		landed = append(landed, task.Evidence)
-	}
 	page.Sections = []Section{
-		needsSection(r.Needs, flags), landedSection(r.Landed), doubtsSection(landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace, r.Graded),
+		needsSection(r.NeedsOwner(), flags), toReadSection(r, flags), cleanSection(r), costSection(r.Spend), scheduleSection(r.Schedule),
+		failedSection(r), gatesSection(r.Gates), traceSection(r.Trace, r.Graded),
 	}
 	if !r.Graded {
 		return page.withoutEvidence()
 	}
 	return page
-}
-
-func needsSection(blockers []planning.Blocker, flags string) Section {
-	s := Section{Title: "Needs you", Empty: "Nothing.", Head: []string{"What", "Run"}, Urgent: len(blockers) > 0}
-	for _, need := range blockers {
-		what, run := text("%s", need.Cause), code(need.Command+flags)
-		switch need.Kind {
-		case planning.IsQuestion:
-			run = code(need.Command + ` "your answer"` + flags)
-		case planning.IsHeld:
-			run = code(planning.Command("log", need.Task)+" --diff"+flags, need.Command+flags)
-		case planning.IsFault, planning.IsOverlap:
-			what = text("%s (%s)", need.Cause, cmp.Or(need.Hint, "see the run's output"))
-		default:
-		}
-		// What one command resolves is one thing to do.
-		if i := slices.IndexFunc(s.Rows, func(row []Cell) bool { return slices.Equal(row[1].Code, run.Code) }); i >= 0 {
-			s.Rows[i][0].Text += "; " + what.Text
-		} else {
-			s.Rows = append(s.Rows, []Cell{what, run})
-		}
-	}
-	return s
-}
-
-func landedSection(tasks []overview.Landed) Section {
-	s := Section{Title: "Landed", Empty: "Nothing.", Head: []string{"Task", "Commit", "When", "Review", "Agents", "Title", evidenceHead}}
-	byAgents := slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return task.Attested })
-	for _, task := range append(byAgents, slices.DeleteFunc(slices.Clone(tasks), func(task overview.Landed) bool { return !task.Attested })...) {
-		s.Rows = append(s.Rows, []Cell{
-			text("%s", task.Task), commits(task.Commit), text("%s", timeText(task.Time)), reviewCell(task.Evidence), text("%s", effortText(task.Spend)), text("%s", task.Title),
-			proofCell(task.Proof),
-		})
-	}
-	return s
 }
 
 func reviewCell(e overview.Evidence) Cell {
@@ -157,6 +119,9 @@ func traceSection(all []overview.Traced, isGraded bool) Section {
 		first := []Cell{text("%s: %s", traced.Requirement, traced.Text), state(traced.State)}
 		if isGraded && traced.Proof.Grade != "" {
 			first[1] = Cell{Text: fmt.Sprintf("%s, %s", traced.State, traced.Proof.Grade), Grade: traced.Proof.Grade}
+		}
+		if traced.Tried != "" {
+			first[1].State, first[1].Text = false, first[1].Text+", tried by the owner"
 		}
 		for _, task := range traced.Tasks {
 			s.Rows, first = append(s.Rows, append(first, evidenceCells(task)...)), []Cell{{}, {}}

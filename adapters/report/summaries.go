@@ -28,7 +28,7 @@ func OfSubmission(s overview.Submission) Page {
 	}
 	page := Page{
 		Subtitle: "Coding agents did the tasks below, except any marked attested, and kelix ran the checks before each got its receipt.",
-		Sections: []Section{waitingSection(s.Open), gatesSection(s.Gates), traceSection(s.Trace, s.Graded), others, doubtsSection(append(tasks, s.Others...)), unproved},
+		Sections: []Section{waitingSection(s.Open), concernsSection(append(tasks, s.Others...)), gatesSection(s.Gates), traceSection(s.Trace, s.Graded), others, doubtsSection(append(tasks, s.Others...)), unproved},
 	}
 	if !s.Graded {
 		return page.withoutEvidence()

@@ -34,7 +34,7 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 			state = "failing"
 		}
 		grades = append(grades, s.gradeRows(r)...)
-		rows = append(rows, []string{r.Requirement, s.state(state), taskList(r.Tasks), commitList(r.Commits), reviewList(r.Tasks), safeText(r.Text)})
+		rows = append(rows, []string{r.Requirement, s.state(state) + ifTried(requirement), taskList(r.Tasks), commitList(r.Commits), reviewList(r.Tasks), safeText(r.Text)})
 	}
 	if others := gate.Others(); len(others.Tasks) > 0 {
 		rows = append(rows, []string{"(none)", "-", taskList(others.Tasks), commitList(others.Commits), reviewList(others.Tasks)})
@@ -50,6 +50,9 @@ func (s *Screen) Gate(gate overview.Gate, flags string) {
 		for _, line := range table(grades) {
 			s.Say("%s", line)
 		}
+	}
+	if i := slices.IndexFunc(gate.Coverage, func(r *planning.RequirementStatus) bool { return len(r.Commits) > 0 }); i >= 0 {
+		s.Say("%s", s.dim.Render("For a requirement's diffs: "+planning.Command("log", gate.Coverage[i].ID)+" --landed"+flags))
 	}
 	if gate.IsUnchecked && !gate.Archived {
 		s.Say("%s", s.dim.Render("Its verify commands passed at the gate. This clone has not run them on the present code; kelix loop does."))
@@ -75,6 +78,23 @@ func (s *Screen) gradeRows(r overview.Traced) (rows [][]string) {
 		rows = append(rows, []string{"", "", fmt.Sprintf("and %d more; kelix log TASK shows each", rest)})
 	}
 	return rows
+}
+
+func ifTried(requirement *planning.RequirementStatus) string {
+	if requirement.Tried() == "" {
+		return ""
+	}
+	return ", tried"
+}
+
+func workOf(task overview.Evidence) string {
+	switch {
+	case task.State != planning.Verified:
+		return string(task.State)
+	case task.Attested:
+		return shortHash(task.Commit)
+	}
+	return commitList(task.Commits)
 }
 
 func taskList(tasks []overview.Evidence) string {
@@ -144,9 +164,9 @@ func (s *Screen) Audit(audit loop.Audit, flags string) {
 
 // Requirement prints what the owner needs in order to try one.
 func (s *Screen) Requirement(requirement *planning.RequirementStatus) {
-	s.Say("%s: %s (%s)", s.bold.Render(requirement.ID), safeText(requirement.Text), s.state(string(requirement.State)))
+	s.Say("%s: %s (%s)", s.bold.Render(requirement.ID), safeText(requirement.Text), s.state(string(requirement.State))+ifTried(requirement))
 	for _, task := range overview.TraceOf(requirement).Tasks {
-		s.Say("  %s: %s%s", task.Task, safeText(task.Title), inParentheses(cmp.Or(shortHash(task.Commit), string(task.State))))
+		s.Say("  %s: %s%s", task.Task, safeText(task.Title), inParentheses(workOf(task)))
 	}
 	for _, command := range requirement.Verify {
 		s.Say("  %s", s.dim.Render("verify: "+safeText(command)))

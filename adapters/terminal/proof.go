@@ -31,11 +31,18 @@ func (s *Screen) Proven(proven loop.Proven) {
 	}
 }
 
-// TaskProof prints them for a task's work, if that is graded.
+// TaskProof prints them for a task's work, if that is graded, and then the other reasons for a look.
 func (s *Screen) TaskProof(task overview.TaskProof) {
-	if task.Proof == nil {
-		return
+	if task.Proof != nil {
+		s.gradeOf(task)
 	}
+	if len(task.Reasons) > 0 {
+		s.Say("%s", s.warn.Render("Reasons to look at "+task.Task+":"))
+		s.indented(task.Reasons)
+	}
+}
+
+func (s *Screen) gradeOf(task overview.TaskProof) {
 	subject := task.Task
 	if task.Held != "" {
 		s.Say("%s %s", s.warn.Render(task.Task+" is held:"), safeText(task.Held))

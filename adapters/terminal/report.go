@@ -13,27 +13,68 @@ import (
 
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
-	const mostNeeds, longestNeed, mostRows, mostDoubts = 10, 600, 6, 2
+	const mostEntries, mostClean, mostRows = 10, 8, 3
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
 	for _, section := range page.Shown() {
-		switch {
-		case section.Title == report.TraceTitle:
-		case len(section.Rows) == 0:
-			s.Say("%s %s", s.bold.Render(section.Title+":"), section.Empty)
-		case section.Urgent:
-			s.Say("%s", s.warn.Render(section.Title+":"))
-			for _, row := range section.Rows[:min(mostNeeds, len(section.Rows))] {
-				s.Say("  %s\n    %s", planning.OneLine(safeText(row[0].Text), longestNeed), s.bold.Render(safeText(strings.Join(row[1].Code, ", then "))))
-			}
-			s.moreRows(len(section.Rows) - mostNeeds)
-		default:
-			s.Say("%s", s.bold.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
-			if section.Title == report.DoubtsTitle {
-				s.rows(section.Rows, mostDoubts)
-			} else {
-				s.rows(section.Rows, mostRows)
-			}
+		heading := s.bold
+		if section.Urgent {
+			heading = s.warn
 		}
+		if section.Title == report.TraceTitle {
+			continue
+		} else if len(section.Rows) == 0 {
+			s.Say("%s %s", heading.Render(section.Title+":"), section.Empty)
+			continue
+		}
+		s.Say("%s", heading.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
+		switch section.Title {
+		case report.NeedsTitle:
+			s.entries(section.Rows, mostEntries, s.need)
+		case report.ToReadTitle:
+			s.entries(section.Rows, mostEntries, func(row []report.Cell) {
+				s.sayTruncated("  " + s.bold.Render(safeText(row[0].Text)))
+				s.reasons(row[1].List)
+			})
+		case report.CleanTitle, report.PlainTitle:
+			s.entries(section.Rows, mostClean, func(row []report.Cell) {
+				s.sayTruncated("  " + safeText(row[0].Text) + "  " + s.dim.Render(safeText(row[1].String())))
+			})
+		default:
+			s.rows(section.Rows, mostRows)
+		}
+		if section.Note != "" {
+			s.sayTruncated("  " + s.dim.Render(section.Note))
+		}
+	}
+}
+
+func (s *Screen) entries(rows [][]report.Cell, most int, say func(row []report.Cell)) {
+	for _, row := range rows[:min(most, len(rows))] {
+		say(row)
+	}
+	s.moreRows(len(rows) - most)
+}
+
+func (s *Screen) need(row []report.Cell) {
+	s.Say("  %s", safeText(row[0].List[0]))
+	s.reasons(row[0].List[1:])
+	if do := strings.TrimSpace(row[1].URL + " " + strings.Join(row[1].Code, ", then ")); do != "" {
+		s.Say("    %s", s.bold.Render(safeText(do)))
+	}
+}
+
+// reasons gives the worst one whole, and a line to each of the next.
+func (s *Screen) reasons(reasons []string) {
+	const most, longestFirst = 4, 400
+	for i, reason := range reasons[:min(most, len(reasons))] {
+		if i == 0 {
+			s.Say("    %s", planning.OneLine(safeText(reason), longestFirst))
+		} else {
+			s.sayTruncated("    " + safeText(reason))
+		}
+	}
+	if rest := len(reasons) - most; rest > 0 {
+		s.Say("    %s", s.dim.Render("and "+count(rest, "more reason")))
 	}
 }
 
@@ -42,25 +83,19 @@ func (s *Screen) rows(all [][]report.Cell, most int) {
 	active := slices.IndexFunc(all, func(row []report.Cell) bool { return row[1].State && row[1].Text == string(planning.Active) })
 	from := max(0, min(active+2, len(all))-most)
 	var rows [][]string
-	grades := map[int]string{} // a line's end would be cut off, so each has its own
-	for i, row := range all[from:min(from+most, len(all))] {
+	for _, row := range all[from:min(from+most, len(all))] {
 		cells := []string{""}
 		for _, cell := range row {
-			switch {
-			case cell.State:
+			if cell.State {
 				cells = append(cells, s.state(cell.Text))
-			case cell.Grade != "":
-				grades[i] = s.graded(cell.String())
-			default:
+			} else {
 				cells = append(cells, safeText(cell.String()))
 			}
 		}
 		rows = append(rows, cells)
 	}
-	for i, line := range table(rows) {
-		if s.sayTruncated(line); grades[i] != "" {
-			s.sayTruncated("    " + grades[i])
-		}
+	for _, line := range table(rows) {
+		s.sayTruncated(line)
 	}
 	s.moreRows(len(all) - most)
 }

@@ -24,11 +24,12 @@ type Screen struct {
 	file                 *os.File // nil unless it is a terminal
 	good, bad, warn, dim style
 	bold                 style
+	scrub                func(string) string
 }
 
 // NewScreen styles a stream if it is a terminal.
 func NewScreen(out io.Writer) *Screen {
-	s := &Screen{out: out}
+	s := &Screen{out: out, scrub: func(text string) string { return text }}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		s.file = file
 	}
@@ -40,15 +41,21 @@ func NewScreen(out io.Writer) *Screen {
 	return s
 }
 
+// Scrubbing returns the screen, which from now on passes each line through a function that masks secrets.
+func (s *Screen) Scrubbing(scrub func(string) string) *Screen {
+	s.scrub = scrub
+	return s
+}
+
 // Say prints a line.
 func (s *Screen) Say(format string, args ...any) {
-	fmt.Fprintln(s.out, fmt.Sprintf(format, args...))
+	fmt.Fprintln(s.out, s.scrub(fmt.Sprintf(format, args...)))
 }
 
 // sayTruncated prints a line, cut to the terminal's width.
 func (s *Screen) sayTruncated(line string) {
 	const pipeWidth = 200
-	s.Say("%s", strings.TrimRight(ansi.Truncate(line, cmp.Or(s.width(), pipeWidth), "…"), " "))
+	s.Say("%s", strings.TrimRight(ansi.Truncate(s.scrub(line), cmp.Or(s.width(), pipeWidth), "…"), " "))
 }
 
 // width is 0 where it is unknown.

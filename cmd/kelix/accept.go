@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,11 +19,14 @@ import (
 func acceptCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "accept",
-		Usage:     "try a phase's requirements yourself, and send back what is not met",
+		Usage:     "try a phase's requirements yourself, and record which are met",
 		ArgsUsage: "PHASE [WHY]",
-		Description: describe("On a terminal it asks about each requirement; otherwise it lists them. One that fails\ngets a ready task with your reason, which opens the phase again.",
-			"kelix accept P1", `kelix accept P1 --fail REQ-2 "the total ignores the discount"`),
-		Flags:  targetFlags(&cli.StringSliceFlag{Name: "fail", Usage: "the requirement `REQ` is not met; the reason follows"}),
+		Description: describe("On a terminal it asks about each requirement; otherwise it lists them. One that fails\ngets a ready task with your reason, which opens the phase again. One that passes is recorded\nas tried, until its text or its work changes.",
+			"kelix accept P1", "kelix accept P1 --pass REQ-1", `kelix accept P1 --fail REQ-2 "the total ignores the discount"`),
+		Flags: targetFlags(
+			&cli.StringSliceFlag{Name: "pass", Usage: "you have tried the requirement `REQ`, and it is met"},
+			&cli.StringSliceFlag{Name: "fail", Usage: "the requirement `REQ` is not met; the reason follows"},
+		),
 		Before: ownerOnly,
 		Action: withProject(runAccept),
 	}
@@ -34,14 +40,37 @@ func runAccept(c *cli.Context, p *project.Project) error {
 	if !c.Args().Present() || len(reasons) != len(failed) {
 		return misuse(c, `accept takes a phase, and a reason for each failure, as in accept P1 --fail REQ-2 "why"`)
 	}
-	if len(failed) == 0 {
+	var passed []string
+	for _, list := range c.StringSlice("pass") {
+		passed = append(passed, strings.Split(list, ",")...)
+	}
+	for _, requirement := range failed {
+		if slices.ContainsFunc(passed, func(other string) bool { return strings.EqualFold(other, requirement) }) {
+			return misuse(c, requirement+" cannot both pass and fail")
+		}
+	}
+	if len(failed)+len(passed) == 0 {
 		return askEachRequirement(c, p)
+	}
+	if err := passRequirements(c, p, passed); err != nil || len(failed) == 0 {
+		return err
 	}
 	var objections []steer.Objection
 	for i, requirement := range failed {
 		objections = append(objections, steer.Objection{Requirement: requirement, Why: reasons[i]})
 	}
 	return rejectRequirements(c, p, objections...)
+}
+
+func passRequirements(c *cli.Context, p *project.Project, references []string) error {
+	if len(references) == 0 {
+		return nil
+	}
+	ids, err := steer.Pass(p, c.Args().First(), references)
+	if err == nil {
+		stdout.Say("Recorded as tried and met: %s.", planning.List(ids))
+	}
+	return err
 }
 
 func rejectRequirements(c *cli.Context, p *project.Project, objections ...steer.Objection) error {
@@ -52,7 +81,7 @@ func rejectRequirements(c *cli.Context, p *project.Project, objections ...steer.
 	return err
 }
 
-func askEachRequirement(c *cli.Context, p *project.Project) error {
+func askEachRequirement(c *cli.Context, p *project.Project) (err error) {
 	gate, err := overview.GateOf(p, c.Args().First())
 	if err != nil {
 		return err
@@ -61,6 +90,8 @@ func askEachRequirement(c *cli.Context, p *project.Project) error {
 		stdout.Say("Phase %s has no requirement to try.", gate.ID)
 		return nil
 	}
+	var passed []string
+	defer func() { err = cmp.Or(passRequirements(c, p, passed), err) }() // in one commit, however the dialogue ends
 	dialogue, accepted := stderr.Dialogue(os.Stdin), 0
 	for _, requirement := range gate.Coverage {
 		if stdout.Requirement(requirement); gate.Graded {
@@ -79,15 +110,18 @@ func askEachRequirement(c *cli.Context, p *project.Project) error {
 			return nil
 		case err == nil && answer == "no":
 			err = rejectRequirements(c, p, steer.Objection{Requirement: requirement.ID, Why: why})
+		case answer == "yes" && requirement.State == planning.RequirementVerified && !gate.Archived:
+			accepted, passed = accepted+1, append(passed, requirement.ID)
 		case answer == "yes":
 			accepted++
+			stdout.Say("That is not recorded, since only a verified requirement of the roadmap can be.")
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if dialogue == nil {
-		stdout.Say(`Try each one. If it is not met: %s --fail REQ "why"%s`, planning.Command("accept", gate.ID), targetText(c))
+		stdout.Say(`Try each one. If it is met: %[1]s --pass REQ%[2]s`+"\n"+`If it is not met: %[1]s --fail REQ "why"%[2]s`, planning.Command("accept", gate.ID), targetText(c))
 	} else {
 		stdout.Say("You accepted %d of %d.", accepted, len(gate.Coverage))
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	stdout = terminal.NewScreen(output.forScreen())
-	stderr = terminal.NewScreen(os.Stderr)
+	stdout = terminal.NewScreen(output.forScreen()).Scrubbing(scrub)
+	stderr = terminal.NewScreen(os.Stderr).Scrubbing(scrub)
 )
 
 type app struct{ *cli.App }

@@ -6,12 +6,15 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"kelix/adapters/git"
 	"kelix/adapters/schedule"
+	"kelix/adapters/store"
 	"kelix/loop/fault"
+	"kelix/loop/ledger"
 	"kelix/loop/overview"
 	"kelix/planning"
 )
@@ -58,7 +61,7 @@ func runCron(c *cli.Context) error {
 	case c.Bool("launchd"):
 		err = printLaunchd(scheduled)
 	default:
-		err = printOrInstallCronLine(scheduled, programs, c.Bool("install"))
+		err = printOrInstallCronLine(storeAt(location), scheduled, programs, c.Bool("install"))
 	}
 	if err != nil {
 		return err
@@ -106,12 +109,15 @@ func scheduledRun(c *cli.Context, location git.Location) (scheduled schedule.Run
 	}, needs.Programs, nil
 }
 
+// printVerbatim masks nothing: it is for a file to be installed, whose paths may hold a word that is also a password.
+func printVerbatim(text string) { fmt.Fprintln(output, text) }
+
 func printSystemd(scheduled schedule.Run) error {
 	units, err := scheduled.Systemd()
 	if err != nil {
 		return err
 	}
-	stdout.Say("%s", units)
+	printVerbatim(units)
 	stderr.Say("Save these as two files in ~/.config/systemd/user/, then: systemctl --user enable --now %s.timer", scheduled.Name())
 	return nil
 }
@@ -125,12 +131,12 @@ func printLaunchd(scheduled schedule.Run) error {
 	if err != nil {
 		return err
 	}
-	stdout.Say("%s", plist)
+	printVerbatim(plist)
 	stderr.Say("Save this as %s, then: launchctl bootstrap gui/$(id -u) %[1]s", "~/Library/LaunchAgents/"+scheduled.Name()+".plist")
 	return nil
 }
 
-func printOrInstallCronLine(scheduled schedule.Run, programs []string, install bool) error {
+func printOrInstallCronLine(local store.Store, scheduled schedule.Run, programs []string, install bool) error {
 	line, kept, err := scheduled.Line(programs)
 	if err != nil {
 		return err
@@ -139,14 +145,14 @@ func printOrInstallCronLine(scheduled schedule.Run, programs []string, install b
 		stderr.Say("Your PATH is too long for cron. The line leaves out %s", strings.Join(dropped, ":"))
 	}
 	if install {
-		return installCronLine(scheduled, line)
+		return installCronLine(local, scheduled, line)
 	}
-	stdout.Say("%s", line)
+	printVerbatim(line)
 	stderr.Say("Add --install to put this line in your crontab.")
 	return nil
 }
 
-func installCronLine(scheduled schedule.Run, line string) error {
+func installCronLine(local store.Store, scheduled schedule.Run, line string) error {
 	table, err := schedule.ReadCrontab()
 	if err != nil {
 		return err
@@ -159,11 +165,15 @@ func installCronLine(scheduled schedule.Run, line string) error {
 	if err := changed.Write(); err != nil {
 		return err
 	}
+	local.SetTicks(scheduled.Branch, ledger.Ticks{Installed: time.Now(), Every: time.Duration(scheduled.Every) * time.Minute})
 	stdout.Say("Installed, to work on %s every %s:\n%s", scheduled.Branch, scheduled.Every, line)
 	return nil
 }
 
 func removeCronLine(c *cli.Context, location git.Location) error {
+	if p, err := open(c, location); err == nil { // also for another scheduler's ticks, and with no crontab
+		storeAt(location).ForgetTicks(p.Branch.Title())
+	}
 	table, err := schedule.ReadCrontab()
 	if err != nil {
 		return err
@@ -186,6 +196,18 @@ func removeCronLine(c *cli.Context, location git.Location) error {
 	}
 	stdout.Say("Removed the line for %s.", branch)
 	return nil
+}
+
+// noteTick tells reports that the schedule is alive, and returns what to call when the run has ended.
+func noteTick(local store.Store, branch string, began time.Time) (end func()) {
+	local.SetTicks(branch, local.Ticks(branch).With(began))
+	return func() {
+		if time.Since(began) > time.Minute {
+			ticks := local.Ticks(branch)
+			ticks.Ended = time.Now()
+			local.SetTicks(branch, ticks)
+		}
+	}
 }
 
 // branchToRemove does without the project where it must: one that can no

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,6 +17,7 @@ import (
 	"kelix/loop/doctor"
 	"kelix/loop/event"
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 	"kelix/loop/project"
 )
 
@@ -123,7 +125,11 @@ func loopWithNotifications(c *cli.Context, location git.Location, options loop.O
 		channels, configErr := channelsOf(p)
 		local := storeAt(location)
 		notifier := notify.New(local, originOf(c, location, p), channels)
-		options.Watch = notifier.Watch
+		began := time.Now()
+		options.Watch, notifier.Report = notifier.Watch, func() (overview.Report, error) { return overview.ReportOf(p, began) }
+		if c.Bool("quiet") {
+			defer noteTick(local, p.Branch.Title(), began)()
+		}
 		summary, err := loop.Run(ctx, p, options, func(e event.Event) {
 			notifier.Record(e)
 			report(e)

@@ -102,6 +102,9 @@ var (
 	secrets          = secret.From(firstEnvironment)
 )
 
+// scrub masks the secrets that are known by the time that it is called.
+func scrub(text string) string { return secrets.Scrub(text) }
+
 func storeAt(location git.Location) store.Store {
 	return store.Store{Dir: location.LocalDir(), Shared: location.SharedDir(), Secrets: secrets}
 }

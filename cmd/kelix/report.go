@@ -15,8 +15,8 @@ import (
 func reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "report",
-		Usage: "show what needs you, and what landed, failed and was spent",
-		Description: describe("The other formats also trace each requirement to its tasks, commits, checks and review.\nIt runs and changes nothing.",
+		Usage: "show what needs you, which changes to read, and what was spent",
+		Description: describe("Ranks what has landed by risk, each with its reasons. The other formats also trace each\nrequirement to its tests and commits, and html has the diffs. It runs and changes nothing.",
 			"kelix report", "kelix report --since 7d --format html > week.html"),
 		Flags: targetFlags(
 			&cli.StringFlag{Name: "since", Value: "24h", Usage: "cover the last `SPAN`, or from a date on"},
@@ -36,7 +36,7 @@ func runReport(c *cli.Context, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	switch page := report.Of(r, targetText(c)).Scrubbed(secrets.Scrub); c.String("format") {
+	switch page := report.Of(r, targetText(c)); c.String("format") {
 	case "text":
 		stdout.Report(page)
 	case "md":
@@ -44,7 +44,11 @@ func runReport(c *cli.Context, p *project.Project) error {
 	case "json":
 		return printJSON(r)
 	case "html":
-		return page.HTML(output)
+		diffs, err := overview.DiffsOf(p, report.DiffTasks(r)...)
+		if err != nil {
+			return err
+		}
+		return page.WithDiffs(diffs).HTML(output)
 	default:
 		return misuse(c, fmt.Sprintf("unknown format %q: use text, md, json or html", c.String("format")))
 	}

@@ -11,6 +11,7 @@ import (
 	"kelix/loop"
 	"kelix/loop/overview"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 	"kelix/loop/steer"
 	"kelix/planning"
 )
@@ -44,6 +45,7 @@ func runStatus(c *cli.Context, p *project.Project) error {
 }
 
 func printJSON[T overview.Status | overview.Report | loop.Discussion | overview.Proposals | planning.Proof | loop.Judgement | versionReport](value T) error {
+	secret.ScrubAll(secrets, &value)
 	encoder := json.NewEncoder(output)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

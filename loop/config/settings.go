@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-
-	"kelix/planning"
 )
 
 // setting is one key that kelix.toml may hold.
@@ -87,7 +85,7 @@ func (c *Config) settings() []setting {
 			globs("results", &c.Proof.Results).withDoc("globs of JUnit XML files that the checks write, for [runners](runners.md) that kelix does not know"),
 			seconds("seconds", &c.Proof.Mutation, 0).withDoc("the most that [mutation](proof.md#mutants) may add to one task")),
 		inTable("review",
-			choice("level", (*string)(&c.Review.Level), planning.Levels...).withDoc("the [level](review.md#levels) of tasks that name none"),
+			reviewLevel("level", &c.Review.Level).withDoc("the [level](review.md#levels) of tasks that set none, as `\"L0\"` to `\"L3\"`, or as `\"none\"`, `\"phase\"`, `\"task\"` or `\"owner\"`"),
 			globs("sensitive", &c.Review.Sensitive).withDoc("globs whose changes get at least L2")),
 		inTable("git", c.Git.settings()...),
 		inTable("forge", c.Forge.settings()...),

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kelix/loop/shell"
+	"kelix/planning"
 )
 
 type scalarOrList interface {
@@ -62,6 +63,18 @@ func choice(key string, target *string, choices ...string) setting {
 	last := len(choices) - 1
 	want := fmt.Sprintf(`"%s" or %q`, strings.Join(choices[:last], `", "`), choices[last])
 	return value(key, target, want, func(s string) bool { return slices.Contains(choices, s) })
+}
+
+// reviewLevel takes a level's number or its name.
+func reviewLevel(key string, target *planning.Level) setting {
+	s := choice(key, (*string)(target), slices.Concat(planning.Levels, planning.LevelNames)...)
+	read := s.read
+	s.read = func(meta toml.MetaData, raw toml.Primitive) bool {
+		ok := read(meta, raw)
+		*target = planning.LevelOf(string(*target))
+		return ok
+	}
+	return s
 }
 
 func count(key string, target *int) setting {

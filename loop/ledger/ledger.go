@@ -135,6 +135,8 @@ type Rounds struct {
 	Verified string `json:"verified,omitempty"`
 	// Findings are those of a rework that there was no round left for.
 	Findings string `json:"findings,omitempty"`
+	// Notes has the receipts of the findings, a line each, for the commit that ends the review.
+	Notes string `json:"notes,omitempty"`
 }
 
 // SetRounds stores the course of a review.

@@ -99,8 +99,7 @@ type Review struct {
 	Checked  string `json:"checked,omitempty"`  // what the checks printed
 	Unusable int    `json:"unusable,omitempty"` // runs that gave no verdict
 	Accepted bool   `json:"accepted,omitempty"`
-	Findings string `json:"findings,omitempty"` // of the reviewer who accepted it, a line each
-	Held     bool   `json:"held,omitempty"`     // the runner has put it aside for the owner
+	Held     bool   `json:"held,omitempty"` // the runner has put it aside for the owner
 	Approved bool   `json:"approved,omitempty"`
 	// ChangedTests shows the reviewer the old tests that no longer pass.
 	ChangedTests string `json:"changed_tests,omitempty"`

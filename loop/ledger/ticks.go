@@ -10,19 +10,21 @@ type Ticks struct {
 	// Installed is when kelix put a line in the crontab, with the interval Every.
 	Installed time.Time     `json:"installed,omitzero"`
 	Every     time.Duration `json:"every,omitempty"`
-	// Started has the last few ticks, oldest first.
+	// Started has the last ticks, oldest first.
 	Started []time.Time `json:"started,omitempty"`
+	// Ended is when the last long one did. Some schedulers start none while another is at work.
+	Ended time.Time `json:"ended,omitzero"`
 }
 
 // With adds a tick.
 func (t Ticks) With(now time.Time) Ticks {
-	const kept = 8
+	const kept = 100
 	t.Started = append(t.Started[max(0, len(t.Started)-kept+1):], now.Truncate(time.Second))
 	return t
 }
 
 // Interval is the longest gap that has come twice between the ticks, which holds for any scheduler
-// and for a line that the owner has edited. Until then it is what was installed, or 0.
+// and for a line that the owner has edited. It is at least what was installed, and 0 if nothing is known.
 func (t Ticks) Interval() time.Duration {
 	var gaps []time.Duration
 	var regular time.Duration
@@ -33,14 +35,11 @@ func (t Ticks) Interval() time.Duration {
 		}
 		gaps = append(gaps, gap)
 	}
-	if regular > 0 {
-		return regular
-	}
-	return t.Every
+	return max(regular, t.Every)
 }
 
 // IsOverdue allows a tick to be late by half the interval, and by an hour at most, as when the clocks change.
 func (t Ticks) IsOverdue(now time.Time) bool {
-	last := slices.MaxFunc(append([]time.Time{t.Installed}, t.Started...), time.Time.Compare)
+	last := slices.MaxFunc(append([]time.Time{t.Installed, t.Ended}, t.Started...), time.Time.Compare)
 	return t.Interval() > 0 && now.Sub(last) > t.Interval()+min(t.Interval()/2, time.Hour)+time.Minute
 }

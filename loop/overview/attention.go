@@ -52,18 +52,23 @@ func (r Ranking) ToRead() []Entry {
 // Name is the task with its title, or "".
 func (e Entry) Name() string { return strings.TrimSuffix(e.Task+": "+e.Title, ": ") }
 
-// rank takes the report's needs and landings.
-func rank(v *project.View, r Report) Ranking {
+// rank takes the report's needs and landings, and the earlier tasks that have had a review since.
+func rank(v *project.View, r Report, reviewed []string) Ranking {
 	ranking := Ranking{Attention: ownersEntries(v, r), Clean: []Entry{}}
-	var toRead []Entry
+	isListed := map[string]bool{}
+	for _, e := range ranking.Attention {
+		isListed[e.Task] = true
+	}
+	tasks := reviewed
 	for _, landed := range r.Landed {
-		if slices.ContainsFunc(ranking.Attention, func(e Entry) bool { return e.Task == landed.Task }) {
-			continue
-		}
-		if e := entryOf(v, landed.Task, r.Running).explained(); len(e.Reasons) == 0 {
+		tasks = append(tasks, landed.Task)
+	}
+	var toRead []Entry
+	for _, task := range slices.DeleteFunc(tasks, func(task string) bool { return isListed[task] }) {
+		if e := entryOf(v, task, r.Running).explained(); len(e.Reasons) == 0 {
 			ranking.Clean = append(ranking.Clean, e)
 		} else {
-			e.Commands = []string{diffCommand(e.Task)}
+			e.Commands = []string{planning.Command("log", e.Task) + " --landed"}
 			toRead = append(toRead, e)
 		}
 	}
@@ -72,10 +77,7 @@ func rank(v *project.View, r Report) Ranking {
 	return ranking
 }
 
-// worstFirst goes by the worst concern, and then by the next.
-func worstFirst(a, b Entry) int {
-	return slices.CompareFunc(b.Concerns, a.Concerns, func(x, y planning.Concern) int { return x.Risk() - y.Risk() })
-}
+func worstFirst(a, b Entry) int { return planning.CompareRisk(a.Concerns, b.Concerns) }
 
 // ownersEntries has first what stops all work, and then each task once.
 func ownersEntries(v *project.View, r Report) []Entry {
@@ -129,13 +131,11 @@ func commandsFor(need planning.Blocker) []string {
 	case planning.IsQuestion:
 		return []string{need.Command + ` "your answer"`}
 	case planning.IsHeld:
-		return []string{diffCommand(need.Task), need.Command}
+		return []string{planning.Command("log", need.Task) + " --diff", need.Command}
 	default:
 		return []string{need.Command}
 	}
 }
-
-func diffCommand(task string) string { return planning.Command("log", task) + " --diff" }
 
 // entryOf has all that is known of a task's work, wherever that is. It is empty for "".
 func entryOf(v *project.View, id string, running bool) Entry {
@@ -187,6 +187,10 @@ func (e Entry) explained() Entry {
 	if len(e.Commits) > 0 && !e.State.Finished() && e.URL == "" {
 		e.Reasons = append(e.Reasons, "it was reopened, and its code is still on the branch")
 	}
-	e.Reasons = append(e.Reasons, planning.Reasons(e.Concerns)...)
+	// A hold's cause may quote the findings.
+	isTold := func(c planning.Concern) bool {
+		return slices.ContainsFunc(e.Needs, func(need planning.Blocker) bool { return strings.Contains(need.Cause, c.Text) })
+	}
+	e.Reasons = append(e.Reasons, planning.Reasons(slices.DeleteFunc(slices.Clone(e.Concerns), isTold))...)
 	return e
 }

@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,20 +19,26 @@ type MarkedDiff struct {
 	Marks   []Mark `json:"marks"`
 }
 
-// DiffsOf returns the commits that hold the tasks' work, oldest first for each, and then any change
-// that is held. They come from git, so every clone has them. It notes nothing as seen.
+// DiffsOf returns the commits that hold the work of tasks, or of a requirement's tasks, oldest first for each, and
+// then any change that is held. The commits come from git, so every clone has them. It notes nothing as seen.
 func DiffsOf(p *project.Project, references ...string) (diffs []MarkedDiff, err error) {
 	v, err := p.Read()
 	if err != nil {
 		return nil, err
 	}
+	var tasks []*planning.TaskStatus
 	for _, reference := range references {
-		plan, task := taskAnywhere(v, reference)
-		if task == nil {
+		if _, task := taskAnywhere(v, reference); task != nil {
+			tasks = append(tasks, task)
+		} else if requirement := cmp.Or(v.Plan.Requirement(reference), v.Plan.Archive().Requirement(reference)); requirement != nil {
+			tasks = append(tasks, requirement.Tasks...)
+		} else {
 			_, err := v.Task(reference)
 			return nil, err
 		}
-		own, err := landedDiffs(p, task.ID, plan.Commits(task), plan.Concerns(task))
+	}
+	for _, task := range tasks {
+		own, err := landedDiffs(p, task.ID, task.Commits(), v.Plan.Concerns(task))
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +58,7 @@ func DiffsOf(p *project.Project, references ...string) (diffs []MarkedDiff, err 
 	return diffs, nil
 }
 
-// landedDiffs marks each concern once, in the last commit that has its file.
+// landedDiffs marks each concern once, in the last commit that has its file, or else in the first.
 func landedDiffs(p *project.Project, task string, commits []string, concerns []planning.Concern) ([]MarkedDiff, error) {
 	diffs := make([]MarkedDiff, len(commits))
 	for i, hash := range slices.Backward(commits) {

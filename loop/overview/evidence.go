@@ -1,6 +1,8 @@
 package overview
 
 import (
+	"slices"
+
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -13,7 +15,7 @@ type Traced struct {
 	State       planning.RequirementState `json:"state"`
 	Checks      []string                  `json:"checks"` // its own, if they passed at its gate
 	Tasks       []Evidence                `json:"tasks"`
-	Commits     []string                  `json:"-"` // that hold its receipts
+	Commits     []string                  `json:"-"` // that hold its work or its receipts
 	Proof       planning.Proof            `json:"evidence"`
 	// Tried is the commit by which the owner said, with kelix accept, that it is met. It is "" once that is out of date.
 	Tried string `json:"tried"`
@@ -44,14 +46,24 @@ type RequirementStatus struct {
 }
 
 // TraceOf is where the views get what they say of a requirement and its tasks. It leaves
-// out the phase, and each task's checks and commits of work, which only reports
+// out the phase, and each task's checks and concerns, which only reports
 // show and which take time to find.
 func TraceOf(r *planning.RequirementStatus) Traced {
-	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Commits: orEmpty(r.Commits), Proof: r.Proof(), Tried: r.Tried()}
+	traced := Traced{Requirement: r.ID, Text: r.Text, State: r.State, Checks: orEmpty(r.PassedChecks()), Tasks: make([]Evidence, len(r.Tasks)), Proof: r.Proof(), Tried: r.Tried()}
 	for i, task := range r.Tasks {
 		traced.Tasks[i] = evidenceOf(task)
+		traced.addCommits(traced.Tasks[i].Commits...)
 	}
+	traced.addCommits(r.Commits...)
 	return traced
+}
+
+func (t *Traced) addCommits(commits ...string) {
+	for _, commit := range commits {
+		if commit != "" && !slices.Contains(t.Commits, commit) {
+			t.Commits = append(t.Commits, commit)
+		}
+	}
 }
 
 // requirementStatusOf leaves out the tasks, whose proofs a status has read already.
@@ -65,25 +77,24 @@ func (g Gate) Others() (others Traced) {
 		if len(task.Requirements) > 0 {
 			continue
 		}
-		if others.Tasks = append(others.Tasks, evidenceOf(task)); task.Commit != "" {
-			others.Commits = append(others.Commits, task.Commit)
-		}
+		others.Tasks = append(others.Tasks, evidenceOf(task))
+		others.addCommits(append(task.Commits(), task.Commit)...)
 	}
 	return others
 }
 
 func evidenceOf(task *planning.TaskStatus) Evidence {
-	e := Evidence{Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Attested: task.Attested, Proof: task.Proof()}
+	e := Evidence{Task: task.ID, Title: task.Title, State: task.State, Commit: task.Commit, Commits: orEmpty(task.Commits()), Attested: task.Attested, Proof: task.Proof()}
 	if task.State == planning.Verified {
 		e.Review = task.Reviewed.String()
 	}
 	return e
 }
 
-// evidence is evidenceOf with the task's checks, commits of work and concerns, and its state as the owner is told it.
+// evidence is evidenceOf with the task's checks and concerns, and its state as the owner is told it.
 func (j journalSummary) evidence(v *project.View, plan *planning.Plan, task *planning.TaskStatus) Evidence {
 	e := evidenceOf(task)
-	e.Commits, e.Checks = orEmpty(plan.Commits(task)), orEmpty(j.checks[task.Commit])
+	e.Checks = orEmpty(j.checks[task.Commit])
 	if e.Concerns = append([]planning.Concern{}, plan.Concerns(task)...); task.State != planning.Verified {
 		e.State = v.StateOf(task, j.isRunning)
 	}

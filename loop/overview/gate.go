@@ -38,7 +38,13 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 	}
 	phase, err := v.Phase(reference)
 	if err == nil {
-		return GateIn(p, v, phase), nil
+		gate := GateIn(p, v, phase)
+		for _, task := range v.Plan.Tasks {
+			if task.State != planning.Verified { // the view is this gate's alone
+				task.State = v.StateOf(task, false)
+			}
+		}
+		return gate, nil
 	}
 	if v.Plan = v.Plan.Archive(); v.Plan.Phase(reference) == nil {
 		return Gate{}, err
@@ -85,7 +91,7 @@ func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Block
 	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
 		described := make([]string, len(unfinished))
 		for i, task := range unfinished {
-			described[i] = task.ID + " (" + string(task.State) + ")"
+			described[i] = task.ID + " (" + string(v.StateOf(task, false)) + ")"
 		}
 		missing = append(missing, planning.Blocker{Cause: "unfinished tasks: " + planning.List(described)})
 	}

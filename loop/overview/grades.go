@@ -2,6 +2,7 @@ package overview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"kelix/loop/project"
@@ -37,6 +38,8 @@ type TaskProof struct {
 	Task  string
 	Proof *planning.Proof // nil if it has no such work, or that is not graded
 	Held  string          // why the work waits for the owner, if it does
+	// Reasons are those for a look at it that the proof does not give.
+	Reasons []string
 }
 
 // ProofOf reads that for a task of the backlog or the archive, and is empty for any other reference.
@@ -45,15 +48,15 @@ func ProofOf(p *project.Project, reference string) (TaskProof, error) {
 	if err != nil {
 		return TaskProof{}, err
 	}
-	task := v.Plan.Task(reference)
+	plan, task := taskAnywhere(v, reference)
 	if task == nil {
-		task = v.Plan.Archive().Task(reference)
-	}
-	if task == nil || !isGraded(v) {
 		return TaskProof{}, nil
 	}
-	if held := v.Held(task); held != nil {
-		return TaskProof{task.ID, held.Proof, project.HoldReason(held.Review)}, nil
+	found := TaskProof{Task: task.ID, Reasons: planning.Reasons(slices.DeleteFunc(concernsOf(v, plan, task), planning.Concern.IsOfProof))}
+	if held := v.Held(task); held != nil && isGraded(v) {
+		found.Proof, found.Held = held.Proof, project.HoldReason(held.Review)
+	} else if isGraded(v) {
+		found.Proof = task.Proof()
 	}
-	return TaskProof{Task: task.ID, Proof: task.Proof()}, nil
+	return found, nil
 }

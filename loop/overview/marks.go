@@ -17,6 +17,8 @@ type Mark struct {
 	After int    `json:"after"`
 	File  string `json:"file"`
 	Line  int    `json:"line"`
+	// IsAtLine is set if the patch's line before the mark is the one that it names.
+	IsAtLine bool `json:"at_line"`
 }
 
 var hunkHeader = lazy.Regexp(`^@@ -\d+(?:,\d+)? \+(\d+)`)
@@ -29,7 +31,6 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 			marks = append(marks, Mark{Concern: concern})
 		}
 	}
-	isAtLine := make([]bool, len(marks))
 	var file string
 	var wanted []int     // the line of this file that each mark names
 	count, next := 0, -1 // next is the new side's line, and -1 in a header
@@ -41,7 +42,7 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 		case next < 0 && strings.HasPrefix(text, "+++ "):
 			file, wanted = fileOfHeader(text), make([]int, len(marks))
 			for i := range marks {
-				if !isAtLine[i] {
+				if !marks[i].IsAtLine {
 					wanted[i] = marks[i].LineIn(file)
 				}
 				if wanted[i] > 0 || marks[i].After == 0 && strings.Contains(marks[i].Text, file) {
@@ -55,7 +56,7 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 		case next > 0 && (text[0] == '+' || text[0] == ' '):
 			for i, line := range wanted {
 				if line == next {
-					marks[i].After, isAtLine[i] = count, true
+					marks[i].After, marks[i].IsAtLine = count, true
 				}
 			}
 			next++

@@ -42,5 +42,5 @@ func ProposalsOf(p *project.Project) (Proposals, error) {
 			Terms: orEmpty(task.Terms()), Verify: orEmpty(verify),
 		})
 	}
-	return Proposals{tasks}, nil
+	return scrubbed(p, Proposals{tasks}), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"kelix/loop/fault"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 	"kelix/planning"
 )
 
@@ -44,7 +45,7 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 		return Submission{}, fault.New(fault.Setup, p.Branch.Name+" has no new verified work to present", "name the review branch with --branch, or run kelix loop first")
 	}
 	journal, err := summarizeJournal(p, time.Now())
-	s := Submission{Title: titleOf(phases, tasks), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(v, plan, phases), Unproved: unproved, Open: causes(v.Blockers()), Graded: isGraded(v)}
+	s := Submission{Title: titleOf(phases, tasks, p.Secrets), Branch: p.Branch.Name, Base: p.Branch.Base, Trace: journal.trace(v, plan, phases), Unproved: unproved, Open: causes(v.Blockers()), Graded: isGraded(v)}
 	if len(phases)+len(tasks) == 0 {
 		s.Title = "Merge " + s.Branch + " into " + s.Base
 	}
@@ -60,7 +61,7 @@ func SubmissionOf(p *project.Project, phaseReference string) (Submission, error)
 			s.Others = append(s.Others, journal.evidence(v, plan, task))
 		}
 	}
-	return s, err
+	return scrubbed(p, s), err
 }
 
 func submittedTasks(p *project.Project, v *project.View, reference string) (plan *planning.Plan, phases []*planning.PhaseStatus, tasks []*planning.TaskStatus, err error) {
@@ -125,7 +126,7 @@ func unprovedCommits(p *project.Project, v *project.View, tasks []*planning.Task
 	return commits, err
 }
 
-func titleOf(phases []*planning.PhaseStatus, tasks []*planning.TaskStatus) string {
+func titleOf(phases []*planning.PhaseStatus, tasks []*planning.TaskStatus, secrets secret.Set) string {
 	const longest = 200
 	var ids, titles []string
 	for _, phase := range phases {
@@ -140,5 +141,5 @@ func titleOf(phases []*planning.PhaseStatus, tasks []*planning.TaskStatus) strin
 	case len(tasks) == 1:
 		title = tasks[0].ID + ": " + tasks[0].Title
 	}
-	return planning.OneLine(strings.TrimSuffix(title, ": "), longest)
+	return planning.OneLine(secrets.Scrub(strings.TrimSuffix(title, ": ")), longest)
 }

@@ -99,11 +99,14 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
 		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v, v.Plan, v.Plan.Phases), Graded: isGraded(v),
 	}
+	var reviewed []string
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
 		for _, task := range plan.Tasks {
 			if at, ok := authored[lastCommit(plan, task)]; ok && states[task.ID] != planning.Verified {
 				r.Landed = append(r.Landed, Landed{journal.evidence(v, plan, task), at, journal.spentOn[task.ID]})
+			} else if _, isRecent := authored[task.LastNoted()]; isRecent && states[task.ID] != planning.Verified {
+				reviewed = append(reviewed, task.ID)
 			}
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
@@ -124,9 +127,9 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	for i := range r.Failed {
 		r.Failed[i].State = states[r.Failed[i].Task]
 	}
-	r.Ranking = rank(v, r)
+	r.Ranking = rank(v, r, reviewed)
 	r.Schedule = scheduleOf(p, r.Running, time.Now())
-	return r, nil
+	return scrubbed(p, r), nil
 }
 
 // lastCommit has the task's receipt, or the work that it has left on the branch while it is reopened.

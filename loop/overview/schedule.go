@@ -28,7 +28,7 @@ func scheduleOf(p *project.Project, isRunning bool, now time.Time) Schedule {
 	if !ok {
 		return Schedule{}
 	}
-	ticks := store.Ticks(p.Branch.Name)
+	ticks := store.Ticks(p.Branch.Title())
 	s := Schedule{EverySeconds: int(ticks.Interval().Seconds()), IsOverdue: !isRunning && ticks.IsOverdue(now)}
 	if n := len(ticks.Started); n > 0 {
 		s.LastTick = new(ticks.Started[n-1].UTC())

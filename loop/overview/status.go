@@ -10,6 +10,7 @@ import (
 	"kelix/loop/config"
 	"kelix/loop/ledger"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 	"kelix/planning"
 )
 
@@ -151,7 +152,7 @@ func StatusOf(p *project.Project) (Status, error) {
 		}
 		status.Phases = append(status.Phases, PhaseStatus{ID: phase.ID, Title: phase.Title, State: phase.State, Reqs: reqs})
 	}
-	return status, nil
+	return scrubbed(p, status), nil
 }
 
 func taskStatusOf(v *project.View, task *planning.TaskStatus, running bool) TaskStatus {
@@ -165,6 +166,12 @@ func taskStatusOf(v *project.View, task *planning.TaskStatus, running bool) Task
 		Priority: task.Priority, Commit: task.Commit, Attempts: v.Ledger.Task(task).Failed, Attested: task.Attested, Proof: task.Proof(),
 		Tokens: v.Account.Task(task).Tokens, CostUSD: v.Account.Task(task).Cost(),
 	}
+}
+
+// scrubbed masks the secrets before any view cuts a text, since half of one would not be recognised.
+func scrubbed[T Status | TaskDetail | Proposals | Report | Submission](p *project.Project, value T) T {
+	secret.ScrubAll(p.Secrets, &value)
+	return value
 }
 
 // orEmpty keeps a list from being null in JSON.

@@ -20,5 +20,5 @@ func TaskOf(p *project.Project, reference string) (TaskDetail, error) {
 	if err != nil {
 		return TaskDetail{}, err
 	}
-	return TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}, nil
+	return scrubbed(p, TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}), nil
 }

@@ -120,7 +120,8 @@ func (p *Project) CloseBatch(b Batch, review planning.Review) error {
 		if len(same) == 0 {
 			return branch.Change{}, nil
 		}
-		return now.PlanCommit("record the review of "+b.Name(), planning.ReviewTrailers(review, same...)...), p.Reconcile(now, true)
+		trailers := append(planning.ReviewTrailers(review, same...), linesOf(b.Rounds.Notes)...)
+		return now.PlanCommit("record the review of "+b.Name(), trailers...), p.Reconcile(now, true)
 	})
 	if err != nil {
 		return err

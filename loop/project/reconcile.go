@@ -3,6 +3,7 @@ package project
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"kelix/loop/branch"
 	"kelix/loop/ledger"
@@ -19,11 +20,19 @@ func (p *Project) SendBack(subject string, choose func(*View) []planning.Reopeni
 		}
 		backlog, tasks := v.Plan.WithSentBack(reopenings)
 		ids = planning.IDs(tasks)
-		change := v.PlanCommit(subject, planning.ReopenTrailers(tasks)...)
+		trailers := planning.ReopenTrailers(tasks)
+		for _, reopening := range reopenings {
+			trailers = append(trailers, linesOf(reopening.Notes)...)
+		}
+		change := v.PlanCommit(subject, trailers...)
 		change.Backlog, change.State = backlog, ""
 		return change, p.Reconcile(v, true)
 	})
 	return ids, err
+}
+
+func linesOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 // UpdateSubject is that of a plan commit with nothing special to say.

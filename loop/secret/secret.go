@@ -111,7 +111,9 @@ func (s Set) Scrub(text string) string {
 		}
 	}
 	for _, pattern := range tokenPatterns() {
-		text = maskPattern(text, pattern)
+		if start, _ := pattern.LiteralPrefix(); strings.Contains(text, start) {
+			text = maskPattern(text, pattern)
+		}
 	}
 	return text
 }

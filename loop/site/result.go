@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kelix/loop/fault"
@@ -64,6 +65,21 @@ type Remark struct {
 	Task     string `json:"task"`
 	Severity string `json:"severity"`
 	Text     string `json:"text"`
+	// File and Line say where, if the reviewer does.
+	File string     `json:"file,omitempty"`
+	Line LineNumber `json:"line,omitempty"`
+}
+
+// LineNumber also takes a text or a range, of which it keeps the first number.
+type LineNumber int
+
+// UnmarshalJSON reads any value.
+func (n *LineNumber) UnmarshalJSON(data []byte) error {
+	if numbers := strings.FieldsFunc(string(data), func(r rune) bool { return r < '0' || r > '9' }); len(numbers) > 0 {
+		line, _ := strconv.ParseInt(numbers[0], 10, 32) // too large a number is no line of any file
+		*n = LineNumber(line)
+	}
+	return nil
 }
 
 // UnmarshalJSON also takes a bare text, and keeps what it can of anything else.
@@ -88,7 +104,7 @@ func (r *Result) Tidy(secrets secret.Set) {
 		}
 	}
 	for i := range r.Findings {
-		texts, words = append(texts, &r.Findings[i].Text, &r.Findings[i].Task), append(words, &r.Findings[i].Severity)
+		texts, words = append(texts, &r.Findings[i].Text, &r.Findings[i].Task, &r.Findings[i].File), append(words, &r.Findings[i].Severity)
 	}
 	for _, text := range slices.Concat(texts, words) {
 		*text = strings.TrimSpace(secrets.Scrub(*text))

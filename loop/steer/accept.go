@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kelix/loop/branch"
 	"kelix/loop/fault"
 	"kelix/loop/project"
 	"kelix/planning"
@@ -34,6 +35,41 @@ func Object(p *project.Project, phase string, objections []Objection) (ids []str
 			ids = append(ids, task.ID)
 		}
 		return project.BacklogEdit(v.Plan.Source()), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ids, nil
+}
+
+// Pass records that the owner has tried verified requirements of a phase, and found them met. That
+// holds until their text or their work changes. It returns their IDs.
+func Pass(p *project.Project, phase string, references []string) (ids []string, err error) {
+	if err := p.Follow(); err != nil {
+		return nil, err
+	}
+	_, err = p.Update(func(v *project.View) (branch.Change, error) {
+		var trailers []string
+		ids = nil
+		for _, reference := range references {
+			requirement, err := requirementOf(v, phase, reference)
+			switch {
+			case err != nil:
+				return branch.Change{}, err
+			case requirement.State != planning.RequirementVerified:
+				cause := fmt.Sprintf("nothing was recorded: %s is %s, not verified", requirement.ID, requirement.State)
+				return branch.Change{}, fault.New(fault.Setup, cause, planning.Command("gate", requirement.PhaseID())+" says what it lacks")
+			case slices.Contains(ids, requirement.ID):
+				continue
+			}
+			if ids = append(ids, requirement.ID); requirement.Tried() == "" {
+				trailers = append(trailers, requirement.TriedTrailer())
+			}
+		}
+		if len(trailers) == 0 {
+			return branch.Change{}, nil
+		}
+		return v.PlanCommit("record that the owner has tried "+planning.List(ids), trailers...), p.Reconcile(v, true)
 	})
 	if err != nil {
 		return nil, err

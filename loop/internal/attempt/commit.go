@@ -34,7 +34,7 @@ type Committer struct {
 }
 
 func (c Committer) commit(ctx context.Context, a *Attempt) error {
-	if stamp := strings.Join(append([]string{expectedReview(a).String() + a.candidate.Review.Findings}, proofTrailers(a)...), "\n"); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
+	if stamp := strings.Join(append([]string{expectedReview(a).String()}, evidenceTrailers(a)...), "\n"); a.candidate.Commit == "" || a.candidate.Stamp != stamp || !c.Repo.Has(a.candidate.Commit) {
 		c.Shell.Log.Report(event.StepStarted{Step: event.Commit})
 		a.candidate.Commit, a.candidate.Stamp = "", stamp
 		message := c.message(a)
@@ -63,21 +63,20 @@ func (c Committer) message(a *Attempt) string {
 	scrub, settings := c.Shell.Log.Secrets.Scrub, a.View.Config
 	subject, body := scrub(settings.Git.SubjectOf(a.Task.Task)), a.candidate.Summary
 	if settings.Forge.IsOn {
-		told := planning.Told{Summary: body, Findings: strings.FieldsFunc(scrub(a.candidate.Review.Findings), func(r rune) bool { return r == '\n' })}
-		subject, body = settings.Git.InertSubjectOf(planning.Task{ID: a.Task.ID, Title: scrub(a.Task.Title)}), told.Body()
+		subject, body = settings.Git.InertSubjectOf(planning.Task{ID: a.Task.ID, Title: scrub(a.Task.Title)}), planning.InertSummary(body)
 	}
 	return planning.Message(subject, body, receipts(a)...)
 }
 
 func receipts(a *Attempt) []string {
-	return slices.Concat(a.candidate.Trailers, planning.ReviewTrailers(expectedReview(a), a.Task), proofTrailers(a))
+	return slices.Concat(a.candidate.Trailers, planning.ReviewTrailers(expectedReview(a), a.Task), evidenceTrailers(a))
 }
 
-func proofTrailers(a *Attempt) []string {
-	if a.candidate.Proof == nil {
-		return nil
+func evidenceTrailers(a *Attempt) (trailers []string) {
+	if a.candidate.Proof != nil {
+		trailers = a.Task.ProofTrailers(*a.candidate.Proof)
 	}
-	return a.Task.ProofTrailers(*a.candidate.Proof)
+	return append(trailers, a.Task.ConcernTrailers(a.candidate.Concerns)...)
 }
 
 // expectedReview returns what the receipt says if the candidate lands from here.
@@ -120,8 +119,11 @@ func (c Committer) runHooks(ctx context.Context, a *Attempt, fixes int) (string,
 		return c.runHooks(ctx, a, fixes-1)
 	case hooked.RefusedBy == site.PreCommit:
 		return "", c.blameHook(ctx, a, refused)
-	case hooked.RefusedBy != "" && a.candidate.Summary+a.candidate.Review.Findings != "":
-		a.candidate.Summary, a.candidate.Review.Findings = "", "" // the one part that the owner could not mend
+	case hooked.RefusedBy != "" && a.candidate.Summary != "":
+		a.candidate.Summary = "" // agents' words are the one part that the owner could not mend
+		return c.runHooks(ctx, a, fixes)
+	case hooked.RefusedBy != "" && !slices.Equal(a.candidate.Concerns, withoutReviewersWords(a.candidate.Concerns)):
+		a.candidate.Concerns = withoutReviewersWords(a.candidate.Concerns)
 		return c.runHooks(ctx, a, fixes)
 	case hooked.RefusedBy != "":
 		return "", fault.New(fault.Setup, "the commit message was refused: "+refused.Reason, messageHint).With(refused.Output)

@@ -35,8 +35,16 @@ func (g Guard) inspect(a *Attempt) error {
 		return err
 	}
 	a.changed = proof.Paths(changes)
-	for _, reason := range review.AssessRisk(g.Repo, a.View.Config, a.Task, a.candidate.Changes, changes) {
-		requireReview(a, g.Secrets.Scrub(reason))
+	risks := review.AssessRisk(g.Repo, a.View.Config, a.Task, a.candidate.Changes, changes)
+	for _, risk := range risks {
+		requireReview(a, g.Secrets.Scrub(risk.Text))
+	}
+	if a.candidate.Arrived == nil { // or else the changes are none, and what was found in the work stands
+		concerns := append(review.OtherConcerns(g.Repo, a.candidate.Changes, changes, risks), risks...)
+		for i := range concerns {
+			concerns[i].Text = g.Secrets.Scrub(concerns[i].Text)
+		}
+		a.setConcerns(concerns, planning.SensitiveFile, planning.BuildFile, planning.WeakenedTest, planning.NewDependency)
 	}
 	return nil
 }
@@ -134,11 +142,15 @@ func requireReview(a *Attempt, reason string) {
 // applyAgentDoubts takes in the doubts that an executor has of its own work.
 func applyAgentDoubts(a *Attempt, result site.Result) {
 	const longestSummary = 600
+	doubt := func(kind planning.ConcernKind, text string) {
+		requireReview(a, text)
+		a.setConcerns([]planning.Concern{{Kind: kind, Text: text}})
+	}
 	if result.Confidence == "low" {
-		requireReview(a, "the agent's confidence is low")
+		doubt(planning.LowConfidence, "the agent's confidence is low")
 	}
 	if result.ContractChanged {
-		requireReview(a, "the agent says that it changed a contract")
+		doubt(planning.ContractChange, "the agent says that it changed a contract")
 		a.Record.Upheaval = strings.TrimSuffix("has changed its contract: "+planning.OneLine(result.Summary, longestSummary), ": ")
 	}
 }

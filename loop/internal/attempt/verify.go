@@ -44,6 +44,9 @@ func (v Verifier) check(ctx context.Context, a *Attempt) error {
 	if a.candidate.Passed = key; a.level() >= planning.L2 || a.awaitsProof() { // which may raise its level
 		a.candidate.Review.Checked = result.Printed
 	}
+	if a.noteFlaky(result.Ran) && a.slot != nil {
+		return train.ErrRestack // for a commit whose receipts say so
+	}
 	return nil
 }
 
@@ -89,10 +92,8 @@ func (v Verifier) askReviewer(ctx context.Context, a *Attempt) error {
 		const longestFindings = 600
 		state.Refused = planning.OneLine(verdict.Text(), longestFindings)
 	}
-	if state.Accepted && a.View.Config.Forge.IsOn { // for the request
-		state.Findings = strings.Join(verdict.Lines(), "\n")
-	}
 	if state.Accepted || state.Refused != "" {
+		a.setConcerns(verdict.Concerns(planning.Finding), planning.Finding)
 		return v.Recorder.keep(a)
 	}
 	a.Record.Upheaval, a.isClaimed = cmp.Or(verdict.RecheckReason(), a.Record.Upheaval), false

@@ -33,6 +33,7 @@ func (c Checker) watchFlaky(settings config.Config, tree string, ran *Command) e
 		return c.Ledger.Note(func(l *ledger.Ledger) { l.Red = append(l.Red[max(0, len(l.Red)-remembered):], key) })
 	}
 	shown := c.Shell.Log.Line(ran.Text, longestCommand)
+	ran.Flaky = shown
 	c.Shell.Log.Report(event.Flaky{Command: shown})
 	return c.Ledger.Note(func(l *ledger.Ledger) {
 		l.Red = slices.DeleteFunc(l.Red, func(other string) bool { return other == key })

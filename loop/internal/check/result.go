@@ -31,6 +31,8 @@ type Command struct {
 	Reason     string // why it failed
 	Output     string
 	Transcript string
+	// Flaky is the command as it is shown, if it has failed on the code that it now passes.
+	Flaky string
 }
 
 // Passed reports whether it exited with 0, and ran a test if it asks for some by name.

@@ -52,6 +52,7 @@ func (g Gate) reviewBatch(ctx context.Context, v *project.View, b project.Batch)
 		}
 		var accepted project.Batch
 		accepted, b = v.SplitBatch(b, tasks)
+		accepted.Rounds.Notes = verdict.Notes(tasks)
 		if err = g.Plan.CloseBatch(accepted, planning.Review{Level: planning.L1, Verdict: planning.Accept}); err != nil || len(b.Tasks) == 0 {
 			return err == nil, err
 		}
@@ -128,7 +129,11 @@ func (g Gate) noteRounds(b project.Batch) error {
 func (g Gate) sendBack(b project.Batch, verdict review.Verdict) error {
 	const longestFindings = 600
 	if b.Rounds.Reworks >= project.MostReworks {
-		b.Rounds.Findings = planning.OneLine(verdict.Text(), longestFindings)
+		tasks := b.Tasks
+		if b.Phase != nil {
+			tasks = b.Phase.Verified()
+		}
+		b.Rounds.Findings, b.Rounds.Notes = planning.OneLine(verdict.Text(), longestFindings), verdict.Notes(tasks)
 		return g.noteRounds(b)
 	}
 	b.Rounds = ledger.Rounds{Reworks: b.Rounds.Reworks + 1}

@@ -17,16 +17,16 @@ const longestQuote = 2000
 
 // change is one task's work, as a reviewer is told of it.
 type change struct {
-	task   *planning.TaskStatus
-	proof  *planning.Proof // nil if proof is off
-	review planning.Review
-	told   planning.Told
-	used   ledger.Usage
+	task     *planning.TaskStatus
+	proof    *planning.Proof // nil if proof is off
+	review   planning.Review
+	concerns []planning.Concern
+	used     ledger.Usage
 }
 
 func (q *Requests) taskText(v *project.View, task *planning.TaskStatus, r *record) (text, error) {
 	commit, err := q.Repo.ReadCommit(r.Work.Commit)
-	c := change{task: task, proof: r.Work.Proof, review: planning.ReviewIn(commit, task), told: planning.ToldIn(commit.Message)}
+	c := change{task: task, proof: r.Work.Proof, review: planning.ReviewIn(commit, task), concerns: planning.ConcernsIn(commit, task)}
 	for _, used := range r.Used {
 		c.used = c.used.Plus(used)
 	}
@@ -35,8 +35,8 @@ func (q *Requests) taskText(v *project.View, task *planning.TaskStatus, r *recor
 		body = append(body, "- This includes what people had pushed to the branch by then.")
 	}
 	body = slices.Concat(body, []string{"", "### What was asked", ""}, c.asked())
-	if c.told.Summary != "" {
-		body = slices.Concat(body, []string{"", "### What the agent says", ""}, quoted(c.told.Summary, longestQuote))
+	if summary := planning.SummaryIn(commit.Message); summary != "" {
+		body = slices.Concat(body, []string{"", "### What the agent says", ""}, quoted(summary, longestQuote))
 	}
 	return q.finishText(v, v.Config.Git.InertSubjectOf(task.Task), body, []*planning.TaskStatus{task}), err
 }
@@ -92,9 +92,13 @@ func (c change) evidence() []string {
 	}
 	if verdict := verdictOf(c.review); verdict != "" {
 		lines = append(lines, "- **Review:** "+verdict)
-		for _, finding := range c.told.Findings {
-			lines = append(lines, "  - "+escaped(finding))
-		}
+	}
+	concerns := slices.DeleteFunc(planning.WorstFirst(c.concerns), planning.Concern.IsOfProof)
+	if len(concerns) > 0 {
+		lines = append(lines, "- **Look at:**")
+	}
+	for _, concern := range concerns {
+		lines = append(lines, "  - "+escaped(concern.String()))
 	}
 	return append(lines, "- **Cost:** "+costOf(c.used))
 }
@@ -139,7 +143,7 @@ func (c change) asked() []string {
 }
 
 func escaped(line string) string {
-	const longest = 600
+	const longest = 1100
 	return markdown.Escape(planning.Inert(planning.OneLine(line, longest)))
 }
 

@@ -214,7 +214,7 @@ func (q *Requests) finishReworkTask(v *project.View, r *record) error {
 		if err != nil {
 			return err
 		}
-		r.Answer = reworkAnswer(r.Due, planning.ToldIn(commit.Message).Summary, "", r.Head)
+		r.Answer = reworkAnswer(r.Due, planning.SummaryIn(commit.Message), "", r.Head)
 	case task.State == planning.Blocked:
 		r.Answer = blockedAnswer(r.Due, task)
 	default:
@@ -236,11 +236,7 @@ func (q *Requests) branchText(v *project.View) (text, error) {
 	}
 	var body []string
 	for _, task := range tasks {
-		commit, err := q.Repo.ReadCommit(task.Commit)
-		if err != nil {
-			return text{}, err
-		}
-		c := change{task: task, proof: task.Proof(), review: task.Reviewed, told: planning.ToldIn(commit.Message), used: v.Account.Task(task)}
+		c := change{task: task, proof: task.Proof(), review: task.Reviewed, concerns: v.Plan.Concerns(task), used: v.Account.Task(task)}
 		asked := c.asked()
 		body = slices.Concat(body, []string{"### " + asked[0], ""}, c.evidence(), asked[1:], []string{""})
 	}

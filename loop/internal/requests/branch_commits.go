@@ -197,7 +197,7 @@ func (q *Requests) keepAsCandidate(v *project.View, task *planning.TaskStatus) e
 	if err != nil {
 		return err
 	}
-	kept := ledger.Candidate{Summary: planning.ToldIn(commit.Message).Summary, Trailers: planning.TaskTrailers(task), Brief: task.Brief()}
+	kept := ledger.Candidate{Summary: planning.SummaryIn(commit.Message), Trailers: planning.TaskTrailers(task), Brief: task.Brief(), Concerns: planning.ConcernsIn(commit, task)}
 	kept.Review = ledger.Review{Accepted: task.Reviewed.Level >= planning.L2 && task.Reviewed.Verdict == planning.Accept, Approved: task.Reviewed.Approved}
 	kept.Base = commit.Parents[0]
 	if kept.Tree, err = q.Repo.Overlay(commit.Hash, kept.Base, receipts); err != nil {

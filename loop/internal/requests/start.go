@@ -140,7 +140,10 @@ func (q *Requests) Land(start Start, done Verified) error {
 // publishable leaves out what the checks printed, and masks secrets in the agent's words.
 func (q *Requests) publishable(work ledger.Candidate) ledger.Candidate {
 	work.Review.Checked, work.Review.ChangedTests, work.Arrived = "", "", nil
-	work.Summary, work.NoTest, work.Review.Findings = q.Scrub(work.Summary), q.Scrub(work.NoTest), q.Scrub(work.Review.Findings)
+	work.Summary, work.NoTest, work.Concerns = q.Scrub(work.Summary), q.Scrub(work.NoTest), slices.Clone(work.Concerns)
+	for i := range work.Concerns {
+		work.Concerns[i].Text = q.Scrub(work.Concerns[i].Text)
+	}
 	work.Lessons = slices.Clone(work.Lessons)
 	for i := range work.Lessons {
 		work.Lessons[i] = q.Scrub(work.Lessons[i])

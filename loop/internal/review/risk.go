@@ -19,17 +19,17 @@ type Files interface {
 }
 
 // AssessRisk lists why passing checks say little about a change, so that it needs a review.
-func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work ledger.Changes, changes []guard.Change) (reasons []string) {
+func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work ledger.Changes, changes []guard.Change) (risks []planning.Concern) {
 	paths := proof.Paths(changes)
 	if sensitive := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !guard.Matches(c.Review.Sensitive, path) }); len(sensitive) > 0 {
-		reasons = append(reasons, "it changes sensitive files: "+planning.List(sensitive))
+		risks = append(risks, planning.Concern{Kind: planning.SensitiveFile, Text: "it changes sensitive files: " + planning.List(sensitive)})
 	}
 	commands := slices.Concat(c.Verify.Commands, c.Verify.AtGate, task.Verify)
 	for _, script := range shell.Scripts(commands...) {
 		commands = append(commands, textOf(repo, work.Base, script))
 	}
 	if build := risk.BuildFiles(commands, paths); len(build) > 0 {
-		reasons = append(reasons, "it changes what a check goes through: "+planning.List(build))
+		risks = append(risks, planning.Concern{Kind: planning.BuildFile, Text: "it changes what a check goes through: " + planning.List(build)})
 	}
 	// An owner who allows a test file's removal has judged that already, and under proof, any change to its tests.
 	changes = slices.DeleteFunc(slices.Clone(changes), func(change guard.Change) bool {
@@ -37,10 +37,10 @@ func AssessRisk(repo Files, c config.Config, task *planning.TaskStatus, work led
 	})
 	if slices.ContainsFunc(changes, func(change guard.Change) bool { return !change.Added }) {
 		for _, finding := range risk.WeakenedTests(changedFiles(repo, c, work, changes)) {
-			reasons = append(reasons, "it "+finding)
+			risks = append(risks, planning.Concern{Kind: planning.WeakenedTest, Text: "it " + finding})
 		}
 	}
-	return reasons
+	return risks
 }
 
 // WithMovedTests takes a deleted file for a renamed one if all of its tests are now in others, as after a split or a merge.

@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 // ReworkReason starts the reason of an attempt that a reviewer has refused.
 const ReworkReason = "the reviewer asks for rework: "
 
-// Verdict is what a reviewer made of some work. Each finding of a rework names one of
+// Verdict is what a reviewer made of some work. Each finding names one of
 // the request's tasks, or none.
 type Verdict struct {
 	Accepted bool
@@ -31,10 +32,8 @@ func (r Request) verdictOf(written site.Written) (Verdict, error) {
 	serious := v.only(func(f site.Remark) bool { return !isMinor(f) }).findings
 	v.findings = append(serious, v.only(isMinor).findings...)[:min(len(v.findings), mostFindings)]
 	isAllMinor := len(serious) == 0 && len(v.findings) > 0
-	if v.Accepted = isAllMinor || written.Verdict == planning.Accept && !slices.ContainsFunc(serious, site.Remark.IsCritical); v.Accepted {
-		return v, nil
-	}
-	if len(v.findings) == 0 {
+	v.Accepted = isAllMinor || written.Verdict == planning.Accept && !slices.ContainsFunc(serious, site.Remark.IsCritical)
+	if len(v.findings) == 0 && !v.Accepted {
 		v.findings = []site.Remark{{Text: cmp.Or(written.Summary, "it did not say why")}}
 	}
 	namesTask := false
@@ -47,7 +46,7 @@ func (r Request) verdictOf(written site.Written) (Verdict, error) {
 			v.findings[i].Task, namesTask = task.ID, namesTask || !isMinor(finding)
 		}
 	}
-	if !namesTask {
+	if !namesTask && !v.Accepted {
 		return Verdict{}, &outcome.Failure{Reason: "it asks for rework, but no critical or major finding names one of the tasks " + planning.List(planning.IDs(r.Tasks))}
 	}
 	return v, nil
@@ -69,9 +68,36 @@ func (v Verdict) only(keep func(site.Remark) bool) Verdict {
 func (v Verdict) Lines() (lines []string) {
 	const longestFinding = 1000
 	for _, finding := range v.findings {
-		lines = append(lines, planning.OneLine(strings.TrimPrefix(finding.Severity+": "+finding.Text, ": "), longestFinding))
+		place := finding.File
+		if place != "" && finding.Line > 0 {
+			place += fmt.Sprint(":", finding.Line)
+		}
+		if strings.Contains(finding.Text, place) {
+			place = ""
+		}
+		parts := slices.DeleteFunc([]string{finding.Severity, place, finding.Text}, func(part string) bool { return part == "" })
+		lines = append(lines, planning.OneLine(strings.Join(parts, ": "), longestFinding))
 	}
 	return lines
+}
+
+// Concerns returns the findings as concerns of a kind.
+func (v Verdict) Concerns(kind planning.ConcernKind) (concerns []planning.Concern) {
+	for _, line := range v.only(func(f site.Remark) bool { return f.Text != "" }).Lines() {
+		concerns = append(concerns, planning.Concern{Kind: kind, Text: line})
+	}
+	return concerns
+}
+
+// Notes returns the receipts, a line each, of the findings on landed tasks that stay as they are.
+// A finding that names none of them is kept with the first, or it would be lost.
+func (v Verdict) Notes(tasks []*planning.TaskStatus) string {
+	var lines []string
+	for i, task := range tasks {
+		own := v.only(func(f site.Remark) bool { return f.Task == task.ID || f.Task == "" && i == 0 })
+		lines = append(lines, task.ConcernTrailers(own.Concerns(planning.Finding))...)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Text returns the findings on one line.
@@ -98,7 +124,8 @@ func (v Verdict) Reopenings(now *project.View) []planning.Reopening {
 			continue
 		}
 		own := v.only(func(f site.Remark) bool { return f.Task == task.ID || f.Task == "" })
-		named = append(named, planning.Reopening{Task: task, Why: "the reviewer found, in what has landed: " + own.Text()})
+		notes := strings.Join(task.ConcernTrailers(own.Concerns(planning.ReworkFinding)), "\n")
+		named = append(named, planning.Reopening{Task: task, Why: "the reviewer found, in what has landed: " + own.Text(), Notes: notes})
 		if why := own.RecheckReason(); why != "" {
 			dependents = append(dependents, now.Plan.Rechecks(task, why, false)...)
 		}
