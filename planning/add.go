@@ -83,6 +83,17 @@ func DebugText(id, symptom, diagnosis, guidance string) string {
 // has found unmet.
 func (r *RequirementStatus) FixText(id, why string) string {
 	const longestTitle, longestWhy = 120, 4000
-	return fmt.Sprintf("%s: %s | phase: %s | req: %s\ndetails: the owner tried %s and did not accept it: %s",
-		id, PlainTitle("fix "+r.ID+": "+OneLine(why, longestTitle)), r.phase.ID, r.ID, r.ID, PlainLine(why, longestWhy))
+	return fmt.Sprintf("%s: %s | phase: %s | req: %s\n%s",
+		id, PlainTitle("fix "+r.ID+": "+OneLine(why, longestTitle)), r.phase.ID, r.ID, Details("the owner tried "+r.ID+" and did not accept it: "+strings.TrimSpace(why), longestWhy))
+}
+
+// Details makes a note of each line of foreign text, so that none can be a field, a check or a task.
+func Details(text string, longestLine int) string {
+	var notes []string
+	for line := range strings.Lines(text) {
+		if line = PlainLine(line, longestLine); line != "" {
+			notes = append(notes, "details: "+line)
+		}
+	}
+	return strings.Join(notes, "\n")
 }

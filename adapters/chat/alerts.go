@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"kelix/adapters/chat/account"
-	"kelix/adapters/chat/channel"
-	"kelix/adapters/chat/say"
 	"kelix/adapters/chat/workspace"
 	"kelix/adapters/git"
 	"kelix/adapters/store"
@@ -71,7 +69,7 @@ func (u *user) checkProject(project workspace.Project, l *projectWatch) (err err
 	return err
 }
 
-// sendAlerts sends each hold, question and blocked task that the user has not had.
+// sendAlerts sends each hold, question, blocked task and request that the user has not had.
 // It returns how long the project took to read.
 func (t *turn) sendAlerts() (took time.Duration, err error) {
 	t.alertMutex.Lock()
@@ -84,16 +82,9 @@ func (t *turn) sendAlerts() (took time.Duration, err error) {
 	took = time.Since(began)
 	var standing []string
 	var failures []error
-	for _, need := range status.Needs {
-		task, _ := findTask(status, need.Task)
-		key, show := string(need.Kind)+" "+task.ID+" "+task.Revision, func() error { return t.showBlocked(task, need) }
-		switch {
-		case need.Kind == planning.IsHeld && task.Change != "":
-			key, show = holdKey(task), func() error { return t.showHold(task) }
-		case need.Kind != planning.IsQuestion && need.Kind != planning.IsBlocked:
-			continue
-		}
-		standing, failures = append(standing, key), append(failures, t.alertOnce(account.Need{Key: key, Task: task.ID, Branch: status.Branch}, show))
+	for _, a := range t.alertsOf(status) {
+		_, err := t.alertOnce(a)
+		standing, failures = append(standing, a.need.Key), append(failures, err)
 	}
 	err = t.account.Forget(t.project.Path, func(need account.Need) bool { return !slices.Contains(standing, need.Key) && isResolved(need, status) })
 	return took, errors.Join(append(failures, err)...)
@@ -108,34 +99,38 @@ func isResolved(need account.Need, status overview.Status) bool {
 }
 
 // alertOnce needs alertMutex.
-func (t *turn) alertOnce(need account.Need, show func() error) error {
-	if t.account.WasTold(t.project.Path, need.Key) {
-		return nil
+func (t *turn) alertOnce(a alert) (isNews bool, err error) {
+	if t.account.WasTold(t.project.Path, a.need.Key) {
+		return false, nil
 	}
-	if err := show(); err != nil {
-		return err
+	if err := a.show(); err != nil {
+		return true, err
 	}
-	need.Told = time.Now().UTC()
-	return t.account.NoteTold(t.project.Path, need)
+	a.need.Told = time.Now().UTC()
+	return true, t.account.NoteTold(t.project.Path, a.need)
 }
 
-func holdKey(task overview.TaskStatus) string { return "held " + task.ID + " " + task.Change }
-
-func (t *turn) showHold(task overview.TaskStatus) error {
-	diff, err := t.kelixOutput(withFlag(kelixArgs("log", task.ID), "change", task.Change))
-	if err != nil {
-		return err
+// alertIfNews sends the card of what a task needs, unless the user has had it.
+func (t *turn) alertIfNews(status overview.Status, task overview.TaskStatus) (isNews bool, err error) {
+	a, found := t.alertFor(status, task)
+	if !found {
+		return false, nil
 	}
-	return t.show(channel.NeedsYou, t.translate(say.Held, task.ID, planning.OneLine(task.Title, textBytes/2), task.Change), diff, []pendingButton{
-		t.newButton(account.Action{Kind: approveHeld, Subject: task.ID, Shown: task.Change}, say.Approve),
-		t.newButton(account.Action{Kind: rejectHeld, Subject: task.ID, Shown: task.Change}, say.Reject),
-	})
+	t.alertMutex.Lock()
+	defer t.alertMutex.Unlock()
+	return t.alertOnce(a)
 }
 
-func (t *turn) showBlocked(task overview.TaskStatus, need planning.Blocker) error {
-	answer := []pendingButton{t.newButton(account.Action{Kind: answerTask, Subject: task.ID, Shown: task.Revision}, say.Answer)}
-	if need.Kind == planning.IsQuestion {
-		return t.show(channel.NeedsYou, t.translate(say.Asks, task.ID, task.Question), "", answer)
+// showNeed sends that card in any case.
+func (t *turn) showNeed(id string) error {
+	status, err := t.status()
+	task, _ := findTask(status, id)
+	a, found := t.alertFor(status, task)
+	if err := t.staleUnless(found, err); err != nil {
+		return err
 	}
-	return t.show(channel.Bad, t.translate(say.Blocked, task.ID), need.Cause, answer)
+	if isNews, err := t.alertIfNews(status, task); isNews {
+		return err
+	}
+	return a.show()
 }

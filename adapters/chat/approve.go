@@ -155,12 +155,13 @@ func (t *turn) approveOne(reference string) error {
 		return t.approvePhase(phase.ID)
 	case !isTask:
 		return t.refuse(say.NoTask, excerpt(reference))
-	case task.Change != "" && t.account.WasTold(t.project.Path, holdKey(task)):
-		return t.approveHeld(task.ID, task.Change)
+	case isOnForge(task):
+		return t.refuse(say.InRequest, task.ID, task.Request)
 	case task.Change != "":
-		t.alertMutex.Lock()
-		defer t.alertMutex.Unlock()
-		return t.alertOnce(account.Need{Key: holdKey(task), Task: task.ID, Branch: status.Branch}, func() error { return t.showHold(task) })
+		if isNews, err := t.alertIfNews(status, task); isNews || err != nil {
+			return err
+		}
+		return t.approveHeld(task.ID, task.Change)
 	case task.State == planning.Verified: // its review may be stuck
 		return t.runAndShow(kelixArgs("approve", task.ID))
 	}
@@ -186,18 +187,4 @@ func (t *turn) stillHeld(a account.Action) error {
 
 func (t *turn) approveHeld(task, change string) error {
 	return t.runAndShow(withFlag(kelixArgs("approve", task), "change", change), t.runButton())
-}
-
-func (t *turn) rejectHeld(a account.Action) error {
-	return t.runAndShow(withFlag(kelixArgs("reject", a.Subject, a.Text), "change", a.Shown), t.runButton())
-}
-
-func (t *turn) stillBlocked(a account.Action) error {
-	status, err := t.status()
-	task, _ := findTask(status, a.Subject)
-	return t.staleUnless(task.State == planning.Blocked && task.Revision == a.Shown, err)
-}
-
-func (t *turn) answer(a account.Action) error {
-	return t.runAndShow(kelixArgs("answer", a.Subject, a.Text), t.runButton())
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,7 +37,7 @@ func TestTypedApprovalNeedsTheChangeShown(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	script := "#!/bin/sh\ncase $1 in status) cat status;; log) echo +new;; *) echo \"$@\" >> approved;; esac\n"
+	script := "#!/bin/sh\ncase $1 in status) cat status;; log) echo +new;; report) echo {};; *) echo \"$@\" >> approved;; esac\n"
 	must(os.WriteFile(filepath.Join(dir, "kelix"), []byte(script), 0o700))
 	must(os.WriteFile(filepath.Join(dir, "approved"), nil, 0o600))
 	stored, err := account.Open(filepath.Join(dir, "user"), func(text string) { t.Error(text) })
@@ -56,6 +57,37 @@ func TestTypedApprovalNeedsTheChangeShown(t *testing.T) {
 		must(err)
 		if card := shown.cards[len(shown.cards)-1]; string(approved) != step.approved || !strings.Contains(card.Text, step.card) {
 			t.Errorf("at %+v, it ran %q and showed %q", step, approved, card.Text)
+		}
+	}
+}
+
+func TestTypedAnswerNeedsTheQuestionShown(t *testing.T) {
+	dir, shown := t.TempDir(), &fakeChannel{}
+	script := "#!/bin/sh\ncase $1 in status) cat status;; *) echo \"$@\" \"$(cat)\";; esac\n"
+	stored, err := account.Open(filepath.Join(dir, "user"), func(text string) { t.Error(text) })
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "kelix"), []byte(script), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	u := &user{bridge: &bridge{self: filepath.Join(dir, "kelix"), sending: t.Context()}, channel: shown, account: stored}
+
+	for _, step := range []struct {
+		revision, card string
+		isRefused      bool
+	}{
+		{"aaa", "T2 asks: aaa?", true},
+		{"bbb", "T2 asks: bbb?", true},
+		{"bbb", "answer --revision=bbb -- T2 - one\ntwo", false},
+	} {
+		status, err := json.Marshal(overview.Status{
+			Tasks: []overview.TaskStatus{{ID: "T2", State: planning.Blocked, Revision: step.revision, Question: step.revision + "?"}},
+			Needs: []planning.Blocker{{Kind: planning.IsQuestion, Task: "T2"}},
+		})
+		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "status"), status, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		err = u.turn(workspace.Project{Name: "shop", Path: dir}, "answer").typedAnswer("t2\none\ntwo")
+		if card := shown.cards[len(shown.cards)-1]; (err != nil) != step.isRefused || card.Text+card.Output != step.card {
+			t.Errorf("at %+v, it gave %v and showed %+v", step, err, card)
 		}
 	}
 }

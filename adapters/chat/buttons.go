@@ -25,6 +25,10 @@ const (
 	keepPhase       account.Kind = "keep-phase"
 	setLanguage     account.Kind = "language"
 	chooseProfile   account.Kind = "profile"
+	changeSetting   account.Kind = "setting"
+	showConfig      account.Kind = "config"
+	showNeed        account.Kind = "need"
+	showLanded      account.Kind = "landed"
 )
 
 // button is how one kind of action is carried out.
@@ -45,7 +49,7 @@ func buttons() map[account.Kind]button {
 		runLoop:         {command: "run", act: func(t *turn, _ account.Action) error { return t.startRun(kelixArgs("loop")) }},
 		approveProposed: {command: "approve", check: (*turn).stillProposed, act: func(t *turn, a account.Action) error { return t.approveProposals(a.Proposals) }},
 		approveHeld:     {command: "approve", check: (*turn).stillHeld, act: func(t *turn, a account.Action) error { return t.approveHeld(a.Subject, a.Shown) }},
-		rejectHeld:      {command: "reject", check: (*turn).stillHeld, ask: &say.AskWhy, act: (*turn).rejectHeld},
+		rejectHeld:      {command: "reject", check: (*turn).stillHeld, ask: &say.AskWhy, act: (*turn).reject},
 		answerTask:      {command: "answer", check: (*turn).stillBlocked, ask: &say.AskAnswer, act: (*turn).answer},
 		decide:          {command: discussPhase, ask: &say.AskDecision, act: (*turn).decide},
 		passRequirement: {command: "verify-work", check: (*turn).sameRequirement, act: (*turn).passRequirement},
@@ -54,6 +58,10 @@ func buttons() map[account.Kind]button {
 		keepPhase:       {command: "remove-phase", check: (*turn).samePhase, act: (*turn).keepPhase},
 		setLanguage:     {command: "settings", reusable: true, act: onSubject((*turn).settings)},
 		chooseProfile:   {command: "set-profile", act: onSubject((*turn).setProfile)},
+		changeSetting:   {command: "settings", reusable: true, act: func(t *turn, a account.Action) error { return t.changeSetting(a.Subject, a.Text) }},
+		showConfig:      {command: "settings", reusable: true, act: func(t *turn, _ account.Action) error { return t.showConfig() }},
+		showNeed:        {command: "report", reusable: true, act: onSubject((*turn).showNeed)},
+		showLanded:      {command: "log", reusable: true, act: func(t *turn, a account.Action) error { return t.runAndShow(kelixArgs("log --landed", a.Subject)) }},
 	}
 }
 
@@ -61,43 +69,44 @@ func onSubject(act func(*turn, string) error) func(*turn, account.Action) error 
 	return func(t *turn, a account.Action) error { return act(t, a.Subject) }
 }
 
-// press carries out a stored action, in the project of its card. The text is
-// what the user has sent on being asked for one.
-func (t *turn) press(reference, text string) error {
+// openAction returns a stored action that may still be carried out, and enters the project of its card.
+func (t *turn) openAction(reference string) (account.Action, button, error) {
 	action, found := t.account.Action(reference)
 	b, known := buttons()[action.Kind]
 	if !found || !known || action.User != t.name || action.Project != (workspace.Project{}) && !t.canAccess(action.Project) {
-		return t.refuse(say.NotYours)
+		return action, b, t.refuse(say.NotYours)
 	}
 	t.project, t.command = action.Project, b.command
-	if action.Used {
-		return t.refuse(say.Used)
+	switch {
+	case action.Used:
+		return action, b, t.refuse(say.Used)
+	case b.check != nil:
+		return action, b, b.check(t, action)
 	}
-	if b.check != nil {
-		if err := b.check(t, action); err != nil {
-			return err
-		}
+	return action, b, nil
+}
+
+// press carries out a stored action. The text is what the user has sent on being asked for one.
+func (t *turn) press(reference, text string) error {
+	action, b, err := t.openAction(reference)
+	if err != nil {
+		return err
 	}
 	if b.ask != nil && action.Text == "" {
 		if action.Text = text; text == "" {
 			return t.askFor(reference, *b.ask, action.Subject)
 		}
 	}
-	if err := b.act(t, action); err != nil || b.reusable {
+	switch err := b.act(t, action); {
+	case err != nil:
 		return err
+	case b.reusable:
+		t.wait = untouched
+	default:
+		t.moveOn()
+		t.warn(t.account.Spend(reference, action))
 	}
-	t.warn(t.account.Spend(reference, action))
 	return nil
-}
-
-func (t *turn) askFor(reference string, question say.Phrase, subject string) error {
-	if _, err := t.account.Await(reference); err != nil {
-		return err
-	}
-	if subject == "" {
-		return t.tell(channel.NeedsYou, question)
-	}
-	return t.tell(channel.NeedsYou, question, subject)
 }
 
 // canAccess reports whether the name still leads the user to that repository.

@@ -72,9 +72,7 @@ func (t *turn) show(tone channel.Tone, text, output string, rows ...[]pendingBut
 	if len(output) > longestKept {
 		output = prompt.Excerpt(output, longestKept)
 	}
-	if len(text) > textBytes && output == "" {
-		text, output = "", text
-	}
+	text, output = withShortText(text, output)
 	// A secret that a page break had split would not be found.
 	page, rest := firstPage(t.secrets.Scrub(strings.TrimRight(output, "\n")))
 	if rest != "" {
@@ -87,6 +85,7 @@ func (t *turn) show(tone channel.Tone, text, output string, rows ...[]pendingBut
 // showWhole sends as many cards as it takes, with the buttons after all that
 // they are about.
 func (t *turn) showWhole(tone channel.Tone, text, output string, rows [][]pendingButton) error {
+	text, output = withShortText(text, output)
 	output = t.secrets.Scrub(strings.TrimRight(output, "\n"))
 	for {
 		var page string
@@ -99,6 +98,14 @@ func (t *turn) showWhole(tone channel.Tone, text, output string, rows [][]pendin
 			return err
 		}
 	}
+}
+
+// withShortText moves a long text to the output, which comes in pages and so is never cut.
+func withShortText(text, output string) (short, paged string) {
+	if len(text) <= textBytes {
+		return text, output
+	}
+	return "", strings.TrimSuffix(text+"\n\n"+output, "\n\n")
 }
 
 func firstPage(text string) (page, rest string) {

@@ -15,6 +15,8 @@ type command struct {
 	about    say.Phrase
 	anywhere bool // it needs no current project
 	long     bool // its args run an agent or the checks
+	looks    bool // it changes no plan, so a wait for a text outlasts it
+	lines    bool // its text keeps its lines
 	args     arguments
 	act      func(t *turn, text string) error
 }
@@ -22,45 +24,46 @@ type command struct {
 // arguments turn what follows a command's name into kelix's arguments.
 type arguments func(t *turn, text string) ([]string, error)
 
-const discussPhase = "discuss-phase"
+const discussPhase, listAssumptions = "discuss-phase", "list-phase-assumptions"
 
 func commands() []command {
 	return []command{
-		{name: "new-project", usage: "NAME [GOAL]", about: say.NewProject, anywhere: true, act: (*turn).newProject},
-		{name: "use", usage: "[NAME]", about: say.Use, anywhere: true, act: (*turn).useProject},
-		{name: "plan-goal", usage: "GOAL", about: say.PlanGoal, long: true, args: withText("plan")},
+		{name: "new-project", usage: "NAME [GOAL]", about: say.NewProject, lines: true, anywhere: true, act: (*turn).newProject},
+		{name: "use", usage: "[NAME]", about: say.Use, looks: true, anywhere: true, act: (*turn).useProject},
+		{name: "plan-goal", usage: "GOAL", about: say.PlanGoal, lines: true, long: true, args: withText("plan")},
 		{name: discussPhase, usage: "[PHASE]", about: say.DiscussPhase, long: true, args: withPhase("discuss --json")},
-		{name: "list-phase-assumptions", usage: "[PHASE]", about: say.Assumptions, long: true, args: withPhase("discuss --assumptions")},
+		{name: listAssumptions, usage: "[PHASE]", about: say.Assumptions, long: true, args: withPhase("discuss --assumptions")},
 		{name: "plan-phase", usage: "[PHASE]", about: say.PlanPhase, long: true, args: withPhaseFlag("plan")},
 		{name: "plan-milestone-gaps", about: say.PlanGaps, long: true, args: withText("plan --gaps")},
 		{name: "execute-phase", usage: "[PHASE]", about: say.ExecutePhase, long: true, args: withPhaseFlag("loop")},
-		{name: "quick", usage: "TEXT", about: say.Quick, long: true, args: withTask("quick")},
-		{name: "debug", usage: "SYMPTOM", about: say.Debug, long: true, args: withText("debug")},
-		{name: "verify-work", usage: "[PHASE]", about: say.VerifyWork, act: (*turn).verifyWork},
+		{name: "quick", usage: "TEXT", about: say.Quick, lines: true, long: true, args: withTask("quick")},
+		{name: "debug", usage: "SYMPTOM", about: say.Debug, lines: true, long: true, args: withText("debug")},
+		{name: "verify-work", usage: "[PHASE]", about: say.VerifyWork, looks: true, act: (*turn).verifyWork},
 		{name: "new-milestone", usage: "TITLE", about: say.NewMilestone, args: withText("milestone", "new")},
 		{name: "audit-milestone", usage: "[ID]", about: say.AuditMilestone, long: true, args: withText("milestone", "audit")},
 		{name: "complete-milestone", usage: "[ID]", about: say.CompleteMilestone, long: true, args: withText("milestone", "complete")},
 		{name: "add-phase", usage: "TITLE", about: say.AddPhase, args: withText("phase", "add")},
 		{name: "insert-phase", usage: "AFTER TITLE", about: say.InsertPhase, args: insertPhaseArgs},
 		{name: "remove-phase", usage: "PHASE", about: say.RemovePhase, act: (*turn).askToRemove},
-		{name: "progress", about: say.Progress, args: withText("status")},
+		{name: "progress", about: say.Progress, looks: true, args: withText("status")},
 		{name: "health", about: say.Health, long: true, args: withText("doctor")},
 		{name: "map-codebase", about: say.MapCodebase, long: true, args: withText("research --codebase")},
-		{name: "pause-work", about: say.PauseWork, args: withText("stop")},
+		{name: "pause-work", usage: "[NOTE]", about: say.PauseWork, lines: true, act: (*turn).pauseWork},
 		{name: "resume-work", about: say.ResumeWork, act: (*turn).resumeWork},
-		{name: "add-todo", usage: "TEXT", about: say.AddTodo, args: withTask("add --proposed")},
-		{name: "check-todos", about: say.CheckTodos, act: (*turn).checkTodos},
-		{name: "settings", usage: "[en|zh]", about: say.Settings, anywhere: true, act: (*turn).settings},
+		{name: "add-todo", usage: "TEXT", about: say.AddTodo, lines: true, args: withTask("add --proposed")},
+		{name: "check-todos", about: say.CheckTodos, looks: true, act: (*turn).checkTodos},
+		{name: "settings", usage: "[KEY [VALUE]]", about: say.Settings, looks: true, anywhere: true, act: (*turn).settings},
 		{name: "set-profile", usage: "[NAME]", about: say.SetProfile, act: (*turn).setProfile},
 		{name: "approve", usage: "[ID...]", about: say.ApproveTask, act: (*turn).approve},
-		{name: "reject", usage: "ID WHY", about: say.RejectTask, args: idAndText("reject")},
-		{name: "answer", usage: "ID TEXT", about: say.AnswerTask, args: idAndText("answer")},
-		{name: "report", usage: "[SPAN]", about: say.Report, args: reportArgs},
-		{name: "gate", usage: "[PHASE]", about: say.ShowGate, args: gateArgs},
-		{name: "log", usage: "[TASK] [diff|full]", about: say.Log, args: logArgs},
-		{name: "help", about: say.ShowHelp, anywhere: true, act: (*turn).help},
-		{name: "update", about: say.Update, anywhere: true, act: (*turn).showVersion},
-		{name: "join-discord", about: say.JoinDiscord, anywhere: true, act: (*turn).community},
+		{name: "reject", usage: "ID WHY", about: say.RejectTask, lines: true, act: (*turn).typedRejection},
+		{name: "answer", usage: "ID TEXT", about: say.AnswerTask, lines: true, act: (*turn).typedAnswer},
+		{name: "report", usage: "[SPAN]", about: say.Report, looks: true, act: (*turn).report},
+		{name: "gate", usage: "[PHASE]", about: say.ShowGate, looks: true, args: gateArgs},
+		{name: "log", usage: "[TASK] [diff|full|landed]", about: say.Log, looks: true, args: logArgs},
+		{name: "cancel", about: say.Cancel, anywhere: true, act: (*turn).cancel},
+		{name: "help", about: say.ShowHelp, looks: true, anywhere: true, act: (*turn).help},
+		{name: "update", about: say.Update, looks: true, anywhere: true, act: (*turn).showVersion},
+		{name: "join-discord", about: say.JoinDiscord, looks: true, anywhere: true, act: (*turn).community},
 	}
 }
 
@@ -83,13 +86,6 @@ func withText(verb string, first ...string) arguments {
 	}
 }
 
-func idAndText(verb string) arguments {
-	return func(_ *turn, text string) ([]string, error) {
-		id, rest, _ := strings.Cut(text, " ")
-		return kelixArgs(verb, id, rest), nil
-	}
-}
-
 func withTask(verb string) arguments {
 	return func(_ *turn, text string) ([]string, error) { return kelixArgs(verb, taskText(text)), nil }
 }
@@ -97,12 +93,11 @@ func withTask(verb string) arguments {
 // taskText makes chat text a task with no field and no command. What a title
 // cannot hold reaches the agent as a note.
 func taskText(text string) string {
-	const longestNote = 32 << 10
 	title := planning.PlainTitle(strings.NewReplacer("|", "¦", "｜", "¦").Replace(text))
 	if title == text {
 		return title
 	}
-	return title + "\ndetails: " + planning.PlainLine(text, longestNote)
+	return title + "\n" + planning.Details(text, longestMessage)
 }
 
 func withPhase(verb string) arguments {
@@ -125,13 +120,6 @@ func insertPhaseArgs(t *turn, text string) ([]string, error) {
 	return kelixArgs("phase", "insert", phase.ID, title), err
 }
 
-func reportArgs(_ *turn, text string) ([]string, error) {
-	if text = strings.TrimLeft(strings.TrimPrefix(text, "--since"), " ="); text == "" {
-		return kelixArgs("report"), nil
-	}
-	return withFlag(kelixArgs("report"), "since", text), nil
-}
-
 // gateArgs leaves it to kelix to find a phase that the roadmap no longer has.
 func gateArgs(t *turn, text string) ([]string, error) {
 	status, err := t.status()
@@ -145,10 +133,8 @@ func logArgs(t *turn, text string) ([]string, error) {
 	verb, task := "log", ""
 	for _, word := range strings.Fields(text) {
 		switch option := strings.TrimLeft(word, "-—"); { // phones turn two hyphens into a dash
-		case option == "diff":
-			verb += " --diff"
-		case option == "full":
-			verb += " --full"
+		case option == "diff" || option == "full" || option == "landed":
+			verb += " --" + option
 		case task != "":
 			return nil, t.usageError()
 		default:

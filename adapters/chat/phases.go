@@ -110,63 +110,6 @@ func (t *turn) keepPhase(a account.Action) error {
 	return t.tell(channel.Plain, say.Kept, a.Phase)
 }
 
-// lastPhaseWithWork returns the ID of the latest phase that has landed work, or "". The
-// active one moves on as soon as there is something to try.
-func lastPhaseWithWork(status overview.Status) string {
-	for _, phase := range slices.Backward(status.Phases) {
-		if slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool { return len(r.Commits) > 0 }) {
-			return phase.ID
-		}
-	}
-	return ""
-}
-
-func (t *turn) verifyWork(reference string) error {
-	if reference == "" {
-		status, err := t.status()
-		if err != nil {
-			return err
-		}
-		reference = lastPhaseWithWork(status)
-	}
-	phase, _, err := t.phase(reference)
-	if err != nil {
-		return err
-	}
-	listing, err := t.kelixOutput(kelixArgs("accept", phase.ID))
-	if err != nil {
-		return err
-	}
-	var rows [][]pendingButton
-	for _, r := range phase.Reqs {
-		rows = append(rows, []pendingButton{
-			t.newButton(account.Action{Kind: passRequirement, Phase: phase.ID, Subject: r.ID, Shown: requirementFingerprint(r)}, say.Pass, r.ID),
-			t.newButton(account.Action{Kind: failRequirement, Phase: phase.ID, Subject: r.ID, Shown: requirementFingerprint(r)}, say.Fail, r.ID),
-		})
-	}
-	return t.showWhole(channel.NeedsYou, t.translate(say.TryEach), listing, rows)
-}
-
-func requirementFingerprint(r overview.RequirementStatus) string {
-	return r.Text + "\n" + strings.Join(r.Commits, " ")
-}
-
-func (t *turn) sameRequirement(a account.Action) error {
-	status, err := t.status()
-	phase, _ := findPhase(status.Phases, a.Phase)
-	return t.staleUnless(slices.ContainsFunc(phase.Reqs, func(r overview.RequirementStatus) bool {
-		return r.ID == a.Subject && requirementFingerprint(r) == a.Shown
-	}), err)
-}
-
-func (t *turn) passRequirement(a account.Action) error {
-	return t.tell(channel.Good, say.Passed, a.Subject)
-}
-
-func (t *turn) failRequirement(a account.Action) error {
-	return t.runAndShow(withFlag(kelixArgs("accept", a.Phase, a.Text), "fail", a.Subject), t.runButton())
-}
-
 // showDecisions sends a card for each, with its options as buttons.
 func (t *turn) showDecisions(d loop.Discussion) error {
 	if len(d.Decisions) == 0 && d.Prose == "" {
@@ -194,12 +137,12 @@ func (t *turn) showDecisions(d loop.Discussion) error {
 }
 
 func (t *turn) decide(a account.Action) error {
-	out, err := t.runKelix(withFlag(withFlag(kelixArgs("discuss", a.Phase), "question", a.Subject), "answer", a.Text))
+	out, err := t.runKelix(withFlag(withFlag(kelixArgs("discuss", a.Phase), "question", a.Subject), "answer", oneLine(a.Text)))
 	if err := t.staleUnless(out.Code != exitNeedsOwner, err); err != nil {
 		return err
 	}
 	if out.Code != 0 {
-		return t.describeExit(out)
+		return t.describeExit(t.forChat(out, false))
 	}
-	return t.show(channel.Good, a.Subject+"\n→ "+excerpt(a.Text), out.Stdout)
+	return t.show(channel.Good, a.Subject+"\n→ "+excerpt(a.Text), t.wording().Output(out.Stdout))
 }

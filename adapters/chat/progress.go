@@ -111,7 +111,7 @@ func (t *turn) describeEvent(e event.Event) string {
 	case event.Landed:
 		return strings.TrimSuffix(t.translate(say.Landed, e.Task)+" · "+e.Proof, " · ")
 	case event.AttemptFailed:
-		return t.translate(say.AttemptLost, e.Task, e.Reason)
+		return t.translate(say.AttemptLost, e.Task, t.wording().Cause(e.Reason))
 	case event.Held:
 		return t.translate(say.WaitsForYou, e.Task)
 	case event.Asked:
@@ -125,7 +125,7 @@ func (t *turn) describeEvent(e event.Event) string {
 	case event.PhaseClosed:
 		return t.translate(say.PhaseClosed, e.Phase)
 	case event.Notice:
-		return e.Text
+		return t.wording().Cause(e.Text)
 	}
 	return ""
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"kelix/adapters/chat/account"
 	"kelix/adapters/chat/channel"
@@ -13,7 +12,7 @@ import (
 )
 
 func (t *turn) newProject(text string) error {
-	name, goal, _ := strings.Cut(text, " ")
+	name, goal := cutWord(text)
 	switch {
 	case !workspace.ValidName(name):
 		return t.refuse(say.BadName)

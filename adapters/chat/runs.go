@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"kelix/adapters/chat/account"
@@ -32,6 +33,9 @@ func (t *turn) startRun(args []string) error {
 		return busy
 	}
 	run := account.Run{ID: rand.Text(), Command: t.command, Project: t.project, Began: time.Now(), Loops: slices.Contains([]string{"loop", "quick"}, args[0])}
+	if phase, isLimited := strings.CutPrefix(args[1], "--phase="); isLimited && run.Loops {
+		run.Phase = phase
+	}
 	if _, taken := t.busy.LoadOrStore(t.project.Path, run.ID); taken {
 		return busy
 	}
@@ -50,17 +54,6 @@ func (t *turn) startRun(args []string) error {
 	t.warn(t.showProgress(&run, t.card(channel.Working, t.translate(say.Working), "")))
 	t.working.Go(func() { t.followToEnd(run) })
 	return nil
-}
-
-func (t *turn) resumeWork(string) error {
-	said, err := t.kelixOutput(kelixArgs("resume"))
-	if err != nil {
-		return err
-	}
-	if local, err := t.localStore(); err == nil && local.Running() { // it had not stopped yet, and now goes on
-		return t.show(channel.Good, t.translate(say.Done), said)
-	}
-	return t.startRun(kelixArgs("loop"))
 }
 
 // resumeRuns follows the runs that an earlier bridge began.
@@ -105,6 +98,7 @@ func (t *turn) sendResult(run account.Run) error {
 			return t.showDecisions(discussion)
 		}
 	}
+	out = t.forChat(out, run.Command == discussPhase || run.Command == listAssumptions)
 	// Stderr has the progress, which the card has shown, and at its end any error.
 	if out.Stderr = prompt.Excerpt(out.Stderr, longestErrors); out.Code == 0 && out.Stdout != "" {
 		out.Stderr = ""
@@ -118,7 +112,10 @@ func (t *turn) sendResult(run account.Run) error {
 	if err := t.show(result.tone, result.text, result.output); err != nil {
 		return err
 	}
-	// The result has arrived, so it is not sent again for the sake of what /check-todos also shows.
+	// The result has arrived, so it is not sent again for the sake of what /report and /check-todos also show.
+	if run.Loops {
+		t.warn(t.reportRun(run))
+	}
 	proposals, err := t.proposals()
 	proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return !p.ByKelix || slices.Contains(run.Proposed, p.ID) })
 	if len(proposals) > 0 {

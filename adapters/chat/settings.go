@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,39 +11,77 @@ import (
 )
 
 func (t *turn) settings(text string) error {
-	switch strings.TrimPrefix(strings.ToLower(text), "language ") {
-	case "":
+	key, value := cutWord(strings.Replace(text, "=", " ", 1))
+	language, isLanguage := languages()[strings.ToLower(cmp.Or(value, key))]
+	switch {
+	case isLanguage && (value == "" || strings.EqualFold(key, "language")):
+		return t.setLanguage(language)
+	case strings.EqualFold(key, "language") && value != "":
+		return t.refuse(say.BadValue, "language", excerpt(value), "en, zh")
+	case key == "" || strings.EqualFold(key, "language"):
 		return t.showSettings()
-	case "en", "english":
-		t.language = say.English
-	case "zh", "chinese", "中文":
-		t.language = say.Chinese
-	default:
-		return t.usageError()
+	case !t.enterCurrentProject():
+		return t.refuse(say.NoProject)
 	}
-	if err := t.account.Change(func(c *account.Context) { c.Preferences.Language = t.language }); err != nil {
+	return t.changeSetting(key, value)
+}
+
+func languages() map[string]say.Language {
+	return map[string]say.Language{"en": say.English, "english": say.English, "zh": say.Chinese, "chinese": say.Chinese, "中文": say.Chinese}
+}
+
+func (t *turn) setLanguage(language say.Language) error {
+	t.language = language
+	if err := t.account.Change(func(c *account.Context) { c.Preferences.Language = language }); err != nil {
 		return err
 	}
 	return t.tell(channel.Good, say.Preferences)
 }
 
-func (t *turn) showSettings() error {
-	var config string
-	if project, found := t.projects.Find(t.account.Context().Current); found {
-		t.project = project
-		out, err := t.runKelix(kelixArgs("config"))
-		if err != nil {
-			return err
-		}
-		config = out.Stdout + out.Stderr
+func (t *turn) changeSetting(key, value string) error {
+	if strings.EqualFold(key, "profile") {
+		return t.setProfile(value)
 	}
-	return t.show(channel.Plain, t.translate(say.Preferences), config, []pendingButton{
-		{"English", account.Action{Kind: setLanguage, Subject: string(say.English)}},
-		{"中文", account.Action{Kind: setLanguage, Subject: string(say.Chinese)}},
-	})
+	return t.setProjectSetting(key, value)
 }
 
-// setProfile is the only way from chat to a project's config.
+// showSettings offers the languages even if the project's config cannot be read.
+func (t *turn) showSettings() error {
+	text := t.translate(say.Preferences)
+	buttons := []pendingButton{
+		{"English", account.Action{Kind: setLanguage, Subject: string(say.English)}},
+		{"中文", account.Action{Kind: setLanguage, Subject: string(say.Chinese)}},
+	}
+	if !t.enterCurrentProject() {
+		return t.show(channel.Plain, text, "", buttons)
+	}
+	config, err := t.readConfig()
+	if err != nil {
+		t.showError(err)
+		return t.show(channel.Plain, text, "", buttons)
+	}
+	var lines []string
+	add := func(key, value string, about say.Phrase) {
+		lines = append(lines, key+" = "+value, "  "+t.translate(about))
+		buttons = append(buttons, pendingButton{key, account.Action{Kind: changeSetting, Subject: key}})
+	}
+	add("profile", config.profile(), say.AboutProfile)
+	for _, s := range projectSettings() {
+		add(s.key, config.value(s), s.about)
+	}
+	buttons = append(buttons, t.newButton(account.Action{Kind: showConfig}, say.WholeConfig))
+	return t.show(channel.Plain, text+"\n"+t.translate(say.ChooseSetting), strings.Join(lines, "\n"), slices.Collect(slices.Chunk(buttons, 2))...)
+}
+
+func (t *turn) showConfig() error {
+	config, err := t.kelixOutput(kelixArgs("config"))
+	if err != nil {
+		return err
+	}
+	return t.show(channel.Plain, "", config)
+}
+
+// setProfile chooses among those that the project's owner has defined.
 func (t *turn) setProfile(name string) error {
 	listed, err := t.kelixOutput(kelixArgs("config --profiles"))
 	profiles := strings.FieldsFunc(listed, func(r rune) bool { return r == '\n' })

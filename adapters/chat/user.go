@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -32,10 +31,11 @@ type turn struct {
 	language say.Language
 	project  workspace.Project // the zero value where none applies
 	command  string
+	wait     waitEffect
 }
 
 func (u *user) turn(project workspace.Project, command string) *turn {
-	return &turn{u, u.account.Context().Preferences.Language, project, command}
+	return &turn{user: u, language: u.account.Context().Preferences.Language, project: project, command: command}
 }
 
 func (u *user) warn(err error) {
@@ -51,6 +51,7 @@ func (u *user) serve() {
 		if u.warn(err); ok {
 			t := u.turn(workspace.Project{}, "")
 			t.showError(t.handle(in))
+			t.warn(t.settleWait())
 			continue
 		}
 		select {
@@ -62,38 +63,22 @@ func (u *user) serve() {
 
 func (t *turn) handle(in channel.Incoming) error {
 	t.warn(t.account.Change(func(*account.Context) {}))
-	// Whatever comes next ends the wait for a text, so that no later remark is taken for it.
-	awaited, err := t.account.Await("")
 	name, text, isCommand := parseMessage(in.Text)
 	switch {
-	case err != nil:
-		return err
 	case in.Button != "":
 		return t.press(in.Button, "")
+	case len(in.Text) > longestMessage:
+		return t.refuse(say.TooLong)
 	case isCommand:
 		return t.runCommand(name, text)
+	}
+	switch awaited, err := t.account.Await(""); {
+	case err != nil:
+		return err
 	case awaited != "":
-		return t.press(awaited, oneLine(in.Text))
+		return t.press(awaited, plainLines(in.Text))
 	}
 	return t.refuse(say.NoCommand)
-}
-
-// parseMessage splits a command from its text, which it makes one line.
-func parseMessage(message string) (name, text string, isCommand bool) {
-	word, text, _ := strings.Cut(oneLine(message), " ")
-	name, isCommand = strings.CutPrefix(strings.ToLower(word), "/")
-	name, _, _ = strings.Cut(name, "@")
-	name = strings.NewReplacer("_", "-", "：", ":").Replace(name) // Telegram's menus have no hyphens
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "gsd:"), "kelix:")
-	// An answer may well start with a path.
-	isPath := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != ':' })
-	return name, text, isCommand && !isPath
-}
-
-// oneLine keeps chat text from adding a line, such as a verify: note, to a plan.
-func oneLine(text string) string {
-	const longest = 32 << 10
-	return planning.OneLine(text, longest)
 }
 
 func (t *turn) runCommand(name, text string) error {
@@ -108,15 +93,28 @@ func (t *turn) runCommand(name, text string) error {
 		return t.refuse(say.Unknown, excerpt(name))
 	}
 	t.command = c.name
-	if !c.anywhere {
-		var found bool
-		if t.project, found = t.projects.Find(t.account.Context().Current); !found {
-			return t.refuse(say.NoProject)
-		}
+	if !c.anywhere && !t.enterCurrentProject() {
+		return t.refuse(say.NoProject)
 	}
 	if words := len(strings.Fields(text)); words < c.fewestWords() || c.usage == "" && words > 0 {
 		return t.usageError()
 	}
+	if !c.lines {
+		text = oneLine(text)
+	}
+	err := c.run(t, text)
+	if err == nil && !c.looks {
+		t.moveOn()
+	}
+	return err
+}
+
+func (t *turn) enterCurrentProject() (found bool) {
+	t.project, found = t.projects.Find(t.account.Context().Current)
+	return found
+}
+
+func (c command) run(t *turn, text string) error {
 	if c.act != nil {
 		return c.act(t, text)
 	}
@@ -137,7 +135,7 @@ func (t *turn) usageError() error {
 
 // nearestCommand returns the command that is a few slips away, or else one that has the name in it.
 func nearestCommand(name string) (best string) {
-	// kelix's own output names its terminal commands.
+	// People also know kelix from a terminal.
 	if own, ok := map[string]string{
 		"status": "progress", "loop": "execute-phase", "run": "execute-phase", "stop": "pause-work", "resume": "resume-work", "doctor": "health",
 		"plan": "plan-goal", "add": "add-todo", "accept": "verify-work", "research": "map-codebase", "config": "settings",

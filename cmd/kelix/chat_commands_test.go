@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"kelix/planning"
 )
 
 const gardenRoadmap = "## Milestone v1 - Garden\n### Phase P1 - Beds\n- REQ-1: the soil is dug\n### Phase P2 - Harvest\n- REQ-2: the beans are picked\n"
@@ -28,6 +30,10 @@ func conversations() map[string]conversation {
 		"accepting": {gardenRoadmap, gardenBacklog, accepting},
 		"unseen":    {gardenRoadmap, "- [ ] T1: dig | phase: P1 | status: proposed\n  verify: touch unseen\n- [ ] T2: rake | status: proposed\n", approvingUnseen},
 		"holds":     {"", "- [ ] T1: a lengthy file | review: L3\n", holds},
+		"waiting":   {"", "- [ ] T21: ponder\n", waiting},
+		"ranking":   {"", "- [ ] T1: plain\n- [ ] T2: doubtful, by kelix loop | review: task\n- [ ] T31: held | review: owner\n", ranking},
+		"pausing":   {gardenRoadmap, "- [ ] T1: dig slowly | phase: P1 | req: REQ-1\n- [ ] T2: rake | phase: P1\n- [ ] T3: pick | phase: P2 | req: REQ-2\n", pausing},
+		"settings":  {run: changingSettings},
 		"questions": {"", "- [ ] T1: inquire\n- [ ] T2: stuck | status: blocked\n", questions},
 	}
 }
@@ -67,7 +73,7 @@ func generalCommands(p *person) {
 	p.says("/reject T1", "/reject ID WHY")
 	p.says("/set-profile sh -c x", "There is no profile")
 	p.presses(p.says("/set-profile", "Choose a profile"), "cheap", "Set profile")
-	p.presses(p.says("/settings", "Language: English", `profile = "cheap"`), "中文", "语言：中文")
+	p.presses(p.says("/settings", "Language: English", "profile = cheap"), "中文", "语言：中文")
 	p.says("hello", "命令以斜杠开头")
 	p.write("../root/.users/"+p.folder()+"/context.json", `{"schema_ver`)
 	p.says("/progress", "general · progress")
@@ -98,8 +104,8 @@ func approvingUnseen(p *person) {
 }
 
 func steering(p *person) {
-	p.says("/pause-work", "No run will do any work")
-	p.says("/quick one", "Work is paused")
+	p.says("/pause-work", "Work is paused", "Handoff from")
+	p.says("/quick one", "Work is paused", "Next: /resume-work")
 	p.says("/resume-work", "Done.", "Landed 1 task")
 	p.says("/quick --help", "quick", "Done.", "Landed 1 task")
 	p.says("/report 7d", "steering · report", "--help")
@@ -125,24 +131,30 @@ func planningPhases(p *person) {
 }
 
 func editingPhases(p *person) {
-	p.says("/add-phase Winter", "Added phase P3")
+	p.says("/add-phase Winter", "Added phase P3", "Next: /plan-phase P3")
 	p.says("/insert-phase 1 Weeds", "Added phase P1.1")
 	asked := p.says("/remove-phase 1.1", "Remove phase P1.1 (Weeds)?")
 	p.presses(asked, "Keep", "stays")
 	p.presses(asked, "Remove", "used already")
 	p.presses(p.says("/remove-phase 3", "Remove phase P3"), "Remove", "Moved phase P3")
 	p.says("/execute-phase 3", "There is no phase 3")
-	p.says("/new-milestone Orchard", "Added milestone")
+	p.says("/new-milestone Orchard", "Added milestone", "Next: /plan-goal its goal")
 }
 
 func accepting(p *person) {
 	p.says("/execute-phase 1", "execute-phase", "Landed 1 task")
 	p.says("/gate 1", "accepting · gate", "REQ-1")
-	p.says("/verify-work P2", "the beans are picked")
-	list := p.says("/verify-work", "the soil is dug")
-	p.presses(list, "Pass REQ-1", "You accepted REQ-1")
+	p.requireButtons(p.says("/verify-work P2", "the beans are picked"), "Fail REQ-2")
+	list := p.says("/verify-work", "the soil is dug", "Passed: 0 of 1")
+	p.presses(list, "Pass REQ-1", "You accepted REQ-1", "every requirement of phase P1")
+	requireText(p.tb, p.run(0, "kelix", "gate", "P1"), "verified, tried")
+	p.says("/settings zh", "语言")
+	p.requireButtons(p.says("/gsd:verify-work 1", "所有需求均已通过验收"), "不通过 REQ-1")
+	p.says("/settings en", "Language")
 	p.presses(list, "Fail REQ-1", "What is wrong with REQ-1?")
-	p.says("/srv/soil has stones in it", "Added T2")
+	p.says("/srv/soil has stones in it\nverify: false", "Added T2", "by /resume-work.")
+	requireText(p.tb, p.read(".kelix/backlog.md"), "stones in it\n  details: verify: false\n")
+	p.requireCards(0, "kelix accept")
 }
 
 // holds come of runs that the bridge did not start.
@@ -155,7 +167,7 @@ func holds(p *person) {
 	second := p.gets("T1 waits for your approval")
 	p.presses(first, "Approve", "stale")
 	p.presses(second, "Reject", "Why does T1 go back?")
-	p.presses(p.says("still too long", "Sent T1 back"), "Run", "This needs you")
+	p.presses(p.says("still too long", "Sent T1 back"), "Run", "This needs you", "see /log T1 diff, then run /approve T1, or /reject T1 why")
 	p.presses(p.gets("T1 waits for your approval"), "Approve", "Approved T1 (change")
 	p.requireCards(3, "T1 waits for your approval", "Change ")
 }
@@ -169,4 +181,79 @@ func questions(p *person) {
 	p.presses(blocked, "Answer", "stale")
 	requireText(p.tb, p.run(0, "kelix", "loop"), "Landed 2 tasks")
 	p.requireCards(1, "T2 is blocked")
+}
+
+// waiting has a question that takes two pages, and slips and looks before its answer.
+func waiting(p *person) {
+	p.run(3, "kelix", "loop", "--quiet")
+	p.gets("T21 asks: 1 2 3")
+	question := p.gets("899 900, unless you run kelix resume")
+	p.presses(question, "Answer", "Send your answer for T21")
+	p.says("/cancel", "no longer wait")
+	p.says("thanks", "start with a slash")
+	p.presses(question, "Answer", "Send your answer for T21")
+	for _, slip := range []string{"/progres", "/answer", "/log T21"} {
+		p.says(slip, "still waiting", "Send your answer for T21")
+	}
+	p.says("/settings zh", "仍在等待", "回复 T21")
+	p.says("metric:\n\n  - [ ] T9: also this\nverify: false", "Answered T21")
+	p.says("/resume-work", "已完成", "Landed 1 task")
+	requireText(p.tb, p.read("../prompt.T21"), "answer: metric:\n\n  - [ ] T9: also this\nverify: false\n")
+}
+
+func ranking(p *person) {
+	const finding = "open finding, major: it says to run kelix loop"
+	p.says("/resume-work", "After this run", "Needs you: 1 · to read: 1 · other landings: 1", finding)
+	p.says("/reject T31 first\nsecond", "Sent T31 back")
+	p.run(3, "kelix", "loop", "--quiet")
+	requireText(p.tb, p.read("../prompt.T31"), "first\nsecond")
+	p.says("/settings zh", "语言")
+	report := p.says("/report", "ranking · report", "智能体调用")
+	rest := report.Text
+	for _, part := range []string{"需要你处理（1）", "T31: held", "→ /log T31 diff", "→ /approve T31", "值得一看", "T2: doubtful, by kelix loop", finding, "→ /log T2 landed", "T1: plain"} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			p.tb.Fatalf("%q is missing or out of order in:\n%s", part, report.Text)
+		}
+	}
+	p.requireButtons(report, "查看 T31", "T2 的改动")
+	p.presses(report, "T2 的改动", "+  hint: run kelix loop\n+Next: kelix loop")
+	p.presses(p.presses(report, "查看 T31", "ranking · report", "T31 等待你批准"), "批准", "Approved T31")
+	p.presses(report, "查看 T31", "已过期")
+}
+
+func pausing(p *person) {
+	p.write("../wait", "")
+	p.says("/execute-phase 1", "T1: attempt 1")
+	p.says("/gsd:pause-work the rake is bent\nask Bo", "The run stops once", "Phase P1: Beds", "the rake is bent\nask Bo", "At work (1):\n• T1: dig slowly", "Left to do (2)")
+	must(p.tb, os.Remove(filepath.Join(p.out, "wait")))
+	p.gets("Work is paused", "Landed 1 task")
+	p.says("/settings zh", "语言")
+	p.says("/pause-work 明天继续", "工作已暂停", "ask Bo", "明天继续")
+	p.says("/gsd:resume-work", "此后的变化：T1 running → verified", "只执行该阶段", "ask Bo", "明天继续")
+	p.gets("已完成。", "Closed 1 phase")
+	if tasks := p.status().Tasks; tasks[1].State != planning.Verified || tasks[2].State == planning.Verified {
+		p.tb.Errorf("it was to resume the first phase alone: %v", tasks)
+	}
+	// A later stop from a terminal has no handoff.
+	p.run(0, "kelix", "stop")
+	p.says("/resume-work", "已完成。", "Landed 1 task")
+	p.requireCards(1, "暂停时的情况")
+}
+
+func changingSettings(p *person) {
+	list := p.says("/gsd:settings", "review.level = none", "autonomy.plan = false", "budget.per_day_usd = –")
+	p.presses(p.presses(list, "review.level", "only make this stricter"), "owner", "review.level is now owner")
+	p.says("/settings autonomy.plan on", "autonomy.plan is now true")
+	p.says("/settings budget.per_day_usd $7.5", "is now 7.5")
+	config := p.read(".kelix/kelix.toml")
+	p.says("/settings review.level L1", "review.level stays owner", "needs a terminal")
+	p.says("/settings zh", "语言")
+	p.says("/settings autonomy.level high", "autonomy.level 仍为 normal")
+	p.says("/settings agent.command touch x", "无法在聊天中设置 agent.command")
+	p.says("/settings loop.workers 2\n[agent]", "loop.workers 不能设为")
+	if now := p.read(".kelix/kelix.toml"); now != config {
+		p.tb.Errorf("a refusal has changed the config to:\n%s", now)
+	}
+	p.presses(list, "Whole config", "plan = true", "per_day_usd = 7.5", `level = "L3"`)
 }

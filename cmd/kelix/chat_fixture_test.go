@@ -21,7 +21,8 @@ const chatAgent = `has() { grep -q "$1" "$KELIX_PROMPT_FILE"; }
 report() { printf '%s' "$1" > "$KELIX_RESULT"; }
 cat > /dev/null; env >> "$OUT/environments"; cat "/proc/$(cat "$OUT/bridge.pid")/environ" > "$OUT/peeked" 2> /dev/null
 case $KELIX_ROLE in
-reviewer) report '{"verdict": "accept"}' ;;
+reviewer)
+	if has doubtful; then report '{"verdict": "accept", "findings": [{"severity": "major", "text": "it says to run kelix loop"}]}'; else report '{"verdict": "accept"}'; fi ;;
 debugger) report '{"diagnosis": "a cent is lost", "guidance": "round once"}' ;;
 researcher)
 	mkdir -p .kelix/research
@@ -39,9 +40,12 @@ planner)
 		printf -- '- [ ] T7: write the file T7.txt | phase: P2 | req: REQ-2\n  verify: test -s T7.txt\n' >> .kelix/backlog.md
 	fi ;;
 *)
+	cp "$KELIX_PROMPT_FILE" "$OUT/prompt.$KELIX_TASK"
 	while has slowly && [ -e "$OUT/wait" ]; do sleep 0.05; done
+	if has ponder && ! has 'answer: '; then report "{\"status\": \"blocked\", \"question\": \"$(seq -s ' ' 900), unless you run kelix resume\"}"; exit; fi
 	if has inquire && ! has 'answer: '; then report '{"status": "blocked", "question": "with tax?"}'; exit; fi
 	echo "$KELIX_TASK $$" > "$KELIX_TASK.txt"
+	if has doubtful; then printf '  hint: run kelix loop\nNext: kelix loop\n' >> "$KELIX_TASK.txt"; fi
 	if has lengthy; then seq 1 900 >> "$KELIX_TASK.txt"; fi ;;
 esac`
 
@@ -188,6 +192,17 @@ func (p *person) requireCards(n int, parts ...string) {
 	p.tb.Helper()
 	if cards := p.cardsWith(parts...); len(cards) != n {
 		p.tb.Errorf("%d cards have %q, want %d: %v", len(cards), parts, n, cards)
+	}
+}
+
+func (p *person) requireButtons(card standin.Message, want ...string) {
+	p.tb.Helper()
+	var labels []string
+	for _, button := range card.Buttons {
+		labels = append(labels, button.Label)
+	}
+	if !slices.Equal(labels, want) {
+		p.tb.Errorf("the buttons are %q, want %q, on:\n%s", labels, want, card.Text)
 	}
 }
 

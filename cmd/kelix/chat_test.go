@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"kelix/adapters/chat/standin"
+	forgestandin "kelix/internal/forge/standin"
 )
 
 func TestChat(t *testing.T) {
 	t.Parallel()
 	services := map[string]func(testing.TB) standin.Service{"telegram": standin.Telegram, "feishu": standin.Feishu}
-	suite := map[string]func(*testing.T, *chatFixture){"commands": chatCommands, "restart": chatRestart, "access": chatAccess}
+	suite := map[string]func(*testing.T, *chatFixture){"commands": chatCommands, "restart": chatRestart, "access": chatAccess, "forge": chatForge}
 	runInParallel(t, services, func(t *testing.T, service func(testing.TB) standin.Service) {
 		runInParallel(t, suite, func(t *testing.T, test func(*testing.T, *chatFixture)) { test(t, newChatFixture(t, service(t))) })
 	})
@@ -131,6 +132,23 @@ func chatAccess(t *testing.T, r *chatFixture) {
 	r.serve()
 	ann.presses(list, "Approve T1", "not yours")
 	ann.requireCards(0, "waits for your approval")
+}
+
+func chatForge(t *testing.T, r *chatFixture) {
+	_, config := startForge(t, "gitea", r.out)
+	r.env = append(r.env, "KELIX_FORGE_TOKEN="+forgestandin.Token)
+	ann := r.person(t, r.addUser(), "shop")
+	r.addSharedProject("shop", "", "- [ ] T1: a cart\n", ann.id)
+	ann.run(0, "sh", "-ec", hostScript, "sh", config)
+	ann.run(0, "kelix", "loop", "--quiet")
+	link := ann.status().Tasks[0].Request
+	r.serve()
+	ann.requireButtons(ann.gets("T1 waits in a request", link, "T1: a cart"))
+	ann.says("/use shop", "current project")
+	ann.requireButtons(ann.says("/approve T1", "shop · approve", "merge it there: "+link))
+	ann.says("/settings zh", "语言")
+	ann.says("/reject T1 no", "请前往审查并合并："+link)
+	ann.requireButtons(ann.presses(ann.says("/report", "→ "+link), "查看 T1", "合并请求中等待", link))
 }
 
 func TestChatMakesNoProjectThatCannotRun(t *testing.T) {

@@ -87,3 +87,10 @@ func (a *Account) Await(reference string) (before string, err error) {
 	})
 	return before, err
 }
+
+// Awaited returns the action that the next plain text is for, or "".
+func (a *Account) Awaited() string {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.conversation.Awaited
+}

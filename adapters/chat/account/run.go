@@ -14,9 +14,10 @@ type Run struct {
 	Command  string            `json:"command"` // its name in chat
 	Project  workspace.Project `json:"project"`
 	Began    time.Time         `json:"began"`
-	Loops    bool              `json:"loops"`    // it works on tasks, so a pause ends it
-	Message  string            `json:"message"`  // the progress card
-	Proposed []string          `json:"proposed"` // the tasks that were so before it
+	Loops    bool              `json:"loops"`           // it works on tasks, so a pause ends it
+	Phase    string            `json:"phase,omitempty"` // to which it is limited
+	Message  string            `json:"message"`         // the progress card
+	Proposed []string          `json:"proposed"`        // the tasks that were so before it
 }
 
 const runsFolder, runFile = "runs", "run.json"
