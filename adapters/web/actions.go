@@ -17,9 +17,11 @@ import (
 
 // actionRequest is what a button sends.
 type actionRequest struct {
-	Task   string `json:"task"`
-	Change string `json:"change"` // the held one that the page showed
-	Text   string `json:"text"`
+	Task     string `json:"task"`
+	Change   string `json:"change"`   // the held one that the page showed
+	Commit   string `json:"commit"`   // or the landed one
+	Revision string `json:"revision"` // of the question or the proposal that it showed
+	Text     string `json:"text"`
 }
 
 type actionResult struct {
@@ -67,7 +69,10 @@ func (d *Dashboard) perform(w http.ResponseWriter, a action, o actionRequest) {
 	}
 	o.Text = strings.TrimSpace(o.Text)
 	message, err := a.run(p, o)
-	if d.state.expire(); err != nil {
+	for _, state := range d.states {
+		state.expire()
+	}
+	if err != nil {
 		replyError(w, err)
 		return
 	}
@@ -99,8 +104,12 @@ func currentTask(p *project.Project, id string) (overview.TaskStatus, error) {
 // button of a proposal would release the change that has come of it since.
 func requireShown(p *project.Project, o actionRequest) error {
 	switch task, err := currentTask(p, o.Task); {
-	case err != nil || task.Change == o.Change:
+	case err != nil:
 		return err
+	case o.Commit != "" && task.Commit != o.Commit:
+		return fault.New(fault.Owner, task.ID+" no longer stands at the commit that was shown", "open it again")
+	case task.Change == o.Change:
+		return nil
 	case o.Change == "":
 		return fault.New(fault.Owner, task.ID+" is held as a change that the page did not show", "open its diff")
 	default:
@@ -109,6 +118,10 @@ func requireShown(p *project.Project, o actionRequest) error {
 }
 
 func approve(p *project.Project, o actionRequest) (string, error) {
+	if o.Revision != "" && o.Change == "" {
+		ids, err := steer.ApproveAt(p, []string{o.Task}, []string{o.Revision})
+		return fmt.Sprintf("Approved %s.", planning.List(ids)), err
+	}
 	if err := requireShown(p, o); err != nil {
 		return "", err
 	}
@@ -120,8 +133,8 @@ func approve(p *project.Project, o actionRequest) (string, error) {
 }
 
 func reject(p *project.Project, o actionRequest) (string, error) {
-	if o.Change == "" || o.Text == "" {
-		return "", fault.New(fault.Setup, "reject needs the held change's ID and your reason", "")
+	if o.Change == "" && o.Commit == "" || o.Text == "" {
+		return "", fault.New(fault.Setup, "reject needs the held change's ID or the landed commit, and your reason", "")
 	}
 	if err := requireShown(p, o); err != nil {
 		return "", err
@@ -134,7 +147,7 @@ func answer(p *project.Project, o actionRequest) (string, error) {
 	if o.Text == "" {
 		return "", fault.New(fault.Setup, "the answer is empty", "")
 	}
-	id, err := steer.Answer(p, o.Task, o.Text)
+	id, err := steer.AnswerAt(p, o.Task, o.Revision, o.Text)
 	return fmt.Sprintf("Answered %s.", id), err
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -31,11 +32,16 @@ type stream struct {
 }
 
 func (d *Dashboard) serveEvents(w http.ResponseWriter, r *http.Request) {
+	state := d.states[cmp.Or(r.FormValue("since"), defaultSpan)]
+	if state == nil {
+		reply(w, http.StatusBadRequest, &problem{Cause: fmt.Sprintf("since cannot be %q", r.FormValue("since")), Hint: "give 24h, 7d or all"})
+		return
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprint(w, "retry: 1000\n\n")
 	s := stream{out: w, sent: map[string]string{}}
 	for r.Method != http.MethodHead {
-		s.sendChanged("state", d.state.current())
+		s.sendChanged("state", state.current())
 		s.sendWorkers(d.workers.current(), d.parts.Runs)
 		if http.NewResponseController(w).Flush() != nil {
 			return

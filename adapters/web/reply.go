@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"kelix/loop/fault"
+	"kelix/loop/overview"
 )
 
 // problem is an error as the page shows it.
@@ -21,7 +22,7 @@ func problemOf(err error) *problem {
 	return &problem{Cause: err.Error()}
 }
 
-func reply[T taskDetail | actionResult | *problem](w http.ResponseWriter, status int, body T) {
+func reply[T taskDetail | overview.Traced | actionResult | *problem](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer

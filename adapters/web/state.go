@@ -18,15 +18,18 @@ type state struct {
 	Flags    string `json:"flags"`
 	ForAgent bool   `json:"for_agent"`
 	// Problem says why the rest is missing or old.
-	Problem      *problem          `json:"problem"`
-	Status       *overview.Status  `json:"status"`
-	Requirements map[string]string `json:"requirements"` // their texts
+	Problem      *problem            `json:"problem"`
+	Status       *overview.Status    `json:"status"`
+	Requirements map[string]string   `json:"requirements"` // their texts
+	Ranking      *ranking            `json:"ranking"`
+	Decisions    map[string]decision `json:"decisions"` // by task
 	history
 }
 
 // stateCache reads the project once for all clients, and only when one asks.
 type stateCache struct {
 	parts Parts
+	span  time.Duration
 
 	mutex   sync.Mutex
 	expires time.Time
@@ -81,6 +84,15 @@ func (c *stateCache) read() error {
 	if err != nil {
 		return err
 	}
+	ranking, err := rankingOf(c.project, c.span)
+	if err != nil {
+		return err
+	}
+	v, err := c.project.Read()
+	if err != nil {
+		return err
+	}
+	c.state.Ranking, c.state.Decisions = ranking, decisionsOf(v)
 	c.state.Status, c.state.Requirements = &status, map[string]string{}
 	for _, phase := range status.Phases {
 		for _, requirement := range phase.Reqs {

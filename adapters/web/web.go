@@ -49,18 +49,22 @@ type Dashboard struct {
 	parts   Parts
 	token   string
 	routes  http.Handler
-	state   *stateCache
+	states  map[string]*stateCache // by span
 	workers *workerTracker
 }
 
 // New returns a dashboard with a new token. It follows runs until ctx ends.
 func New(ctx context.Context, parts Parts) *Dashboard {
-	d := &Dashboard{parts: parts, token: rand.Text(), state: &stateCache{parts: parts}, workers: &workerTracker{}}
+	d := &Dashboard{parts: parts, token: rand.Text(), states: map[string]*stateCache{}, workers: &workerTracker{}}
+	for name, span := range spans {
+		d.states[name] = &stateCache{parts: parts, span: span}
+	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "index.html") })
 	routes.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, r.PathValue("name")) })
 	routes.HandleFunc("GET /events", d.serveEvents)
 	routes.HandleFunc("GET /task", d.serveTask)
+	routes.HandleFunc("GET /requirement", d.serveRequirement)
 	routes.HandleFunc("POST /actions/{name}", d.serveAction)
 	d.routes = http.StripPrefix("/"+d.token, routes)
 	go d.workers.follow(ctx, parts.Runs)

@@ -30,6 +30,8 @@ type workerActivity struct {
 type step struct {
 	ID    int    `json:"id"`
 	Label string `json:"label"`
+	// IsAgent tells an agent's stream of events from JSON that a check prints.
+	IsAgent bool `json:"agent"`
 
 	transcript string
 }
@@ -114,7 +116,7 @@ func (t *workerTracker) apply(at time.Time, e event.Event) {
 		}
 		if e.Transcript != "" {
 			t.lastStep++
-			now.Steps = slices.Concat(last(now.Steps, mostSteps-1), []step{{t.lastStep, now.Doing, e.Transcript}}) // clients still read the old list
+			now.Steps = slices.Concat(last(now.Steps, mostSteps-1), []step{{t.lastStep, now.Doing, e.Step == event.Agent, e.Transcript}}) // clients still read the old list
 		}
 	default:
 		if outcome := outcomeOf(e); outcome != "" {

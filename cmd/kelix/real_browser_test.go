@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -119,6 +120,67 @@ func (b browser) shows(selector, text string) {
 }
 
 func (b browser) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+
+// placeOf scrolls to the control whose name starts so, in the dialog if that is open, and returns its middle.
+func (b browser) placeOf(name string) (x, y float64) {
+	b.t.Helper()
+	control := fmt.Sprintf(`[...(document.querySelector("dialog[open]") ?? document).querySelectorAll("button, textarea, summary")]
+		.find((e) => (e.ariaLabel ?? e.textContent).startsWith(%q))`, name)
+	b.until(control)
+	return b.middleOf(control)
+}
+
+func (b browser) middleOf(element string) (x, y float64) {
+	b.t.Helper()
+	_, err := fmt.Sscan(b.eval(`((e) => {
+		e.scrollIntoView({block: "nearest"});
+		const box = e.getBoundingClientRect();
+		return (box.x + box.width / 2) + " " + (box.y + box.height / 2);
+	})(`+element+`)`), &x, &y)
+	must(b.t, err)
+	return x, y
+}
+
+// mouse gives its events their time, so that a busy machine does not change what is a double click.
+func (b browser) mouse(kind input.DispatchMouseEventType, x, y float64, at time.Time) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: kind, X: x, Y: y, Button: input.MouseButtonLeft, ClickCount: 1, Timestamp: input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000),
+	})
+	must(b.t, err)
+}
+
+func (b browser) clickAt(x, y float64, at time.Time) {
+	b.mouse(input.DispatchMouseEventTypeMousePressed, x, y, at)
+	b.mouse(input.DispatchMouseEventTypeMouseReleased, x, y, at)
+}
+
+func (b browser) click(name string) {
+	b.t.Helper()
+	x, y := b.placeOf(name)
+	b.press(kb.Shift) // a test is faster than a person, and this is no second click
+	b.clickAt(x, y, time.Now())
+}
+
+// doubleClick has its second click come 300 ms after the first, and find the page changed.
+func (b browser) doubleClick(name, changed string) {
+	b.t.Helper()
+	x, y := b.placeOf(name)
+	b.press(kb.Shift)
+	first := time.Now()
+	b.clickAt(x, y, first)
+	b.until(changed)
+	b.clickAt(x, y, first.Add(300*time.Millisecond))
+}
+
+// drag goes from the middle of an element to the left, as far as x.
+func (b browser) drag(selector string, toX float64) {
+	x, y := b.middleOf(fmt.Sprintf("document.querySelector(%q)", selector))
+	b.mouse(input.DispatchMouseEventTypeMousePressed, x, y, time.Now())
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, x-100, y, time.Now())
+	b.mouse(input.DispatchMouseEventTypeMouseMoved, toX, y, time.Now())
+	b.mouse(input.DispatchMouseEventTypeMouseReleased, toX, y, time.Now())
+}
 
 func (b browser) focused() string {
 	return b.eval(`document.activeElement.getAttribute("aria-label") ?? document.activeElement.textContent`)

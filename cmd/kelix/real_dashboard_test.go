@@ -8,14 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-func shopProject(t *testing.T) scratch {
-	s := newScratch(t)
+func sampleProject(t *testing.T, name string, tools ...string) scratch {
+	s := newScratch(t, tools...)
 	s.useBinary()
-	archive, err := txtar.ParseFile("testdata/real/dashboard.txtar")
+	archive, err := txtar.ParseFile("testdata/real/" + name + ".txtar")
 	must(t, err)
 	for _, file := range archive.Files {
 		s.write(file.Name, string(file.Data))
@@ -26,7 +27,7 @@ func shopProject(t *testing.T) scratch {
 }
 
 func TestRealDashboard(t *testing.T) {
-	s := shopProject(t)
+	s := sampleProject(t, "dashboard")
 	b := browse(t, s)
 	b.shows("#lanes", "No run is at work")
 	s.inBackground("loop", "--quiet")
@@ -36,7 +37,7 @@ func TestRealDashboard(t *testing.T) {
 	b.shows("#phases", "a customer can pay by card")
 	b.shows("#timeline", "Worker 2")
 	b.shows("#cost", "$")
-	requireReadable(b)
+	requireReadable(b, "running")
 	answerDuringUpdates(b, s)
 	decideByKeyboard(b, s)
 
@@ -46,7 +47,7 @@ func TestRealDashboard(t *testing.T) {
 	b.tabTo("Stop")
 	b.press(" ")
 	b.shows("header", "stopped")
-	b.press(" ")
+	b.press(kb.Shift + " ") // any other key ends a double press
 	b.shows("#toast", "Runs may go on")
 	s.run(3, "kelix", "loop", "--quiet")
 	b.until(`document.querySelector('.node[aria-label^="T6: take card payments, verified"]')`)
@@ -68,7 +69,7 @@ const lowContrastScript = `(() => {
 	}).map((e) => e.textContent);
 })()`
 
-func requireReadable(b browser) {
+func requireReadable(b browser, name string) {
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"dark", "light"} {
 		b.setColourScheme(scheme)
@@ -76,15 +77,16 @@ func requireReadable(b browser) {
 		if faint := b.eval(lowContrastScript); faint != "" {
 			b.t.Errorf("hard to read in %s: %s", scheme, faint)
 		}
-		b.screenshot(scheme)
+		b.screenshot(name + "-" + scheme)
 	}
 	if len(backgrounds) != 2 {
 		b.t.Errorf("light and dark are both %v", backgrounds)
 	}
-	b.until(`[...document.querySelectorAll("button, input")].every((e) => e.ariaLabel || e.textContent || e.labels.length)`)
+	b.until(`[...document.querySelectorAll("button, input, select, textarea")].every((e) => e.ariaLabel || e.textContent || e.labels.length)`)
 	b.resize(360, 740)
 	b.requireNoOverflow()
-	b.screenshot("phone")
+	b.until(`[...document.querySelectorAll("button, a, summary, select, textarea")].filter((e) => e.checkVisibility()).every((e) => e.offsetHeight >= 44 && e.offsetWidth >= 24)`)
+	b.screenshot(name + "-phone")
 	b.resize(1280, 900)
 }
 
@@ -95,7 +97,8 @@ func answerDuringUpdates(b browser, s scratch) {
 	s.write("../go", "")
 	b.shows("#lanes", "ok   shop/cart")
 	b.shows("header", "idle")
-	b.press("do" + kb.Enter)
+	b.press("do")
+	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	b.shows("#toast", "Answered T7")
 	requireText(b.t, s.read(".kelix/backlog.md"), "answer: yes, they do")
 }
@@ -118,9 +121,7 @@ func decideByKeyboard(b browser, s scratch) {
 	b.shows("dialog", "T6 is no longer held as change")
 	b.press(kb.Escape)
 	b.shows("#needs", s.status().Tasks[5].Change)
-	b.tabTo("Approve T6") // the list has the new change, but that is not the diff that was read
-	b.press(kb.Enter)
-	b.shows("#toast", "T6 is no longer held as change")
+	b.until(`!document.querySelector('#needs [aria-label="Approve T6"]')`) // that is not the diff that was read
 
 	b.tabTo("Diff of T6")
 	b.press(kb.Enter)
@@ -150,7 +151,7 @@ func TestRealDashboardKeepsTextAsText(t *testing.T) {
 	b.shows("#needs", "question")
 	b.tabTo("Diff of T1")
 	b.press(kb.Enter)
-	for _, part := range []string{"#needs li:first-child", "#needs li:last-child", "#phases", "#graph", "#lanes", "dialog h2", "dialog .log", "dialog .added"} {
+	for _, part := range []string{".need:first-child", ".need:last-child", "#phases", "#graph", "#lanes", "dialog h2", "dialog .body > .log", "dialog .added"} {
 		b.shows(part, markup)
 	}
 	b.until(`!document.querySelector("main img, dialog img, body script, a, b") && document.title.endsWith("kelix")`)

@@ -1,7 +1,10 @@
 package overview
 
 import (
+	"slices"
+
 	"kelix/loop/project"
+	"kelix/planning"
 )
 
 // TaskDetail is a task with its notes.
@@ -21,4 +24,15 @@ func TaskOf(p *project.Project, reference string) (TaskDetail, error) {
 		return TaskDetail{}, err
 	}
 	return TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}, nil
+}
+
+// TaskIn returns a task, and its entry as a ranking would have it whenever it landed. The task is
+// nil unless the backlog has it, and the entry has no state unless the backlog or the archive does.
+func TaskIn(v *project.View, id string, running bool) (*TaskDetail, Entry) {
+	e, task := entryOf(v, id, running), v.Plan.Task(id)
+	if task == nil {
+		return nil, e.explained()
+	}
+	e.Needs = slices.DeleteFunc(v.Blockers(), func(need planning.Blocker) bool { return need.Task != task.ID })
+	return &TaskDetail{taskStatusOf(v, task, running), task.Notes}, e.explained()
 }

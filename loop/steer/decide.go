@@ -26,9 +26,29 @@ func HeldDiff(p *project.Project, reference string) (id, patch string, err error
 	if patch, err = p.Repo.Diff(held.Base, held.Tree); err != nil {
 		return "", "", err
 	}
-	// One who may only read the repository cannot approve either.
-	_ = decide(p, v, task, func(record *ledger.Task) { record.Shown = project.ChangeID(held) })
+	noteShown(p, v, task)
 	return project.ChangeID(held), p.Secrets.Scrub(patch), nil
+}
+
+// NoteShown notes that the owner has seen a held change. It refuses if that is no longer the task's.
+func NoteShown(p *project.Project, reference, change string) error {
+	v, err := p.Read()
+	if err != nil {
+		return err
+	}
+	task, err := v.Task(reference)
+	if err == nil {
+		err = v.RequireShown(task, change)
+	}
+	if err == nil {
+		noteShown(p, v, task)
+	}
+	return err
+}
+
+func noteShown(p *project.Project, v *project.View, task *planning.TaskStatus) {
+	// One who may only read the repository cannot approve either.
+	_ = decide(p, v, task, func(record *ledger.Task) { record.Shown = project.ChangeID(v.Held(task)) })
 }
 
 // decide changes the record of a held task, unless its change is another by now.

@@ -1,25 +1,75 @@
 // @ts-check
-// Shows a patch, file by file.
+// Shows a diff file by file, with findings and missed mutants at their lines. A large one
+// has all its names at once, and draws the lines as they are asked for.
 
-import { el } from "./dom.js";
+import { el, focusQuietly } from "./dom.js";
+import { count, shortHash } from "./format.js";
 
-/** @param {string} patch */
-export const diffOf = (patch) => patch.split(/^(?=diff --git )/m).filter(Boolean).map(fileOf);
+/** @import {Diff, FileDiff, Mark} from "./types.js" */
 
-/** @param {string} patch */
-function fileOf(patch) {
-  const [header, ...lines] = patch.replace(/\n$/, "").split("\n");
-  const start = lines.findIndex((line) => line.startsWith("@@"));
-  const hunks = start < 0 ? [] : lines.splice(start);
-  const facts = lines.filter((line) => !/^(index|---|\+\+\+) /.test(line));
-  /** @param {string} mark */
-  const marked = (mark) => hunks.filter((line) => line.startsWith(mark)).length;
-  /** @type {Record<string, string>} */
-  const styles = { "+": "added", "-": "removed", "@": "hunk" };
-  const name = header.match(/^diff --git a\/(.*) b\/\1$/)?.[1] ?? header.replace("diff --git ", "");
-  return el("details", { class: "file", "data-key": header, open: true },
-    el("summary", {}, el("code", {}, name), el("small", {}, ` +${marked("+")} −${marked("-")}`)),
-    el("pre", {},
-      facts.map((line) => el("span", { class: "hunk" }, line)),
-      hunks.map((line) => el("span", { class: styles[line[0]] }, line))));
+const linesAtOnce = 1000;
+/** @type {Record<string, string>} */
+const styles = { "+": "added", "-": "removed", " ": "context" };
+
+/** @param {Diff} diff */
+export function diffOf({ commit, change, subject, command, files, marks }) {
+  let room = linesAtOnce;
+  const isUnfolded = (/** @type {FileDiff} */ file) => {
+    const lines = file.patch.split("\n").length;
+    const fits = !file.cut && lines <= room;
+    if (fits) room -= lines;
+    return fits || file.marks.length > 0 || files.length === 1;
+  };
+  const title = change ? `Change ${change}, which waits for you` : commit ? `Commit ${shortHash(commit)}: ${subject}` : subject;
+  return el("div", { class: "diff", "data-commit": commit, tabindex: -1 },
+    el("h3", {}, title, el("small", {}, ` · ${count(files.length, "file")}`)),
+    files.some((file) => file.cut) && el("p", { class: "banner warn" }, "This diff is too large to show whole. To print it all, run", el("code", { class: "command" }, command)),
+    marks.map(markOf),
+    files.map((file) => fileOf(file, isUnfolded(file))));
 }
+
+/** @param {FileDiff} file @param {boolean} open */
+function fileOf(file, open) {
+  const details = el("details", { class: "file", open },
+    el("summary", {}, el("code", {}, file.name), el("small", {}, ` +${file.added} −${file.removed}`, file.cut && " · not shown whole")));
+  const draw = () => details.append(linesOf(file));
+  if (open) draw();
+  else details.addEventListener("toggle", draw, { once: true });
+  return details;
+}
+
+/** @param {FileDiff} file */
+function linesOf(file) {
+  const rows = rowsOf(file);
+  const lines = el("pre", { tabindex: -1 });
+  const more = el("button", { type: "button", onclick: () => (drawMore(), focusQuietly(lines)) }, "Show more lines");
+  function drawMore() {
+    for (let drawn = 0; drawn < linesAtOnce; drawn++) {
+      const row = rows.next();
+      if (row.done) return more.remove();
+      lines.append(row.value);
+    }
+  }
+  const part = el("div", {}, lines, more);
+  drawMore();
+  return part;
+}
+
+/** @param {FileDiff} file */
+function* rowsOf({ patch, marks }) {
+  const lines = patch.split("\n").slice(0, -1);
+  let next = -1; // the new side's line, and -1 in the header
+  for (const [i, line] of lines.entries()) {
+    const hunk = line.match(/^@@ -\S+ \+(\d+)/);
+    if (hunk) next = Number(hunk[1]);
+    const style = next < 0 ? undefined : styles[line[0]];
+    if (style) yield el("span", { class: style, "data-line": style === "removed" ? "" : next++ }, line);
+    else if (!/^(diff|index|---|\+\+\+) /.test(line)) yield el("span", { class: "hunk" }, line);
+    yield* marks.filter(({ after }) => after === i + 1).map(markOf);
+  }
+  yield* marks.filter(({ after }) => after > lines.length).map(markOf);
+}
+
+/** @param {Mark} mark */
+const markOf = ({ kind, text }) =>
+  el("span", { class: `mark ${kind === "mutant" ? "warn" : "bad"}`, role: "note" }, kind === "mutant" ? text : `finding, ${text}`);

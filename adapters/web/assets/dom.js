@@ -5,7 +5,7 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => void)>} Props */
 
-const handlers = ["onclick", "onsubmit"];
+const handlers = ["onclick", "onsubmit", "oninput", "onfocus", "onblur", "onkeydown"];
 const svgTags = ["svg", "path"];
 
 /**
@@ -41,10 +41,20 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export function update(parent, ...children) {
   const focused = document.activeElement;
   const hadFocus = focused instanceof HTMLElement && parent.contains(focused);
+  const rows = () => [...parent.querySelectorAll("li[tabindex]")];
+  const row = hadFocus ? rows().findIndex((row) => row.contains(focused)) : -1;
   matchChildren(parent, el("div", {}, ...children));
   if (!hadFocus || document.activeElement === focused) return;
-  const heir = focused.isConnected ? focused : parent.closest("section, header, dialog");
-  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  // The row that has moved up gets the focus, and none of its buttons, so that a second Enter does nothing.
+  const nextRow = row < 0 ? undefined : (rows()[row] ?? rows().at(-1));
+  const heirs = [focused, nextRow, parent.closest("section, header, dialog") ?? byId("needs").closest("section")];
+  heirs.some((heir) => focusQuietly(heir));
+}
+
+/** Scrolls nothing, and reports whether the element could take the focus. @param {Element | null | undefined} node */
+export function focusQuietly(node) {
+  if (node instanceof HTMLElement) node.focus({ preventScroll: true });
+  return document.activeElement === node;
 }
 
 /** @param {Element} parent @param {Element} model */

@@ -14,6 +14,7 @@ const stateStyles = {
   overlap: ["◆", "warn"], review: ["◆", "warn"], stopped: ["■", "warn"], deferred: ["»", "warn"], uncovered: ["∅", "warn"],
   blocked: ["✕", "bad"], failed: ["✕", "bad"], reverted: ["↺", "bad"], gate: ["✕", "bad"], breaker: ["✕", "bad"], fault: ["!", "bad"],
   proved: ["✓", "good"], checked: ["~", "warn"], attested: ["✓", "plain"],
+  approved: ["✓", "good"], rejected: ["↩", "bad"], request: ["↗", "busy"], scheduled: ["●", "good"], overdue: ["!", "bad"],
   proposed: ["+", "new"], plan: ["!", "warn"],
   ready: ["○", "plain"], open: ["○", "plain"], idle: ["○", "quiet"], waiting: ["…", "quiet"], pending: ["…", "quiet"],
 };
@@ -26,6 +27,22 @@ export const sign = (state) => el("span", { class: "sign", "aria-hidden": "true"
 
 /** @param {string} state */
 export const badge = (state) => el("span", { class: `badge ${tone(state)}` }, sign(state), state);
+
+/**
+ * A task that is only to run again is told by what the owner said of its work.
+ * @param {import("./types.js").Task} task
+ * @param {import("./types.js").Decision | undefined} decision
+ */
+export function shownState({ state }, decision) {
+  if (state !== "ready" && state !== "waiting") return state;
+  return decision?.approved ? "approved" : decision?.rejected ? "rejected" : state;
+}
+
+/** @param {string} text @param {string} label @param {() => void} onclick */
+export const link = (text, label, onclick) => el("button", { type: "button", class: "link", "aria-label": label, onclick }, text);
+
+/** @param {string} commit */
+export const shortHash = (commit) => commit.slice(0, 10);
 
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;

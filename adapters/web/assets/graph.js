@@ -5,18 +5,22 @@ import { useArrowKeys } from "./arrow_keys.js";
 import { byId, el, update } from "./dom.js";
 import { count, empty, sign, tone } from "./format.js";
 import { placeTasks } from "./graph_layout.js";
+import { folded, matcher } from "./search.js";
 import { openTask } from "./task.js";
 
 /** @import {Status, Task} from "./types.js" */
 /** @typedef {{task: Task, x: number, y: number}} PlacedTask */
-/** @typedef {{width: number, height: number, across: number, down: number}} Size */
+/** @typedef {{width: number, height: number, across: number, down: number, isLarge: boolean}} Size */
 
-const states = ["running", "held", "blocked", "reverted", "claimed", "proposed", "ready", "waiting", "verified"];
+const states = ["running", "held", "blocked", "reverted", "claimed", "proposed", "approved", "rejected", "ready", "waiting", "verified"];
 /** Beyond this many tasks, a node shows no title. */
 const mostWithTitles = 120;
-const largeNode = { width: 208, height: 28, across: 244, down: 35 };
-const smallNode = { width: 74, height: 24, across: 98, down: 28 };
+const largeNode = { width: 208, height: 28, across: 244, down: 35, isLarge: true };
+const smallNode = { width: 74, height: 24, across: 98, down: 28, isLarge: false };
 const margin = 14;
+/** Matches where the style sheets make targets large enough for a finger. */
+const forFingers = matchMedia("(pointer: coarse), (max-width: 600px)");
+const fingerRows = { height: 44, down: 51 };
 
 const graph = byId("graph");
 const searchBox = /** @type {HTMLInputElement} */ (byId("find"));
@@ -32,6 +36,13 @@ let highlighted = "";
 
 const redraw = () => latest && showGraph(latest);
 searchBox.addEventListener("input", redraw);
+searchBox.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !latest || !searchBox.value.trim()) return;
+  event.preventDefault();
+  const tasks = found(latest);
+  const best = tasks.find((task) => folded(task.id) === folded(searchBox.value.trim())) ?? tasks[0];
+  if (best) openTask(best.id);
+});
 window.addEventListener("resize", redraw);
 for (const name of ["focusin", "focusout", "pointerover", "pointerleave"]) {
   graph.addEventListener(name, ({ target }) => {
@@ -43,14 +54,13 @@ for (const name of ["focusin", "focusout", "pointerover", "pointerleave"]) {
 const highlightedPath = () => edges.filter(({ from, to }) => from === highlighted || to === highlighted).map(({ path }) => path).join("");
 
 /** @param {Status} status */
+const found = (status) => status.tasks.filter(matcher(searchBox.value)).filter((task) => !stateFilter.size || stateFilter.has(task.state));
+
+/** @param {Status} status */
 export function showGraph(status) {
   latest = status;
   showFilters(status.tasks);
-  const words = searchBox.value.toLowerCase().split(/\s+/);
-  const tasks = status.tasks.filter((task) => {
-    const text = [task.id, task.title, task.phase, ...task.reqs].join(" ").toLowerCase();
-    return (!stateFilter.size || stateFilter.has(task.state)) && words.every((word) => text.includes(word));
-  });
+  const tasks = found(status);
   update(graph, tasks.length ? canvas(status, tasks) : empty(status.tasks.length ? "No task matches." : "The backlog has no tasks."));
   restoreTabStop();
 }
@@ -70,7 +80,7 @@ function showFilters(tasks) {
 
 /** @param {Status} status @param {Task[]} tasks */
 function canvas(status, tasks) {
-  const size = tasks.length > mostWithTitles ? smallNode : largeNode;
+  const size = { ...(tasks.length > mostWithTitles ? smallNode : largeNode), ...(forFingers.matches && fingerRows) };
   const across = Math.max(1, Math.floor((graph.clientWidth - 2 * margin - size.width) / size.across) + 1);
   const titles = new Map(status.phases.map((phase) => [phase.id, phase.title]));
   /** @type {PlacedTask[]} */
@@ -111,7 +121,7 @@ function drawEdges(placed, size) {
   const paths = (far) => edges.filter(({ isFar }) => isFar === far).map(({ path }) => path).join("");
   return el("svg", { "aria-hidden": "true" },
     el("path", { d: paths(false) }),
-    el("path", { class: "far", d: size === largeNode ? paths(true) : "" }),
+    el("path", { class: "far", d: size.isLarge ? paths(true) : "" }),
     el("path", { id: "traced", d: highlightedPath() }));
 }
 
@@ -121,5 +131,5 @@ function node({ task, x, y }, size) {
   return el("button", {
     type: "button", class: `node ${tone(task.state)}`, tabindex: -1, "data-key": task.id, title: label, "aria-label": label,
     style: `left: ${x}px; top: ${y}px`, onclick: () => openTask(task.id),
-  }, sign(task.state), el("code", {}, task.id), size === largeNode && el("span", { class: "title" }, task.title));
+  }, sign(task.state), el("code", {}, task.id), size.isLarge && el("span", { class: "title" }, task.title));
 }

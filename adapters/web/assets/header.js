@@ -3,12 +3,12 @@
 
 import { button } from "./actions.js";
 import { byId, el, update } from "./dom.js";
-import { badge, cost, dateTime, problemText } from "./format.js";
+import { badge, cost, problemText } from "./format.js";
 
-/** @param {string} name @param {import("./types.js").Status} status */
-export function showHeader(name, status) {
-  const { spend, tasks, needs } = status;
-  document.title = `${needs.length ? `(${needs.length}) ` : ""}${name} · kelix`;
+/** @param {string} name @param {import("./types.js").Status} status @param {number} needs */
+export function showHeader(name, status, needs) {
+  const { spend, tasks } = status;
+  document.title = `${needs ? `(${needs}) ` : ""}${name} · kelix`;
   /** @param {string} label @param {string} value */
   const figure = (label, value) => value && el("div", {}, el("dt", {}, label), el("dd", {}, value));
   update(byId("header"),
@@ -31,7 +31,7 @@ export function showBanners(state, connected) {
     !connected && "The connection to kelix serve is lost, so this may be out of date. If it was restarted, open the new URL.",
     state?.problem && `The project cannot be read: ${problemText(state.problem)}`,
     state?.for_agent && "An agent started this dashboard, so it cannot approve, reject or answer.",
-    status?.retry_at && `No agent is called before ${dateTime(status.retry_at)}: ${status.retry_reason}`,
+    state?.ranking?.schedule.overdue && "A scheduled run is overdue; see kelix doctor --cron.",
     status?.shallow && "This is a shallow clone, so older receipts are not seen; run git fetch --unshallow.",
     ...(status?.flaky ?? []).map((command) => `A check failed, and then passed on the same code: ${command}`),
   ];

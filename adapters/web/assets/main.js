@@ -2,8 +2,12 @@
 // Hands what the server sends to the parts of the page.
 
 import { showCost } from "./cost.js";
+import { byId } from "./dom.js";
+import { ignoreDoublePresses } from "./double_press.js";
+import { shownState } from "./format.js";
 import { showGraph } from "./graph.js";
 import { showBanners, showHeader } from "./header.js";
+import { showLanded, showSpend } from "./landed.js";
 import { addOutput, clearOutput, showWorkers } from "./workers.js";
 import { showNeeds } from "./needs.js";
 import { showPhases } from "./phases.js";
@@ -14,7 +18,8 @@ import { showTimeline } from "./timeline.js";
 /** @type {import("./types.js").State | undefined} */
 let latest;
 
-follow({
+ignoreDoublePresses();
+follow(/** @type {HTMLSelectElement} */ (byId("span")), {
   connection(up) {
     showBanners(latest, up);
     if (up) clearOutput(); // a new stream sends it again
@@ -22,14 +27,17 @@ follow({
   state(state) {
     latest = state;
     showBanners(state, true);
-    if (!state.status) return;
-    showHeader(state.name, state.status);
-    showNeeds(state.status, state.flags);
-    showPhases(state.status, state.requirements ?? {});
-    showGraph(state.status);
+    const { status, ranking, decisions } = state;
+    if (!status || !ranking || !decisions) return;
+    showHeader(state.name, status, ranking.needs_you.length);
+    showNeeds(ranking.needs_you, status, decisions, state.flags);
+    showLanded(ranking);
+    showSpend(ranking);
+    showPhases(status, state.requirements ?? {});
+    showGraph({ ...status, tasks: status.tasks.map((task) => ({ ...task, state: shownState(task, decisions[task.id]) })) });
     showTimeline(state.attempts ?? []);
     showCost(state.days ?? []);
-    setTasks(state.status.tasks);
+    setTasks(status.tasks);
   },
   lanes: showWorkers,
   output: addOutput,

@@ -3,6 +3,7 @@
 
 import { byId, el, update } from "./dom.js";
 import { badge, empty, tone } from "./format.js";
+import { requirementLink } from "./requirement.js";
 import { taskLink } from "./task.js";
 
 /** @import {Phase, Status, Task} from "./types.js" */
@@ -38,8 +39,8 @@ function summary(phase, tasks) {
 function requirement(req, text, tasks) {
   const most = 6;
   return el("li", { "data-key": req.id },
-    el("p", {}, el("code", {}, req.id), ` ${text ?? ""} `,
+    el("p", {}, requirementLink(req.id), ` ${text ?? ""} `,
       tasks.slice(0, most).flatMap((id) => [taskLink(id), " "]),
       tasks.length > most && el("small", {}, `and ${tasks.length - most} more`)),
-    badge(req.state));
+    badge(req.state === "verified" && req.evidence.grade === "proved" ? "proved" : req.state));
 }

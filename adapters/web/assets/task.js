@@ -1,26 +1,30 @@
 // @ts-check
-// The dialog for one task: its notes, its attempts, and one attempt's diff and output.
+// The dialog for one task: why to look at it, its evidence, diffs, attempts and output.
 
-import { announce, controls, shownChanges } from "./actions.js";
+import { shownChanges } from "./actions.js";
+import { readableOutput } from "./agent_output.js";
+import { controls, requestLink, sendBackForm } from "./controls.js";
+import { isShowing, openDialog } from "./dialog.js";
 import { diffOf } from "./diff.js";
 import { byId, el, update } from "./dom.js";
-import { badge, cost, count, duration, empty, dateTime } from "./format.js";
-import { readableOutput } from "./agent_output.js";
+import { evidenceOf, listing } from "./evidence.js";
+import { badge, cost, dateTime, duration, empty, link, shortHash, shownState } from "./format.js";
+import { decisionNotes, reasonList } from "./reasons.js";
+import { untieDrafts } from "./reply_form.js";
+import { requirementLink } from "./requirement.js";
 import { readTask } from "./server.js";
 
-/** @import {Detail, Evidence, Task} from "./types.js" */
+/** @import {Detail, Output, Task} from "./types.js" */
 
-const dialog = /** @type {HTMLDialogElement} */ (byId("task"));
 /** @type {Task[]} */
 let tasks = [];
 /** @type {?Task} as the dialog shows it */
 let shown = null;
-let lastRequest = 0;
-
-dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close()); // the backdrop
+/** Keeps an update from reusing diffs, which draw their own lines. */
+let drawings = 0;
 
 /** @param {string} id */
-export const taskLink = (id) => el("button", { type: "button", class: "link", "aria-label": `Open ${id}`, onclick: () => openTask(id) }, id);
+export const taskLink = (id) => link(id, `Open ${id}`, () => openTask(id));
 
 /**
  * An open dialog says that its task has changed, but never swaps a diff under the reader.
@@ -28,98 +32,96 @@ export const taskLink = (id) => el("button", { type: "button", class: "link", "a
  */
 export function setTasks(now) {
   tasks = now;
-  if (!dialog.open || !shown) return;
-  const { id, state, change } = shown;
+  if (!shown || !isShowing(`task ${shown.id}`)) return;
+  const { id, state, change, revision } = shown;
   const task = tasks.find((task) => task.id === id);
-  update(byId("task-stale"), (task?.state !== state || task.change !== change) &&
+  update(byId("dialog-stale"), (task?.state !== state || task.change !== change || task.revision !== revision) &&
     el("p", { class: "banner warn" }, `${id} has changed since you opened it.`, el("button", { type: "button", onclick: () => openTask(id) }, "Look again")));
 }
 
-/** @param {string} id @param {string} [began] when the attempt to show began */
-export async function openTask(id, began = "") {
-  const request = ++lastRequest;
-  try {
-    const detail = await readTask(id, began);
-    if (request !== lastRequest) return;
+/**
+ * @param {string} id
+ * @param {{began?: string, commit?: string}} [at] when the attempt to show began, or the commit to go to
+ */
+export async function openTask(id, { began = "", commit } = {}) {
+  await openDialog(readTask(id, began), (detail) => {
     shown = detail.task;
     if (detail.change) shownChanges.set(id, detail.change);
-    update(dialog, el("div", { "data-key": id }, heading(id, detail), body(id, detail)));
-    if (!dialog.open) dialog.showModal();
-    if (!began) dialog.scrollTop = 0;
-  } catch (error) {
-    announce(error instanceof Error ? error.message : String(error), true);
-  }
+    untieDrafts(id);
+    return contentOf(id, detail);
+  });
+  if (!commit) return;
+  const diff = [...byId("dialog").querySelectorAll("div")].find(({ dataset }) => dataset.commit === commit);
+  diff?.scrollIntoView();
+  diff?.focus({ preventScroll: true });
 }
 
-/** @param {string} id @param {Detail} detail */
-function heading(id, { task, attempts, change }) {
-  return el("div", { class: "top" },
-    el("div", { class: "bar" },
-      el("h2", { id: "task-title" }, el("code", {}, id), ` ${task?.title ?? attempts.at(-1)?.title ?? ""}`),
-      task && badge(task.state),
-      el("button", { type: "button", autofocus: true, onclick: () => dialog.close() }, "Close")),
-    el("div", { id: "task-stale", role: "status" }),
-    el("div", { id: "task-toast", role: "status" }),
-    task && el("div", { class: "controls" }, controls(task, change)));
+/** @param {string} id @param {Detail} detail @returns {import("./dialog.js").Content} */
+function contentOf(id, detail) {
+  const { task, entry, decision, attempts, diffs, outputs, remark } = detail;
+  const causes = causesOf(detail);
+  const told = causes.join("\n");
+  const isTold = (/** @type {string} */ text) => told.includes(text.trim().replace(/\s+/g, " "));
+  const failures = outputs.filter((output) => output.failed && !isTold(output.text));
+  const rest = outputs.filter((output) => !failures.includes(output));
+  // The causes have what these two notes say.
+  const notes = detail.notes.split("\n").filter((line) => !(task?.state === "blocked" && /^(diagnosis|question): \(kelix\) /.test(line))).join("\n").trim();
+  const state = task ? shownState(task, decision) : entry.state;
+  return {
+    key: `task ${id}`, title: [el("code", {}, id), ` ${entry.title || (attempts.at(-1)?.title ?? "")}`], badge: state && badge(state),
+    body: [
+      causes.length > 0 && el("div", { class: `causes ${state === "blocked" && !task?.question ? "bad" : "warn"}` }, reasonList(causes)),
+      decisionNotes(decision, told),
+      failures.map((output) => outputOf(output, detail.shown, true)),
+      task && facts(task),
+      notes && [el("h3", {}, "Notes"), listing([notes])],
+      detail.evidence && evidenceOf(detail.evidence, "the change"),
+      remark && !diffs[0]?.files.some((file) => file.cut) && el("p", { class: "banner warn" }, remark),
+      diffs.length > 0 && el("div", { "data-key": `diffs ${++drawings}` }, diffs.map(diffOf)),
+      el("h3", { "data-key": "attempts" }, "Attempts"),
+      attempts.length ? attemptList(id, detail, isTold) : empty("The journal has none."),
+      rest.length > 0 && el("h3", {}, "Output"),
+      rest.map((output) => outputOf(output, detail.shown, false)),
+    ],
+    controls: task ? [requestLink(task.request), ...controls(task, detail.change, decision), task.state === "verified" && sendBackForm(task)] : [],
+  };
 }
 
-/** @param {string} id @param {Detail} detail */
-function body(id, detail) {
-  const { task, notes, outputs, patch, remark, change } = detail;
-  return el("div", { class: "body" },
-    task && facts(task),
-    detail.evidence && evidence(detail.evidence),
-    notes && [el("h3", {}, "Notes"), el("pre", { class: "log" }, notes)],
-    el("h3", {}, "Attempts"),
-    detail.attempts.length ? attemptList(id, detail) : empty("The journal has none."),
-    (patch || remark) && el("h3", {}, change ? `Change ${change}, which waits for you` : "Diff"),
-    remark && el("p", { class: "banner warn" }, remark),
-    diffOf(patch),
-    outputs.length > 0 && el("h3", {}, "Output"),
-    outputs.map((output) => el("details", { class: "file", "data-key": `${detail.shown} ${output.label}`, open: output.failed },
-      el("summary", {}, el("code", {}, output.label), " ", badge(output.failed ? "failed" : "done")),
-      el("pre", { class: "log" }, readableOutput(output.text) || "It printed nothing."))));
+/** The view's reasons, after that of a failed attempt which they do not give. @param {Detail} detail */
+function causesOf({ entry: { reasons }, attempts, shown }) {
+  const attempt = attempts[shown];
+  const isUntold = attempt?.outcome === "failed" && !reasons.some((reason) => reason.includes(attempt.reason));
+  return isUntold ? [`attempt ${attempt.number} failed: ${attempt.reason}`, ...reasons] : reasons;
 }
+
+/** @param {Output} output @param {number} attempt @param {boolean} open */
+const outputOf = ({ label, failed, text, agent }, attempt, open) =>
+  el("details", { class: "file", "data-key": `${attempt} ${label}`, open },
+    el("summary", {}, el("code", {}, label), " ", badge(failed ? "failed" : "done")),
+    el("pre", { class: "log output" }, (agent ? readableOutput(text) : text) || "It printed nothing."));
 
 /** @param {Task} task */
 function facts(task) {
   /** @param {string} label @param {string | (Node | string)[]} value */
   const fact = (label, value) => value.length > 0 && el("div", {}, el("dt", {}, label), el("dd", {}, value));
   /** @param {string[]} ids */
-  const links = (ids) => ids.flatMap((id) => [taskLink(id), " "]);
+  const links = (ids, linkTo = taskLink) => ids.flatMap((id) => [linkTo(id), " "]);
   return el("dl", {},
     fact("Phase", task.phase),
-    fact("Requirements", task.reqs.join(", ")),
+    fact("Requirements", links(task.reqs, requirementLink)),
     fact("Depends on", links(task.deps)),
     fact("Needed by", links(tasks.filter((other) => other.deps.includes(task.id)).map((other) => other.id))),
     fact("Review", `${task.review} ${task.verdict}`),
     fact("Cost", cost(task.cost_usd, task.tokens)),
-    fact("Commit", task.commit.slice(0, 10)));
+    fact("Commit", shortHash(task.commit)));
 }
 
-/** @param {Evidence} evidence */
-function evidence({ grade, reason, tests, changed_tests: changed, mutants }) {
-  /** @param {string[]} lines */
-  const list = (lines) => lines.length > 0 && el("pre", { class: "log" }, lines.join("\n"));
-  return [
-    el("h3", {}, "Evidence"),
-    el("p", {}, badge(grade), " ", tests.length > 0 ? "These tests fail without the change, and pass with it." : reason),
-    list(tests),
-    mutants.tried > 0 && el("p", {}, `The tests caught ${mutants.caught} of ${count(mutants.tried, "mutant")}.`),
-    list(mutants.missed.map(({ file, line, change }) => `missed ${file}:${line}: ${change}`)),
-    changed.length > 0 && el("p", {}, "These tests passed before, and now fail as they were written, are skipped or are gone:"),
-    list(changed),
-  ];
-}
-
-/** @param {string} id @param {Detail} detail */
-function attemptList(id, { attempts, shown }) {
-  return el("ul", { class: "attempts" }, attempts.map((attempt, i) => {
-    const took = duration(Date.parse(attempt.ended) - Date.parse(attempt.began));
-    return el("li", {}, el("button", { type: "button", "aria-pressed": String(i === shown), onclick: () => openTask(id, attempt.began) },
-      el("strong", {}, `${attempt.role || "executor"} #${attempt.number}`),
-      badge(attempt.outcome),
-      el("small", {}, [dateTime(attempt.began), took, cost(attempt.cost_usd, attempt.tokens)].filter(Boolean).join(" · ")),
-      attempt.reason && el("span", { class: "soft" }, attempt.reason)));
-  }));
+/** @param {string} id @param {Detail} detail @param {(text: string) => boolean} isTold */
+function attemptList(id, { attempts, shown }, isTold) {
+  return el("ul", { class: "attempts" }, attempts.map(({ role, number, outcome, reason, began, ended, cost_usd, tokens }, i) =>
+    el("li", {}, el("button", { type: "button", "aria-pressed": String(i === shown), onclick: () => openTask(id, { began }) },
+      el("strong", {}, `${role || "executor"} #${number}`),
+      badge(outcome),
+      el("small", {}, [dateTime(began), duration(Date.parse(ended) - Date.parse(began)), cost(cost_usd, tokens)].filter(Boolean).join(" · ")),
+      !isTold(reason) && el("span", { class: "soft" }, reason === attempts[i - 1]?.reason ? "as before" : reason)))));
 }

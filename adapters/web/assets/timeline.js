@@ -75,6 +75,6 @@ function bar({ attempt, from, to }, position) {
   const label = `${who}, attempt ${attempt.number}: ${attempt.outcome}, ${duration(to - from)} from ${dateTime(from)}`;
   return el("button", {
     type: "button", class: `span ${tone(attempt.outcome)}${attempt.role ? " role" : ""}`, tabindex: -1, "data-key": attempt.began, title: label, "aria-label": label,
-    style: `left: ${100 * position(from)}%; width: ${100 * (position(to) - position(from))}%`, onclick: () => openTask(attempt.task, attempt.began),
+    style: `left: ${100 * position(from)}%; width: ${100 * (position(to) - position(from))}%`, onclick: () => openTask(attempt.task, { began: attempt.began }),
   }, sign(attempt.outcome), el("span", { class: "title" }, attempt.role || attempt.task));
 }

@@ -11,7 +11,7 @@ const longestKept = 100_000;
 const raw = /** @type {HTMLInputElement} */ (byId("raw"));
 /** @type {WorkerActivity[]} */
 let lanes = [];
-/** @type {Map<number, {raw: string, readable: string}>} by step */
+/** @type {Map<number, {raw: string, readable: string}>} by step; only an agent's is made readable */
 const outputs = new Map();
 let isDrawPending = false;
 
@@ -51,7 +51,7 @@ function draw() {
 function workerPanel(lane) {
   const steps = (lane.steps ?? []).map((step) => el("div", { "data-key": step.id },
     el("p", { class: "step" }, step.label),
-    el("pre", {}, outputs.get(step.id)?.[raw.checked ? "raw" : "readable"])));
+    el("pre", {}, outputs.get(step.id)?.[raw.checked || !step.agent ? "raw" : "readable"])));
   return el("article", { class: "lane", "data-key": lane.worker },
     el("h3", {}, el("code", {}, lane.subject), el("span", { class: "title", title: lane.title }, lane.title), badge(lane.outcome || "running")),
     el("small", { class: "title" }, `Worker ${lane.worker}`, !lane.outcome && ` · ${duration(Date.now() - Date.parse(lane.began))} · ${lane.doing}`),
