@@ -23,7 +23,7 @@ func TaskOf(p *project.Project, reference string) (TaskDetail, error) {
 	if err != nil {
 		return TaskDetail{}, err
 	}
-	return TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}, nil
+	return scrubbed(p, TaskDetail{taskStatusOf(v, task, p.Store.Running()), task.Notes}), nil
 }
 
 // TaskIn returns a task, and its entry as a ranking would have it whenever it landed. The task is
