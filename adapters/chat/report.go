@@ -45,10 +45,10 @@ func (t *turn) report(span string) error {
 	return t.showRanking(heading, r, slices.Concat(t.section(say.FailedHeading, failed), t.section(say.PhasesHeading, gates)))
 }
 
-// reportRun ranks what a run has left, if there is anything.
+// reportRun ranks what a run has left, if it did anything.
 func (t *turn) reportRun(run account.Run) error {
 	r, err := t.readReport(run.Began.Format(time.RFC3339))
-	if err != nil || len(r.Attention)+len(r.Clean) == 0 {
+	if err != nil || len(r.Landed)+r.Spend.Calls == 0 {
 		return err
 	}
 	return t.showRanking(t.translate(say.AfterRun), r, nil)
@@ -91,6 +91,10 @@ func (t *turn) showRanking(heading string, r overview.Report, further []string) 
 }
 
 func (t *turn) describeEntry(e overview.Entry, needs []planning.Blocker) string {
+	wording := t.wording()
+	if e.State == planning.Blocked {
+		wording.Blocked = []string{e.Task}
+	}
 	var lines []string
 	if e.Task != "" {
 		lines = append(lines, planning.OneLine(e.Name(), longestTitle))
@@ -100,14 +104,14 @@ func (t *turn) describeEntry(e overview.Entry, needs []planning.Blocker) string 
 		if i < 0 {
 			lines = append(lines, t.shortReason(reason))
 		} else {
-			lines = append(lines, t.shortReason(needs[i].Cause), t.wording().Advice(needs[i].Hint))
+			lines = append(lines, t.shortReason(needs[i].Cause), wording.Advice(needs[i].Hint))
 		}
 	}
 	if e.URL != "" {
 		lines = append(lines, "→ "+e.URL)
 	}
 	for _, command := range e.Commands {
-		lines = append(lines, "→ "+t.wording().Advice(command))
+		lines = append(lines, "→ "+wording.Advice(command))
 	}
 	return strings.Join(lines, "\n  ")
 }

@@ -100,9 +100,10 @@ func (t *turn) sendResult(run account.Run) error {
 	}
 	out = t.forChat(out, run.Command == discussPhase || run.Command == listAssumptions)
 	// Stderr has the progress, which the card has shown, and at its end any error.
-	if out.Stderr = prompt.Excerpt(out.Stderr, longestErrors); out.Code == 0 && out.Stdout != "" {
+	if hasError := strings.Contains("\n"+out.Stderr, "\nkelix: "); out.Stdout != "" && (out.Code == 0 || out.Code == exitNeedsOwner && !hasError) {
 		out.Stderr = ""
 	}
+	out.Stderr = prompt.Excerpt(out.Stderr, longestErrors)
 	result := t.describeExit(out)
 	if out.Code == 0 && run.Loops {
 		if status, err := t.status(); err == nil && status.Stopped {

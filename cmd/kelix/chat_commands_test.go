@@ -177,6 +177,7 @@ func questions(p *person) {
 	p.run(3, "kelix", "loop", "--quiet")
 	p.presses(p.gets("T1 asks: with tax?"), "Answer", "Send your answer for T1")
 	p.says("yes\nverify: false", "Answered T1")
+	p.says("/report", "→ /answer T2 TEXT")
 	p.says("/answer T2 try again", "Answered T2")
 	p.presses(blocked, "Answer", "stale")
 	requireText(p.tb, p.run(0, "kelix", "loop"), "Landed 2 tasks")

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"kelix/markdown/lazy"
@@ -12,6 +13,7 @@ var (
 	ownLine = lazy.Regexp(`^(Next: |To ask for a merge: |No run will do any work until |For a requirement's diffs: |Its verify commands passed at the gate\. |` +
 		`Try each one\. |If it is not met: |Mend that, in the project |Behind \S+: run git pull|\d+ tasks? proposed; see |\d+ earlier attempts?; |` +
 		`Added [^:]*; the phase is open until | +and \d+ more; kelix | {13}fix: |! (proof +off, |worktrees +spare: ))`)
+	blockedTask = lazy.Regexp(`(?m)^  (\S+) is blocked: `)
 	// These end a cause or a notice, whose start may be an agent's.
 	ownEnding = lazy.Regexp(`(the agent changed nothing and says that the task is done; if so, run kelix verify \S+( \(attempt \d+\))?|` +
 		`; it is not called before [^;]+, unless you run kelix resume|, and kelix resume tries again now|, or give it with kelix cron --env-file|` +
@@ -22,6 +24,9 @@ var (
 // text that stands alone, must not be passed.
 func (w Wording) Output(text string) string {
 	const hintIndent = 2 // below the cause that it is for
+	for _, task := range blockedTask().FindAllStringSubmatch(text, -1) {
+		w.Blocked = append(slices.Clip(w.Blocked), task[1])
+	}
 	lines := strings.Split(text, "\n")
 	causeIndent := 0
 	for i, line := range lines {

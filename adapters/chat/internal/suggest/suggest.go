@@ -16,6 +16,8 @@ type Wording struct {
 	Language say.Language
 	// Settings are the config's keys that chat can set.
 	Settings []string
+	// Blocked are tasks that an answer reopens.
+	Blocked []string
 }
 
 // commandStart leaves out "run", which is also a word of kelix's sentences.
@@ -62,6 +64,7 @@ var rules = []rule{
 
 var (
 	configSet = lazy.Regexp(`^kelix config set (\S+)`)
+	reopen    = lazy.Regexp(`^kelix reopen '?([^\s']+)'?`)
 	quotedID  = lazy.Regexp(`'(#[^\s']+)'`)
 )
 
@@ -96,6 +99,9 @@ func (w Wording) chatCommand(text string) (chat string, length int) {
 			return "", 0
 		}
 		return "/settings " + set[1], len(set[0])
+	}
+	if task := reopen().FindStringSubmatch(text); task != nil && slices.Contains(w.Blocked, task[1]) {
+		return "/answer " + task[1] + " TEXT", len(task[0])
 	}
 	for _, r := range rules {
 		if at := r.pattern().FindStringSubmatchIndex(text); at != nil {

@@ -61,6 +61,7 @@ Needs you:
   T1 asks: hint: may I go on, and kelix resume tries again now
     hint: run «kelix answer T1 "your answer"|/answer T1 your answer»
   T2 is blocked: it says to run kelix resume
+    hint: mend the cause, then run «kelix reopen T2|/answer T2 TEXT»
   T3 is blocked: the agent changed nothing and says that the task is done; if so, run kelix verify T3«| (this needs a terminal)»
 T4: Next: kelix loop
   verify: true
