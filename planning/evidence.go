@@ -108,8 +108,17 @@ func (p *Plan) Commits(task *TaskStatus) (commits []string) {
 	return commits
 }
 
-// Commits is that of the task's plan.
-func (t *TaskStatus) Commits() []string { return t.plan.Commits(t) }
+// Commits returns those of the plan's Commits for the task whose work no revert has taken out.
+func (t *TaskStatus) Commits() []string {
+	if t.State == Reverted {
+		return nil
+	}
+	return slices.DeleteFunc(t.plan.Commits(t), func(commit string) bool {
+		return slices.ContainsFunc(t.plan.receipts.commits[commit].entries, func(e *receiptEntry) bool {
+			return e.id == t.ID && e.state == wasRevertedAndReopened && commit != t.Commit
+		})
+	})
+}
 
 // CommitsInOrder returns the commits of several tasks, each once, oldest first.
 func (p *Plan) CommitsInOrder(tasks []*TaskStatus) (commits []string) {

@@ -19,11 +19,18 @@ func (t *TaskStatus) ConcernTrailers(concerns []Concern) (lines []string) {
 func ConcernsIn(commit Commit, task *TaskStatus) []Concern {
 	var receipts Receipts
 	receipts.Add(commit)
-	return receipts.concerns(task.ID, Fingerprint(task.Title), func(storedNote) bool { return true })
+	return receipts.concerns(task, func(storedNote) bool { return true })
 }
 
-func (r *Receipts) concerns(id, fingerprint string, holds func(storedNote) bool) (concerns []Concern) {
-	for _, note := range notesIn(r.allInEffect(kindNote, id, fingerprint)) {
+// notesOn has those under the task's title, and under the one that it landed with.
+func (r *Receipts) notesOn(task *TaskStatus) []*receiptEntry {
+	return slices.DeleteFunc(slices.Clone(r.entries[receiptKey{kindNote, task.ID}]), func(e *receiptEntry) bool {
+		return e.state != inEffect || e.fingerprint != Fingerprint(task.Title) && (task.receipt == nil || e.fingerprint != task.receipt.fingerprint)
+	})
+}
+
+func (r *Receipts) concerns(task *TaskStatus, holds func(storedNote) bool) (concerns []Concern) {
+	for _, note := range notesIn(r.notesOn(task)) {
 		if note.word != triedWord && holds(note) {
 			concerns = append(concerns, Concern{ConcernKind(note.word), note.text})
 		}
@@ -32,9 +39,9 @@ func (r *Receipts) concerns(id, fingerprint string, holds func(storedNote) bool)
 }
 
 // Concerns returns why to look at the work that a task has on the branch, worst first.
-// That is the work of all its commits, also while it is reopened.
+// That is the work of all its commits, also while it is reopened. A finding stays until a reviewer accepts a rework.
 func (p *Plan) Concerns(task *TaskStatus) []Concern {
-	commits := p.Commits(task)
+	commits := task.Commits()
 	if len(commits) == 0 {
 		return nil
 	}
@@ -43,16 +50,26 @@ func (p *Plan) Concerns(task *TaskStatus) []Concern {
 	if task.receipt != nil {
 		fingerprint = task.receipt.fingerprint
 	}
-	concerns := p.receipts.concerns(task.ID, fingerprint, func(note storedNote) bool {
+	proof := task.Proof()
+	isReviewedAgain := task.Reviewed.Verdict == Accept && !slices.ContainsFunc(p.receipts.proofs(task.ID, fingerprint), func(s *storedProof) bool {
+		return s.commit == last && s.Reason == NothingChanged
+	})
+	concerns := p.receipts.concerns(task, func(note storedNote) bool {
 		if note.word == string(ReworkFinding) { // the task's next landing answers it
 			return task.State != Verified && note.commit.order >= last.order
 		}
+		if note.word == string(Finding) && isReviewedAgain {
+			return note.commit.order >= last.order
+		}
 		return note.commit.order >= first.order // an earlier one is of work that was reverted
 	})
-	if proof := task.Proof(); proof != nil && proof.Reason != landedWithoutProof {
+	if proof != nil && proof.Reason != landedWithoutProof {
 		concerns = append(concerns, proof.Concerns()...)
 	}
 	for _, stored := range p.receipts.proofs(task.ID, fingerprint) {
+		if stored.commit.order < first.order {
+			continue
+		}
 		// Rework does not bring back a test that an earlier commit has changed.
 		isOutdated := func(c Concern) bool {
 			return c.Kind != ChangedTest && (task.State == Verified || stored.commit != last)
@@ -65,7 +82,7 @@ func (p *Plan) Concerns(task *TaskStatus) []Concern {
 // LastNoted returns the commit with the latest note on a verified task, or "". A phase's review may come long after a landing.
 func (t *TaskStatus) LastNoted() (commit string) {
 	if t.receipt != nil {
-		for _, e := range t.receipts.allInEffect(kindNote, t.ID, t.receipt.fingerprint) {
+		for _, e := range t.receipts.notesOn(t) {
 			commit = e.commit.hash
 		}
 	}

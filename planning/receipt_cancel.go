@@ -35,7 +35,7 @@ func (r *Receipts) applyReopen(by *commitRecord, reopen receipt) {
 	if reopen.detail == revertedDetail {
 		for _, e := range slices.Concat(r.entries[receiptKey{kindTask, reopen.id}], by.entries) {
 			if e.id == reopen.id && e.state == wasReverted {
-				e.state = wasReopened
+				e.state = wasRevertedAndReopened
 			}
 		}
 		return

@@ -20,6 +20,7 @@ const (
 	inEffect receiptState = iota
 	wasReverted
 	wasReopened
+	wasRevertedAndReopened
 )
 
 // receiptEntry is a receipt at its place in history.

@@ -44,7 +44,7 @@ func (o Origin) withRanking(m message, r overview.Report) message {
 		m.Attention = append(m.Attention, ranked)
 	}
 	if len(r.Attention) > 0 {
-		m.Text = fmt.Sprintf("landed: %d; to read: %d; needs you: %d", m.Count, len(r.ToRead()), len(r.NeedsOwner()))
+		m.Text = fmt.Sprintf("landed: %d; to read: %d; needs you: %d", len(r.Landed), len(r.ToRead()), len(r.NeedsOwner()))
 		m.lines = slices.Concat(
 			part("Needs you:", r.NeedsOwner(), o.action),
 			part("To read, worst first:", r.ToRead(), func(e overview.Entry) string { return nameWith(e, e.Reasons) }),

@@ -8,8 +8,8 @@ import (
 	"kelix/planning"
 )
 
-// The titles of the ranking's sections. A row of the first has its reasons and then what to do.
-// One of the second has its task and then its reasons, and one of the third its task.
+// The titles of the ranking's sections. Each row starts with its task. The first two go on
+// with the reasons, and the first then with what to do.
 const (
 	NeedsTitle  = "Needs you"
 	ToReadTitle = "Landed, and to be read, worst first"
@@ -19,27 +19,31 @@ const (
 )
 
 func needsSection(entries []overview.Entry, flags string) Section {
-	s := Section{Title: NeedsTitle, Empty: "Nothing.", Head: []string{"What", "Do", "Commits"}, Urgent: len(entries) > 0}
+	s := Section{Title: NeedsTitle, Empty: "Nothing.", Head: []string{"Task", "What", "Do", "Diffs"}, Urgent: len(entries) > 0}
 	for _, e := range entries {
 		do := Cell{URL: e.URL}
 		for _, command := range e.Commands {
 			do.Code = append(do.Code, code(command+flags).Code...)
 		}
-		s.Rows = append(s.Rows, []Cell{list(e.Reasons), do, commits(append(slices.Clone(e.Commits), e.Change)...)})
+		s.Rows = append(s.Rows, []Cell{text("%s", e.Name()), list(e.Reasons), do, commits(append(slices.Clone(e.Commits), e.Change)...)})
 	}
 	return s
 }
 
 func toReadSection(r overview.Report, flags string) Section {
 	s := Section{Title: ToReadTitle, Head: []string{"Task", "Why", evidenceHead, "Commits", "Review", "When"}}
-	s.Note = "kelix log TASK --landed" + flags + " shows a diff, with findings and missed mutants at their lines."
 	landings := landingsOf(r)
+	var tasks []string
 	for _, e := range r.ToRead() {
+		tasks = append(tasks, e.Task)
 		evidence := Cell{Text: string(planning.Checked), Grade: planning.Checked} // whose reason is among the others
 		if e.Proof == nil || e.Proof.Grade != planning.Checked {
 			evidence = proofCell(e.Proof)
 		}
 		s.Rows = append(s.Rows, append([]Cell{text("%s", e.Name()), list(e.Reasons), evidence}, landingCells(e, landings[e.Task])...))
+	}
+	if len(tasks) > 0 {
+		s.Note = "Read " + planning.List(tasks) + ". Start with: " + r.ToRead()[0].Commands[0] + flags
 	}
 	return s
 }

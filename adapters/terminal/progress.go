@@ -117,7 +117,7 @@ func (p *Progress) redraw(change func()) {
 	for _, worker := range slices.Sorted(maps.Keys(p.workers)) {
 		if l := p.workers[worker]; l.isShown() {
 			line := fmt.Sprintf("  %s  %s  %s  %s", s.bold.Render(l.subject), durationText(time.Since(l.began)), s.warn.Render(l.step), s.dim.Render(cmp.Or(l.running.lastLine(), l.title)))
-			lines = append(lines, ansi.Truncate(line, max(s.width(), 40)-1, "…"))
+			lines = append(lines, ansi.Truncate(s.scrub(line), max(s.width(), 40)-1, "…"))
 		}
 	}
 	// Lines that scroll off the top could not be drawn over.

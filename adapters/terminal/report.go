@@ -1,9 +1,12 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"kelix/adapters/report"
 	"kelix/loop"
@@ -15,6 +18,7 @@ import (
 func (s *Screen) Report(page report.Page) {
 	const mostEntries, mostClean, mostRows = 10, 8, 3
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
+	var notes []string // which come last, where they stay in sight on a small screen
 	for _, section := range page.Shown() {
 		heading := s.bold
 		if section.Urgent {
@@ -31,20 +35,24 @@ func (s *Screen) Report(page report.Page) {
 		case report.NeedsTitle:
 			s.entries(section.Rows, mostEntries, s.need)
 		case report.ToReadTitle:
-			s.entries(section.Rows, mostEntries, func(row []report.Cell) {
-				s.sayTruncated("  " + s.bold.Render(safeText(row[0].Text)))
-				s.reasons(row[1].List)
-			})
+			s.entries(section.Rows, mostEntries, func(row []report.Cell) { s.reasons(row[0].Text, row[1].List) })
 		case report.CleanTitle, report.PlainTitle:
 			s.entries(section.Rows, mostClean, func(row []report.Cell) {
-				s.sayTruncated("  " + safeText(row[0].Text) + "  " + s.dim.Render(safeText(row[1].String())))
+				line := "  " + safeText(row[0].Text)
+				if row[1].Grade != "" {
+					line += " — " + s.graded(row[1].String())
+				}
+				s.sayTruncated(line)
 			})
 		default:
 			s.rows(section.Rows, mostRows)
 		}
 		if section.Note != "" {
-			s.sayTruncated("  " + s.dim.Render(section.Note))
+			notes = append(notes, section.Note)
 		}
+	}
+	for _, note := range slices.Backward(notes) {
+		s.Say("%s", s.bold.Render(safeText(note)))
 	}
 }
 
@@ -56,22 +64,26 @@ func (s *Screen) entries(rows [][]report.Cell, most int, say func(row []report.C
 }
 
 func (s *Screen) need(row []report.Cell) {
-	s.Say("  %s", safeText(row[0].List[0]))
-	s.reasons(row[0].List[1:])
-	if do := strings.TrimSpace(row[1].URL + " " + strings.Join(row[1].Code, ", then ")); do != "" {
+	s.reasons(row[0].Text, row[1].List)
+	if do := strings.TrimSpace(row[2].URL + " " + strings.Join(row[2].Code, ", then ")); do != "" {
 		s.Say("    %s", s.bold.Render(safeText(do)))
 	}
 }
 
-// reasons gives the worst one whole, and a line to each of the next.
-func (s *Screen) reasons(reasons []string) {
-	const most, longestFirst = 4, 400
-	for i, reason := range reasons[:min(most, len(reasons))] {
-		if i == 0 {
-			s.Say("    %s", planning.OneLine(safeText(reason), longestFirst))
-		} else {
-			s.sayTruncated("    " + safeText(reason))
-		}
+// reasons gives a task's first reason whole, and a line to each of the next.
+func (s *Screen) reasons(task string, reasons []string) {
+	const most, longestFirst, usualWidth = 4, 600, 100
+	first := planning.OneLine(safeText(reasons[0]), longestFirst)
+	if line := "  " + s.bold.Render(safeText(task)) + " — " + first; task == "" {
+		s.Say("  %s", first)
+	} else if len(reasons) == 1 && ansi.StringWidth(line) <= cmp.Or(s.width(), usualWidth) {
+		s.Say("%s", line)
+	} else {
+		s.sayTruncated("  " + s.bold.Render(safeText(task)))
+		s.Say("    %s", first)
+	}
+	for _, reason := range reasons[1:min(most, len(reasons))] {
+		s.sayTruncated("    " + safeText(reason))
 	}
 	if rest := len(reasons) - most; rest > 0 {
 		s.Say("    %s", s.dim.Render("and "+count(rest, "more reason")))

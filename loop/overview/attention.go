@@ -53,8 +53,8 @@ func (r Ranking) ToRead() []Entry {
 func (e Entry) Name() string { return strings.TrimSuffix(e.Task+": "+e.Title, ": ") }
 
 // rank takes the report's needs and landings, and the earlier tasks that have had a review since.
-func rank(v *project.View, r Report, reviewed []string) Ranking {
-	ranking := Ranking{Attention: ownersEntries(v, r), Clean: []Entry{}}
+func rank(p *project.Project, v *project.View, r Report, reviewed []string) Ranking {
+	ranking := Ranking{Attention: ownersEntries(p, v, r), Clean: []Entry{}}
 	isListed := map[string]bool{}
 	for _, e := range ranking.Attention {
 		isListed[e.Task] = true
@@ -65,7 +65,7 @@ func rank(v *project.View, r Report, reviewed []string) Ranking {
 	}
 	var toRead []Entry
 	for _, task := range slices.DeleteFunc(tasks, func(task string) bool { return isListed[task] }) {
-		if e := entryOf(v, task, r.Running).explained(); len(e.Reasons) == 0 {
+		if e := entryOf(p, v, task, r.Running).explained(); len(e.Reasons) == 0 {
 			ranking.Clean = append(ranking.Clean, e)
 		} else {
 			e.Commands = []string{planning.Command("log", e.Task) + " --landed"}
@@ -80,7 +80,7 @@ func rank(v *project.View, r Report, reviewed []string) Ranking {
 func worstFirst(a, b Entry) int { return planning.CompareRisk(a.Concerns, b.Concerns) }
 
 // ownersEntries has first what stops all work, and then each task once.
-func ownersEntries(v *project.View, r Report) []Entry {
+func ownersEntries(p *project.Project, v *project.View, r Report) []Entry {
 	entries := []Entry{}
 	for _, need := range r.Needs {
 		commands, task := commandsFor(need), need.Task
@@ -90,7 +90,7 @@ func ownersEntries(v *project.View, r Report) []Entry {
 		// What one command resolves is one thing to do.
 		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Task == task && (task != "" || slices.Equal(e.Commands, commands)) })
 		if i < 0 {
-			i, entries = len(entries), append(entries, entryOf(v, task, r.Running))
+			i, entries = len(entries), append(entries, entryOf(p, v, task, r.Running))
 			entries[i].Commands = commands
 		}
 		entries[i].Needs = append(entries[i].Needs, need)
@@ -99,7 +99,7 @@ func ownersEntries(v *project.View, r Report) []Entry {
 		if request.Task != "" && slices.ContainsFunc(entries, func(e Entry) bool { return e.Task == request.Task }) {
 			continue
 		}
-		e := entryOf(v, request.Task, r.Running)
+		e := entryOf(p, v, request.Task, r.Running)
 		cause := cmp.Or(request.Task, "the plan") + " waits for people to review and merge its request"
 		if request.URL == "" {
 			cause = request.Task + " gets its request once the work that it builds on is merged"
@@ -138,14 +138,14 @@ func commandsFor(need planning.Blocker) []string {
 }
 
 // entryOf has all that is known of a task's work, wherever that is. It is empty for "".
-func entryOf(v *project.View, id string, running bool) Entry {
+func entryOf(p *project.Project, v *project.View, id string, running bool) Entry {
 	e := Entry{Task: id, Commands: []string{}, Concerns: []planning.Concern{}, Commits: []string{}}
-	plan, task := taskAnywhere(v, id)
+	task := taskAnywhere(v, id)
 	if task == nil {
 		return e
 	}
 	e.Title, e.State, e.URL, e.Change = task.Title, v.StateOf(task, running), v.RequestURL(task), project.ChangeID(v.Held(task))
-	e.Commits, e.Concerns = orEmpty(plan.Commits(task)), append(e.Concerns, concernsOf(v, plan, task)...)
+	e.Commits, e.Concerns = orEmpty(workOnBranch(p, v, task)), append(e.Concerns, concernsOf(p, v, task)...)
 	if held := v.Held(task); held != nil {
 		e.Proof = held.Proof
 	} else if isGraded(v) {
@@ -154,16 +154,19 @@ func entryOf(v *project.View, id string, running bool) Entry {
 	return e
 }
 
-func taskAnywhere(v *project.View, reference string) (*planning.Plan, *planning.TaskStatus) {
+func taskAnywhere(v *project.View, reference string) *planning.TaskStatus {
 	if task := v.Plan.Task(reference); task != nil || reference == "" {
-		return v.Plan, task
+		return task
 	}
-	return v.Plan.Archive(), v.Plan.Archive().Task(reference)
+	return v.Plan.Archive().Task(reference)
 }
 
 // concernsOf takes in work that is held, or waits in a request.
-func concernsOf(v *project.View, plan *planning.Plan, task *planning.TaskStatus) []planning.Concern {
-	concerns := plan.Concerns(task)
+func concernsOf(p *project.Project, v *project.View, task *planning.TaskStatus) []planning.Concern {
+	concerns := v.Plan.Concerns(task)
+	if len(concerns) > 0 && len(workOnBranch(p, v, task)) == 0 {
+		concerns = nil
+	}
 	if isGraded(v) {
 		concerns = append(concerns, task.Proof().Concerns()...)
 	}

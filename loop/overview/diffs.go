@@ -28,7 +28,7 @@ func DiffsOf(p *project.Project, references ...string) (diffs []MarkedDiff, err 
 	}
 	var tasks []*planning.TaskStatus
 	for _, reference := range references {
-		if _, task := taskAnywhere(v, reference); task != nil {
+		if task := taskAnywhere(v, reference); task != nil {
 			tasks = append(tasks, task)
 		} else if requirement := cmp.Or(v.Plan.Requirement(reference), v.Plan.Archive().Requirement(reference)); requirement != nil {
 			tasks = append(tasks, requirement.Tasks...)
@@ -38,7 +38,7 @@ func DiffsOf(p *project.Project, references ...string) (diffs []MarkedDiff, err 
 		}
 	}
 	for _, task := range tasks {
-		own, err := landedDiffs(p, task.ID, task.Commits(), v.Plan.Concerns(task))
+		own, err := landedDiffs(p, task.ID, workOnBranch(p, v, task), v.Plan.Concerns(task))
 		if err != nil {
 			return nil, err
 		}

@@ -48,11 +48,11 @@ func ProofOf(p *project.Project, reference string) (TaskProof, error) {
 	if err != nil {
 		return TaskProof{}, err
 	}
-	plan, task := taskAnywhere(v, reference)
+	task := taskAnywhere(v, reference)
 	if task == nil {
 		return TaskProof{}, nil
 	}
-	found := TaskProof{Task: task.ID, Reasons: planning.Reasons(slices.DeleteFunc(concernsOf(v, plan, task), planning.Concern.IsOfProof))}
+	found := TaskProof{Task: task.ID, Reasons: planning.Reasons(slices.DeleteFunc(concernsOf(p, v, task), planning.Concern.IsOfProof))}
 	if held := v.Held(task); held != nil && isGraded(v) {
 		found.Proof, found.Held = held.Proof, project.HoldReason(held.Review)
 	} else if isGraded(v) {

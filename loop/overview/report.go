@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"kelix/loop/config"
 	"kelix/loop/event"
+	"kelix/loop/guard"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -103,7 +105,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
 		for _, task := range plan.Tasks {
-			if at, ok := authored[lastCommit(plan, task)]; ok && states[task.ID] != planning.Verified {
+			if at, ok := authored[lastCommit(p, v, task)]; ok && states[task.ID] != planning.Verified {
 				r.Landed = append(r.Landed, Landed{journal.evidence(v, plan, task), at, journal.spentOn[task.ID]})
 			} else if _, isRecent := authored[task.LastNoted()]; isRecent && states[task.ID] != planning.Verified {
 				reviewed = append(reviewed, task.ID)
@@ -127,17 +129,41 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	for i := range r.Failed {
 		r.Failed[i].State = states[r.Failed[i].Task]
 	}
-	r.Ranking = rank(v, r, reviewed)
+	r.Ranking = rank(p, v, r, reviewed)
 	r.Schedule = scheduleOf(p, r.Running, time.Now())
 	return scrubbed(p, r), nil
 }
 
 // lastCommit has the task's receipt, or the work that it has left on the branch while it is reopened.
-func lastCommit(plan *planning.Plan, task *planning.TaskStatus) string {
-	if commits := plan.Commits(task); task.Commit == "" && len(commits) > 0 && task.State != planning.Reverted {
-		return commits[len(commits)-1]
+func lastCommit(p *project.Project, v *project.View, task *planning.TaskStatus) string {
+	if task.Commit == "" {
+		if commits := workOnBranch(p, v, task); len(commits) > 0 {
+			return commits[len(commits)-1]
+		}
 	}
 	return task.Commit
+}
+
+// workOnBranch returns the task's commits, unless it was reopened with its work taken out, as for a request that is closed.
+func workOnBranch(p *project.Project, v *project.View, task *planning.TaskStatus) []string {
+	commits := task.Commits()
+	if len(commits) == 0 || task.State == planning.Verified {
+		return commits
+	}
+	first, err := p.Repo.ReadCommit(commits[0])
+	if err != nil || len(first.Parents) == 0 {
+		return commits // where history is cut off, the receipts are all that is known
+	}
+	own, ownErr := p.Repo.Changes(first.Parents[0], first.Hash)
+	since, err := p.Repo.Changes(first.Parents[0], v.Tip)
+	isChanged := map[string]bool{}
+	for _, change := range since {
+		isChanged[change.Path] = !strings.HasPrefix(change.Path, planning.Folder+"/")
+	}
+	if cmp.Or(ownErr, err) == nil && !slices.ContainsFunc(own, func(change guard.Change) bool { return isChanged[change.Path] }) {
+		return nil
+	}
+	return commits
 }
 
 func causes(blockers []planning.Blocker) []string {

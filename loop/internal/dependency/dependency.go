@@ -103,8 +103,8 @@ func inTOML(text string) (names []string) {
 	var visit func(table map[string]toml.Primitive, isTop, hasPackages bool)
 	visit = func(table map[string]toml.Primitive, isTop, hasPackages bool) {
 		for key, value := range table {
-			// Below the top, "packages" are the project's own.
-			isList := listsPackages().MatchString(key) && (isTop || key != "packages")
+			// At the top, "requires" is for a version of Python. Below it, "packages" are the project's own.
+			isList := listsPackages().MatchString(key) && (isTop || key != "packages") && (!isTop || key != "requires")
 			var list []string
 			var inner map[string]toml.Primitive
 			switch {
