@@ -101,7 +101,7 @@ func TestAskingTheOwner(t *testing.T) {
 	s.runOnTerminal([]string{"kelix", "start"}, "want to build?", "greet people", "recommendation:", "2", "Run this plan?", "what", "Run this plan?", "y")
 	requireText(t, s.read(".kelix/phases/P1/CONTEXT.md"), "What happens with no name?", "Answer: fail")
 
-	requireText(t, s.runOnTerminal([]string{"kelix", "accept", "P1"}, "Is it met?", "y", "Is it met?", "n", "What is wrong?", "it shouts"), "Added T3", "accepted 1 of 2")
+	requireText(t, s.runOnTerminal([]string{"kelix", "accept", "P1"}, "Is it met?", "y", "Is it met?", "n", "What is wrong?", "it shouts"), "Added T3", "accepted 1 of 2", "tried and met: REQ-1.")
 	if status := s.status(); status.Phases[0].State != planning.Active || status.Tasks[2].Reqs[0] != "REQ-2" {
 		t.Errorf("after a no: %+v", status)
 	}
