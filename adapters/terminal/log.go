@@ -75,7 +75,7 @@ func (s *Screen) AttemptsInDetail(attempts []overview.LoggedAttempt, read func(p
 	for _, a := range attempts {
 		s.Say("%s  %s  %s  %s", s.bold.Render(fmt.Sprintf("%s, attempt %d", taskAndRole(a), a.Attempt)), a.Time.Local().Format(logTime), s.outcome(a), safeText(a.Title))
 		if a.Reason != "" {
-			s.Say("  why: %s", safeText(a.Reason))
+			s.Say("  why: %s", wholeText(a.Reason))
 		}
 		if a.Agent != nil {
 			s.Say("  agent: %s", agentCall(a))

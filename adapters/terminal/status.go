@@ -35,10 +35,12 @@ func (s *Screen) Status(status overview.Status, flags string) {
 		}
 		bottom = append(append(bottom, "Up next:"), table(rows)...)
 	}
+	isQuestion := map[string]bool{}
 	if n := len(status.Needs); n > 0 {
 		bottom = append(bottom, s.warn.Render(NeedsYou))
 		for _, blocker := range status.Needs[:min(mostBlockers, n)] {
-			bottom = append(bottom, "  "+safeText(blocker.Cause))
+			bottom = append(bottom, "  "+wholeText(blocker.Cause))
+			isQuestion[bottom[len(bottom)-1]] = blocker.Kind == planning.IsQuestion
 		}
 		if n > mostBlockers {
 			bottom = append(bottom, fmt.Sprintf("  and %d more", n-mostBlockers))
@@ -47,7 +49,11 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	const leastForPhases = 5
 	grades := s.grades(status, screenLines-2-len(top)-len(bottom)-min(leastForPhases, len(status.Phases)))
 	for _, line := range slices.Concat(top, s.phases(status, screenLines-1-len(top)-len(bottom)-len(grades)), grades, bottom) {
-		s.sayTruncated(line)
+		if isQuestion[line] {
+			s.Say("%s", line)
+		} else {
+			s.sayTruncated(line)
+		}
 	}
 	switch {
 	case status.Stopped:

@@ -79,6 +79,9 @@ func safeText(words string) string {
 	return planning.OneLine(ansi.Strip(words), longest)
 }
 
+// wholeText is safeText for words that may hold a question, which cannot be answered in part.
+func wholeText(words string) string { return planning.OneLine(ansi.Strip(words), len(words)) }
+
 func (s *Screen) hint(indent, hint string) {
 	if hint != "" {
 		s.Say("%s  %s", indent, s.dim.Render("hint: "+safeText(hint)))
@@ -158,7 +161,7 @@ func (s *Screen) Blockers(heading string, blockers []planning.Blocker, flags str
 			aimed = append(aimed, command, command+flags)
 		}
 		aim := strings.NewReplacer(aimed...)
-		s.Say("  %s", safeText(aim.Replace(blocker.Cause)))
+		s.Say("  %s", wholeText(aim.Replace(blocker.Cause)))
 		s.hint("  ", aim.Replace(blocker.Hint))
 	}
 	if rest := len(blockers) - most; rest > 0 {

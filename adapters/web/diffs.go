@@ -64,7 +64,7 @@ func (d *taskDetail) addDiffs(r diffReader, shown overview.LoggedAttempt, isLate
 		if m.Change != "" {
 			d.add(m, r.logCommand())
 		} else {
-			d.add(m, r.command(overview.LoggedAttempt{Change: m.Commit}))
+			d.add(m, r.landedCommand(d.Change != "" || !isLatest))
 		}
 	}
 	return nil
@@ -86,13 +86,17 @@ func (r diffReader) logCommand() string {
 	return planning.Command("log", r.task) + " --diff" + r.flags
 }
 
-// command names kelix log only where that has no other change to choose.
-func (r diffReader) command(a overview.LoggedAttempt) string {
-	kept := slices.DeleteFunc(slices.Clone(r.logged), func(other overview.LoggedAttempt) bool { return other.Change == "" })
-	if len(kept) == 1 && kept[0].Change == a.Change {
-		return r.logCommand()
+// landedCommand needs its own flag where --diff would print a held or a failed change.
+func (r diffReader) landedCommand(mayBeHeld bool) string {
+	if mayBeHeld || slices.ContainsFunc(r.logged, func(a overview.LoggedAttempt) bool { return a.Outcome == overview.OutcomeFailed }) {
+		return planning.Command("log", r.task) + " --landed" + r.flags
 	}
-	kept = slices.DeleteFunc(kept, func(other overview.LoggedAttempt) bool { return other.Attempt != a.Attempt })
+	return r.logCommand()
+}
+
+// command prints what an attempt changed. It names kelix log only where that has no other change to choose.
+func (r diffReader) command(a overview.LoggedAttempt) string {
+	kept := slices.DeleteFunc(slices.Clone(r.logged), func(other overview.LoggedAttempt) bool { return other.Change == "" || other.Attempt != a.Attempt })
 	if len(kept) == 1 && kept[0].Change == a.Change {
 		return fmt.Sprintf("%s --attempt %d", r.logCommand(), a.Attempt)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"kelix/loop/overview"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 )
 
 // state is all that the page shows, but for the output of a run.
@@ -93,6 +94,7 @@ func (c *stateCache) read() error {
 		return err
 	}
 	c.state.Ranking, c.state.Decisions = ranking, decisionsOf(v)
+	secret.ScrubAll(c.project.Secrets, &c.state.Decisions)
 	c.state.Status, c.state.Requirements = &status, map[string]string{}
 	for _, phase := range status.Phases {
 		for _, requirement := range phase.Reqs {

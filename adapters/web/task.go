@@ -10,6 +10,7 @@ import (
 
 	"kelix/loop/overview"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 	"kelix/loop/site"
 	"kelix/planning"
 )
@@ -90,6 +91,7 @@ func (d *taskDetail) describe(p *project.Project, id string) (isPlanned bool, er
 	if task != nil {
 		d.Task, d.Notes, d.Decision = &task.TaskStatus, task.Notes, decisionOf(v, v.Plan.Task(id))
 	}
+	secret.ScrubAll(p.Secrets, d)
 	if ranked.State == "" && len(d.Attempts) == 0 {
 		return false, noSuchTask(id)
 	}

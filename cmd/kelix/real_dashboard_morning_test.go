@@ -117,6 +117,7 @@ func TestRealDashboardWithAwkwardContent(t *testing.T) {
 	b.click("Open T3")
 	b.shows("dialog .body > :first-child", "the last, failed")
 	b.shows("dialog .body > :nth-child(2)", printed)
+	b.until(`document.querySelector("dialog").textContent.split("no such column").length === 2`)
 	b.until(`document.querySelector("dialog").innerText.split("the last, failed").length === 2`)
 	b.screenshot("failed")
 	b.press(kb.Escape)

@@ -168,6 +168,57 @@ func TestDashboardSteers(t *testing.T) {
 	serveInProcess(t, s, "KELIX_ROLE=executor").expect("actions/approve", `{"task": "T3"}`, 403, "only the owner")
 }
 
+func TestDashboardRefusesWhatIsStale(t *testing.T) {
+	s := newScratch(t)
+	s.write(".kelix/backlog.md", "- [ ] T1: a | status: blocked\n  question: (kelix) with tax?\n- [ ] T2: b | status: proposed\n- [ ] T3: c\n")
+	s.start("work")
+	s.run(3, "kelix", "loop")
+	d, tasks := serveInProcess(t, s), s.status().Tasks
+	d.expect("actions/answer", `{"task": "T1", "revision": "000000", "text": "yes"}`, 409, "stale", "with tax?")
+	d.expect("actions/approve", `{"task": "T2", "revision": "000000"}`, 409, "not proposed at revision")
+	d.expect("actions/reject", `{"task": "T3", "commit": "000000", "text": "no"}`, 409, "no longer stands")
+	requireStates(s, "T1=blocked T2=proposed T3=verified")
+	d.expect("actions/answer", `{"task": "T1", "revision": "`+tasks[0].Revision+`", "text": "yes\nverify: false"}`, 200)
+	d.expect("actions/approve", `{"task": "T2", "revision": "`+tasks[1].Revision+`"}`, 200)
+	d.expect("actions/reject", `{"task": "T3", "commit": "`+tasks[2].Commit+`", "text": "no"}`, 200)
+	requireStates(s, "T1=ready T2=ready T3=ready")
+	requireText(t, s.read(".kelix/backlog.md"), "  answer: yes\n  > verify: false\n")
+	d.expect("events?since=soon", "", 400, "24h")
+	d.expect("requirement?id=REQ-9", "", 400, "no requirement")
+}
+
+func TestDashboardMasksSecrets(t *testing.T) {
+	const secret = "hunter2hunter2hunter2"
+	s := newScratch(t)
+	s.write(".kelix/roadmap.md", "### Phase P1\n- REQ-1: use "+secret+"\n")
+	s.write(".kelix/backlog.md", "- [ ] T1: use "+secret+" | phase: P1 | req: REQ-1 | status: blocked\n  details: "+secret+"\n")
+	s.start("work")
+	previous := secrets
+	t.Cleanup(func() { secrets = previous })
+	secrets = secrets.With(secret)
+	d := serveInProcess(t, s)
+	d.expect("task?id=T1", "", 200, `"notes":"details: [redacted]"`, `"entry":{"task":"T1","title":"use [redacted]"`)
+	d.expect("requirement?id=REQ-1", "", 200, `"text":"use [redacted]"`)
+	if read := d.events()(`"ranking":{`); strings.Contains(read, secret) {
+		t.Errorf("the stream holds the secret:\n%s", read)
+	}
+}
+
+func TestDashboardSaysWhyARetryCannotHelp(t *testing.T) {
+	s := newScratch(t)
+	s.write(".kelix/kelix.toml", "[agent]\nadapter = 'claude'\n[verify]\ncommands = ['true']\n[budget]\nper_task_usd = 1\n")
+	s.write(".kelix/backlog.md", "- [ ] T1: a\n- [ ] T2: b | deps: T9\n")
+	s.write("../bin/claude", "#!/bin/sh\n"+`echo '{"type":"result","subtype":"success","result":"Done.","total_cost_usd":2}'`)
+	must(t, os.Chmod(s.out+"/bin/claude", 0o777))
+	s.start("")
+	s.run(3, "kelix", "loop")
+	d := serveInProcess(t, s)
+	d.expect("task?id=T1", "", 200, `"obstacle":"it has cost $2`)
+	d.expect("task?id=T2", "", 200, `"obstacle":".kelix/backlog.md:`)
+	s.run(0, "kelix", "config", "set", "budget.per_task_usd", "5")
+	d.expect("task?id=T1", "", 200, `"obstacle":""`)
+}
+
 func TestDashboardTakesStuckWorkAsItIs(t *testing.T) {
 	s := newScratch(t)
 	s.write(".kelix/backlog.md", "- [ ] T1: write a file | review: L1\n")

@@ -13,13 +13,8 @@ const styles = { "+": "added", "-": "removed", " ": "context" };
 
 /** @param {Diff} diff */
 export function diffOf({ commit, change, subject, command, files, marks }) {
-  let room = linesAtOnce;
-  const isUnfolded = (/** @type {FileDiff} */ file) => {
-    const lines = file.patch.split("\n").length;
-    const fits = !file.cut && lines <= room;
-    if (fits) room -= lines;
-    return fits || file.marks.length > 0 || files.length === 1;
-  };
+  const isSmall = files.reduce((sum, file) => sum + file.added + file.removed, 0) <= linesAtOnce;
+  const isUnfolded = (/** @type {FileDiff} */ file) => (isSmall && !file.cut) || file.marks.length > 0 || files.length === 1;
   const title = change ? `Change ${change}, which waits for you` : commit ? `Commit ${shortHash(commit)}: ${subject}` : subject;
   return el("div", { class: "diff", "data-commit": commit, tabindex: -1 },
     el("h3", {}, title, el("small", {}, ` · ${count(files.length, "file")}`)),

@@ -17,6 +17,8 @@ function isRepeat(click, acts) {
 }
 
 export function ignoreDoublePresses() {
+  // Nor does that button get the focus, where Enter would press it.
+  document.addEventListener("mousedown", (press) => isRepeat(press, false) && press.preventDefault(), { capture: true });
   document.addEventListener("click", (click) => {
     const target = /** @type {Element} */ (click.target);
     const acts = target.closest("[data-action]") !== null;

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { openTask, taskLink } from "./task.js";
 
 /** @param {string} id @param {string} title */
-export const heading = (id, title) => el("p", {}, taskLink(id), " ", el("strong", {}, title));
+export const heading = (id, title) => el("p", { class: "heading" }, taskLink(id), " ", el("strong", {}, title));
 
 /** @param {string} id */
 export const diffButton = (id) => el("button", { type: "button", "aria-label": `Diff of ${id}`, onclick: () => openTask(id) }, "Diff");

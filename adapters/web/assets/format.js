@@ -14,7 +14,8 @@ const stateStyles = {
   overlap: ["◆", "warn"], review: ["◆", "warn"], stopped: ["■", "warn"], deferred: ["»", "warn"], uncovered: ["∅", "warn"],
   blocked: ["✕", "bad"], failed: ["✕", "bad"], reverted: ["↺", "bad"], gate: ["✕", "bad"], breaker: ["✕", "bad"], fault: ["!", "bad"],
   proved: ["✓", "good"], checked: ["~", "warn"], attested: ["✓", "plain"],
-  approved: ["✓", "good"], rejected: ["↩", "bad"], request: ["↗", "busy"], scheduled: ["●", "good"], overdue: ["!", "bad"],
+  approved: ["✓", "busy"], rejected: ["↩", "bad"], request: ["↗", "busy"], scheduled: ["●", "good"], overdue: ["!", "bad"],
+  finding: ["!", "bad"], rework: ["↩", "bad"], unproved: ["~", "warn"], mutant: ["!", "warn"],
   proposed: ["+", "new"], plan: ["!", "warn"],
   ready: ["○", "plain"], open: ["○", "plain"], idle: ["○", "quiet"], waiting: ["…", "quiet"], pending: ["…", "quiet"],
 };
@@ -43,6 +44,9 @@ export const link = (text, label, onclick) => el("button", { type: "button", cla
 
 /** @param {string} commit */
 export const shortHash = (commit) => commit.slice(0, 10);
+
+/** A reason for a look may be of a kind that has no style of its own. @param {string} kind */
+export const concernBadge = (kind) => (stateStyles[kind] ? badge(kind) : el("span", { class: "badge warn" }, sign("fault"), kind.replace("changed-", "")));
 
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;

@@ -38,7 +38,9 @@ function entryRow(entry, task, decision, flags) {
   // An answer goes with the task's revision, so the question has to be the one read with that.
   const reasons = entry.reasons.map((reason, i) => (entry.needs[i]?.kind === "question" && task ? task.question : reason));
   const { hint } = entry.needs[0];
-  const hasHint = hint && !(task && (buttons.length || decision?.obstacle)) && !reasons[0].includes(hint);
+  // The buttons do what a hint says, unless that is to vouch for the work.
+  const isForTerminal = entry.commands[0]?.startsWith("kelix verify") || !(task && (buttons.length || decision?.obstacle));
+  const hasHint = hint && isForTerminal && !reasons[0].includes(hint);
   const commands = decision?.obstacle ? [] : entry.commands.filter(Boolean).map((command) => el("code", { class: "command" }, command + flags));
   return row(entry.task || entry.url || entry.commands.join(), kindOf(entry), [
     entry.task && heading(entry.task, entry.title), reasonList(reasons), hasHint && el("p", { class: "soft" }, hint),

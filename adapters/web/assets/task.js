@@ -62,8 +62,10 @@ function contentOf(id, detail) {
   const causes = causesOf(detail);
   const told = causes.join("\n");
   const isTold = (/** @type {string} */ text) => told.includes(text.trim().replace(/\s+/g, " "));
-  const failures = outputs.filter((output) => output.failed && !isTold(output.text));
-  const rest = outputs.filter((output) => !failures.includes(output));
+  // A check that fails is run again, and mostly prints the same.
+  const distinct = outputs.filter((output, i) => !(output.failed && output.label === outputs[i + 1]?.label && output.text === outputs[i + 1].text));
+  const failure = attempts[detail.shown]?.outcome === "failed" ? distinct.findLast((output) => output.failed && !isTold(output.text)) : undefined;
+  const rest = distinct.filter((output) => output !== failure);
   // The causes have what these two notes say.
   const notes = detail.notes.split("\n").filter((line) => !(task?.state === "blocked" && /^(diagnosis|question): \(kelix\) /.test(line))).join("\n").trim();
   const state = task ? shownState(task, decision) : entry.state;
@@ -72,7 +74,7 @@ function contentOf(id, detail) {
     body: [
       causes.length > 0 && el("div", { class: `causes ${state === "blocked" && !task?.question ? "bad" : "warn"}` }, reasonList(causes)),
       decisionNotes(decision, told),
-      failures.map((output) => outputOf(output, detail.shown, true)),
+      failure && outputOf(failure, detail.shown, true),
       task && facts(task),
       notes && [el("h3", {}, "Notes"), listing([notes])],
       detail.evidence && evidenceOf(detail.evidence, "the change"),
@@ -96,7 +98,7 @@ function causesOf({ entry: { reasons }, attempts, shown }) {
 
 /** @param {Output} output @param {number} attempt @param {boolean} open */
 const outputOf = ({ label, failed, text, agent }, attempt, open) =>
-  el("details", { class: "file", "data-key": `${attempt} ${label}`, open },
+  el("details", { class: "file", "data-key": `${attempt} ${open} ${label}`, open },
     el("summary", {}, el("code", {}, label), " ", badge(failed ? "failed" : "done")),
     el("pre", { class: "log output" }, (agent ? readableOutput(text) : text) || "It printed nothing."));
 

@@ -12,11 +12,12 @@
 /** @typedef {Concern & {after: number}} Mark */
 /** @typedef {{name: string, added: number, removed: number, patch: string, cut: boolean, marks: Mark[]}} FileDiff */
 /** @typedef {{commit: string, change: string, subject: string, command: string, files: FileDiff[], marks: Mark[]}} Diff */
-/** @typedef {{task: string, title: string, state: string, reasons: string[], commands: string[], url: string, change: string, evidence: ?Evidence}} Entry */
+/** @typedef {{task: string, title: string, state: string, reasons: string[], commands: string[], url: string, change: string,
+ *   evidence: ?Evidence, concerns: Concern[]}} Entry */
 /** @typedef {Entry & {needs: Need[]}} OwnersEntry */
 
 /**
- * @typedef {{needs_you: OwnersEntry[], to_read: Entry[], clean: Entry[], graded: boolean, schedule: {overdue: boolean, text: string},
+ * @typedef {{needs_you: OwnersEntry[], to_read: Entry[], clean: Entry[], graded: boolean, schedule: {overdue: boolean, every_seconds: number, text: string},
  *   spend: {calls: number, tokens: number, cost_usd: ?number, agent_seconds: number}}} Ranking
  */
 
