@@ -93,7 +93,7 @@ func TestRealDashboardTakesADoubleClickAsOne(t *testing.T) {
 	s.run(0, "kelix", "resume")
 	s.run(3, "kelix", "loop")
 	requireText(t, s.read("../prompt.T2"), "too long\nverify: false")
-	b.until(`document.querySelector('[aria-label="Diff of T2"]') && !document.querySelector('[aria-label="Approve T2"]')`)
+	b.until(`document.querySelector('[aria-label="Diff of T2"]') && !document.querySelector('#needs [aria-label="Approve T2"]')`)
 }
 
 func TestRealDashboardWithAwkwardContent(t *testing.T) {

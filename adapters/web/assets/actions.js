@@ -1,7 +1,7 @@
 // @ts-check
 // Sends what the owner decides.
 
-import { closeDialog } from "./dialog.js";
+import { closeDialog, isDialogOpen } from "./dialog.js";
 import { el } from "./dom.js";
 import { post } from "./server.js";
 import { announce, announceFailure } from "./toast.js";
@@ -20,12 +20,13 @@ const pending = new Set();
 /** Reports whether it was done. @param {string} action @param {ActionRequest} request */
 export async function send(action, request) {
   if (pending.has(request.task)) return false;
+  const isFromDialog = isDialogOpen();
   pending.add(request.task);
   document.body.classList.add("sending");
   try {
     const { message } = await post(action, { ...request, change: request.change && (shownChanges.get(request.task) ?? request.change) });
     shownChanges.delete(request.task);
-    closeDialog();
+    if (isFromDialog) closeDialog();
     announce(message, false);
     return true;
   } catch (error) {

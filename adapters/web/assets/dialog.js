@@ -23,7 +23,7 @@ dialog.addEventListener("pointerup", ({ target }) => (backdropEvents += Number(t
 dialog.addEventListener("click", ({ target }) => target === dialog && backdropEvents === 2 && closeDialog());
 
 if (history.state?.isDialog) history.replaceState(null, ""); // after a reload
-window.addEventListener("popstate", () => history.state?.isDialog || closeDialog());
+window.addEventListener("popstate", () => dialog.open && !history.state?.isDialog && closeDialog());
 dialog.addEventListener("close", () => {
   if (dialog.open) return;
   if (dialog.contains(document.activeElement) || document.activeElement === document.body) focusQuietly(openedFrom);
@@ -36,6 +36,8 @@ export function closeDialog() {
   lastRequest++;
   dialog.close();
 }
+
+export const isDialogOpen = () => dialog.open;
 
 /** @param {string} key */
 export const isShowing = (key) => dialog.open && shown === key;
