@@ -93,7 +93,7 @@ func TestRealDashboardTakesADoubleClickAsOne(t *testing.T) {
 	s.run(0, "kelix", "resume")
 	s.run(3, "kelix", "loop")
 	requireText(t, s.read("../prompt.T2"), "too long\nverify: false")
-	b.until(`document.querySelector('[aria-label="Diff of T2"]') && !document.querySelector('[aria-label="Approve T2"]')`)
+	b.until(`document.querySelector('[aria-label="Diff of T2"]') && !document.querySelector('#needs [aria-label="Approve T2"]')`)
 }
 
 func TestRealDashboardWithAwkwardContent(t *testing.T) {
@@ -117,6 +117,7 @@ func TestRealDashboardWithAwkwardContent(t *testing.T) {
 	b.click("Open T3")
 	b.shows("dialog .body > :first-child", "the last, failed")
 	b.shows("dialog .body > :nth-child(2)", printed)
+	b.until(`document.querySelector("dialog").textContent.split("no such column").length === 2`)
 	b.until(`document.querySelector("dialog").innerText.split("the last, failed").length === 2`)
 	b.screenshot("failed")
 	b.press(kb.Escape)
