@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
-	const mostEntries, mostClean, mostRows = 10, 8, 3
+	const mostEntries, mostClean, mostRows, longestReason = 10, 8, 3, 600
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
 	var notes []string // which come last, where they stay in sight on a small screen
 	for _, section := range page.Shown() {
@@ -35,7 +36,7 @@ func (s *Screen) Report(page report.Page) {
 		case report.NeedsTitle:
 			s.entries(section.Rows, mostEntries, s.need)
 		case report.ToReadTitle:
-			s.entries(section.Rows, mostEntries, func(row []report.Cell) { s.reasons(row[0].Text, row[1].List) })
+			s.entries(section.Rows, mostEntries, func(row []report.Cell) { s.reasons(row[0].Text, row[1].List, longestReason) })
 		case report.CleanTitle, report.PlainTitle:
 			s.entries(section.Rows, mostClean, func(row []report.Cell) {
 				line := "  " + safeText(row[0].Text)
@@ -64,16 +65,16 @@ func (s *Screen) entries(rows [][]report.Cell, most int, say func(row []report.C
 }
 
 func (s *Screen) need(row []report.Cell) {
-	s.reasons(row[0].Text, row[1].List)
+	s.reasons(row[0].Text, row[1].List, math.MaxInt)
 	if do := strings.TrimSpace(row[2].URL + " " + strings.Join(row[2].Code, ", then ")); do != "" {
 		s.Say("    %s", s.bold.Render(safeText(do)))
 	}
 }
 
 // reasons gives a task's first reason whole, and a line to each of the next.
-func (s *Screen) reasons(task string, reasons []string) {
-	const most, longestFirst, usualWidth = 4, 600, 100
-	first := planning.OneLine(safeText(reasons[0]), longestFirst)
+func (s *Screen) reasons(task string, reasons []string, longestFirst int) {
+	const most, usualWidth = 4, 100
+	first := planning.OneLine(wholeText(reasons[0]), longestFirst)
 	if line := "  " + s.bold.Render(safeText(task)) + " — " + first; task == "" {
 		s.Say("  %s", first)
 	} else if len(reasons) == 1 && ansi.StringWidth(line) <= cmp.Or(s.width(), usualWidth) {

@@ -56,8 +56,11 @@ func (d *taskDetail) addDiffs(r diffReader, shown overview.LoggedAttempt, isLate
 		if _, patch, missing := overview.Diff(r.project, []overview.LoggedAttempt{shown}); missing != nil {
 			d.Remark = missing.Error()
 		} else {
-			subject := fmt.Sprintf("What attempt %d changed", shown.Attempt)
-			d.add(overview.MarkedDiff{Subject: subject, Patch: patch}, r.command(shown))
+			own := overview.MarkedDiff{Subject: fmt.Sprintf("What attempt %d changed", shown.Attempt), Patch: patch}
+			if isLatest && d.Entry.URL != "" && shown.Outcome == overview.OutcomeLanded { // it waits in a request
+				own.Marks = overview.MarksIn(patch, d.Entry.Concerns)
+			}
+			d.add(own, r.command(shown))
 		}
 	}
 	for _, m := range marked {

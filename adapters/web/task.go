@@ -86,7 +86,7 @@ func (d *taskDetail) describe(p *project.Project, id string) (isPlanned bool, er
 	if err != nil {
 		return false, err
 	}
-	task, ranked := overview.TaskIn(v, id, p.Store.Running())
+	task, ranked := overview.TaskIn(p, v, id)
 	d.Entry, d.Proof = entryOf(ranked), ranked.Proof
 	if task != nil {
 		d.Task, d.Notes, d.Decision = &task.TaskStatus, task.Notes, decisionOf(v, v.Plan.Task(id))

@@ -28,8 +28,9 @@ func TaskOf(p *project.Project, reference string) (TaskDetail, error) {
 
 // TaskIn returns a task, and its entry as a ranking would have it whenever it landed. The task is
 // nil unless the backlog has it, and the entry has no state unless the backlog or the archive does.
-func TaskIn(v *project.View, id string, running bool) (*TaskDetail, Entry) {
-	e, task := entryOf(v, id, running), v.Plan.Task(id)
+func TaskIn(p *project.Project, v *project.View, id string) (*TaskDetail, Entry) {
+	running := p.Store.Running()
+	e, task := entryOf(p, v, id, running), v.Plan.Task(id)
 	if task == nil {
 		return nil, e.explained()
 	}
