@@ -39,7 +39,7 @@ type bridge struct {
 	secrets      secret.Set
 	users        map[string]*user
 	unknownUsers unknownUsers
-	busy         sync.Map // the paths of the projects that have a long command
+	busy         sync.Map // the activeRun of each project that has one, by its path
 
 	// stopping ends all waiting. Sending goes on a little longer, so that a
 	// command which has acted can still say so.

@@ -63,14 +63,9 @@ func (t *turn) pauseWork(note string) error {
 
 // runningPhase returns the phase to which a run from chat is limited, whoever started it.
 func (t *turn) runningPhase() string {
-	for _, u := range t.users {
-		for _, run := range u.account.Runs() {
-			if run.Project.Path == t.project.Path && u.account.Job(run).Running() {
-				return run.Phase
-			}
-		}
-	}
-	return ""
+	value, _ := t.busy.Load(t.project.Path)
+	run, _ := value.(activeRun) // the zero value if there is none
+	return run.phase
 }
 
 func handoffOf(status overview.Status) (h handoff.Handoff) {

@@ -64,7 +64,7 @@ func (t *turn) follow(run *account.Run) (ended bool) {
 			return false
 		}
 	}
-	t.busy.CompareAndDelete(run.Project.Path, run.ID)
+	t.busy.CompareAndDelete(run.Project.Path, activeRun{run.ID, run.Phase})
 	if run.Message != "" {
 		t.warn(t.showProgress(run, t.card(channel.Plain, t.translate(say.Ended), seen.String())))
 	}

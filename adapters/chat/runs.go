@@ -17,6 +17,9 @@ import (
 	"kelix/loop/prompt"
 )
 
+// activeRun is a project's long command, with any phase to which it is limited.
+type activeRun struct{ id, phase string }
+
 func (t *turn) localStore() (store.Store, error) {
 	location, err := git.Locate(t.project.Path)
 	return store.Store{Dir: location.LocalDir()}, err
@@ -36,7 +39,7 @@ func (t *turn) startRun(args []string) error {
 	if phase, isLimited := strings.CutPrefix(args[1], "--phase="); isLimited && run.Loops {
 		run.Phase = phase
 	}
-	if _, taken := t.busy.LoadOrStore(t.project.Path, run.ID); taken {
+	if _, taken := t.busy.LoadOrStore(t.project.Path, activeRun{run.ID, run.Phase}); taken {
 		return busy
 	}
 	proposals, _ := t.proposals() // if the plan cannot be read, the command says why
@@ -62,7 +65,7 @@ func (u *user) resumeRuns() {
 		switch running := u.account.Job(run).Running(); {
 		case u.canAccess(run.Project):
 			if running {
-				u.busy.Store(run.Project.Path, run.ID)
+				u.busy.Store(run.Project.Path, activeRun{run.ID, run.Phase})
 			}
 			u.working.Go(func() { u.followToEnd(run) })
 		case !running:

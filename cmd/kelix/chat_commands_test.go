@@ -181,7 +181,7 @@ func questions(p *person) {
 	p.says("/answer T2 try again", "Answered T2")
 	p.presses(blocked, "Answer", "stale")
 	requireText(p.tb, p.run(0, "kelix", "loop"), "Landed 2 tasks")
-	p.requireCards(1, "T2 is blocked")
+	p.requireCards(1, "T2 is blocked. /log")
 }
 
 // waiting has a question that takes two pages, and slips and looks before its answer.

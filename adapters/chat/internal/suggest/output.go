@@ -11,13 +11,13 @@ import (
 // So how a line starts tells whose it is.
 var (
 	ownLine = lazy.Regexp(`^(Next: |To ask for a merge: |No run will do any work until |For a requirement's diffs: |Its verify commands passed at the gate\. |` +
-		`Try each one\. |If it is not met: |Mend that, in the project |Behind \S+: run git pull|\d+ tasks? proposed; see |\d+ earlier attempts?; |` +
+		`That is not what landed; see |Try each one\. |If it is not met: |Mend that, in the project |Behind \S+: run git pull|\d+ tasks? proposed; see |\d+ earlier attempts?; |` +
 		`Added [^:]*; the phase is open until | +and \d+ more; kelix | {13}fix: |! (proof +off, |worktrees +spare: ))`)
 	blockedTask = lazy.Regexp(`(?m)^  (\S+) is blocked: `)
 	// These end a cause or a notice, whose start may be an agent's.
 	ownEnding = lazy.Regexp(`(the agent changed nothing and says that the task is done; if so, run kelix verify \S+( \(attempt \d+\))?|` +
 		`; it is not called before [^;]+, unless you run kelix resume|, and kelix resume tries again now|, or give it with kelix cron --env-file|` +
-		`older receipts are not seen; run git fetch --unshallow|^a tick is overdue: [^;]+; see kelix doctor --cron)$`)
+		`a commit hook refused its words, which kelix log reviewer has|older receipts are not seen; run git fetch --unshallow|^a tick is overdue: [^;]+; see kelix doctor --cron)$`)
 )
 
 // Output rewords kelix's suggestions in what a command has printed. A diff, or an agent's
