@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"kelix/adapters/chat/account"
@@ -15,6 +16,9 @@ import (
 	"kelix/loop/overview"
 	"kelix/loop/prompt"
 )
+
+// activeRun is a project's long command, with any phase to which it is limited.
+type activeRun struct{ id, phase string }
 
 func (t *turn) localStore() (store.Store, error) {
 	location, err := git.Locate(t.project.Path)
@@ -32,7 +36,10 @@ func (t *turn) startRun(args []string) error {
 		return busy
 	}
 	run := account.Run{ID: rand.Text(), Command: t.command, Project: t.project, Began: time.Now(), Loops: slices.Contains([]string{"loop", "quick"}, args[0])}
-	if _, taken := t.busy.LoadOrStore(t.project.Path, run.ID); taken {
+	if phase, isLimited := strings.CutPrefix(args[1], "--phase="); isLimited && run.Loops {
+		run.Phase = phase
+	}
+	if _, taken := t.busy.LoadOrStore(t.project.Path, activeRun{run.ID, run.Phase}); taken {
 		return busy
 	}
 	proposals, _ := t.proposals() // if the plan cannot be read, the command says why
@@ -52,24 +59,13 @@ func (t *turn) startRun(args []string) error {
 	return nil
 }
 
-func (t *turn) resumeWork(string) error {
-	said, err := t.kelixOutput(kelixArgs("resume"))
-	if err != nil {
-		return err
-	}
-	if local, err := t.localStore(); err == nil && local.Running() { // it had not stopped yet, and now goes on
-		return t.show(channel.Good, t.translate(say.Done), said)
-	}
-	return t.startRun(kelixArgs("loop"))
-}
-
 // resumeRuns follows the runs that an earlier bridge began.
 func (u *user) resumeRuns() {
 	for _, run := range u.account.Runs() {
 		switch running := u.account.Job(run).Running(); {
 		case u.canAccess(run.Project):
 			if running {
-				u.busy.Store(run.Project.Path, run.ID)
+				u.busy.Store(run.Project.Path, activeRun{run.ID, run.Phase})
 			}
 			u.working.Go(func() { u.followToEnd(run) })
 		case !running:
@@ -105,10 +101,12 @@ func (t *turn) sendResult(run account.Run) error {
 			return t.showDecisions(discussion)
 		}
 	}
+	out = t.forChat(out, run.Command == discussPhase || run.Command == listAssumptions)
 	// Stderr has the progress, which the card has shown, and at its end any error.
-	if out.Stderr = prompt.Excerpt(out.Stderr, longestErrors); out.Code == 0 && out.Stdout != "" {
+	if hasError := strings.Contains("\n"+out.Stderr, "\nkelix: "); out.Stdout != "" && (out.Code == 0 || out.Code == exitNeedsOwner && !hasError) {
 		out.Stderr = ""
 	}
+	out.Stderr = prompt.Excerpt(out.Stderr, longestErrors)
 	result := t.describeExit(out)
 	if out.Code == 0 && run.Loops {
 		if status, err := t.status(); err == nil && status.Stopped {
@@ -118,7 +116,10 @@ func (t *turn) sendResult(run account.Run) error {
 	if err := t.show(result.tone, result.text, result.output); err != nil {
 		return err
 	}
-	// The result has arrived, so it is not sent again for the sake of what /check-todos also shows.
+	// The result has arrived, so it is not sent again for the sake of what /report and /check-todos also show.
+	if run.Loops {
+		t.warn(t.reportRun(run))
+	}
 	proposals, err := t.proposals()
 	proposals = slices.DeleteFunc(proposals, func(p overview.Proposal) bool { return !p.ByKelix || slices.Contains(run.Proposed, p.ID) })
 	if len(proposals) > 0 {

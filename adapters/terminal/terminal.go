@@ -24,11 +24,12 @@ type Screen struct {
 	file                 *os.File // nil unless it is a terminal
 	good, bad, warn, dim style
 	bold                 style
+	scrub                func(string) string
 }
 
 // NewScreen styles a stream if it is a terminal.
 func NewScreen(out io.Writer) *Screen {
-	s := &Screen{out: out}
+	s := &Screen{out: out, scrub: func(text string) string { return text }}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		s.file = file
 	}
@@ -40,15 +41,21 @@ func NewScreen(out io.Writer) *Screen {
 	return s
 }
 
+// Scrubbing returns the screen, which from now on passes each line through a function that masks secrets.
+func (s *Screen) Scrubbing(scrub func(string) string) *Screen {
+	s.scrub = scrub
+	return s
+}
+
 // Say prints a line.
 func (s *Screen) Say(format string, args ...any) {
-	fmt.Fprintln(s.out, fmt.Sprintf(format, args...))
+	fmt.Fprintln(s.out, s.scrub(fmt.Sprintf(format, args...)))
 }
 
 // sayTruncated prints a line, cut to the terminal's width.
 func (s *Screen) sayTruncated(line string) {
 	const pipeWidth = 200
-	s.Say("%s", strings.TrimRight(ansi.Truncate(line, cmp.Or(s.width(), pipeWidth), "…"), " "))
+	s.Say("%s", strings.TrimRight(ansi.Truncate(s.scrub(line), cmp.Or(s.width(), pipeWidth), "…"), " "))
 }
 
 // width is 0 where it is unknown.
@@ -71,6 +78,9 @@ func safeText(words string) string {
 	const longest = 1000
 	return planning.OneLine(ansi.Strip(words), longest)
 }
+
+// wholeText is safeText for words that may hold a question, which cannot be answered in part.
+func wholeText(words string) string { return planning.OneLine(ansi.Strip(words), len(words)) }
 
 func (s *Screen) hint(indent, hint string) {
 	if hint != "" {
@@ -151,7 +161,7 @@ func (s *Screen) Blockers(heading string, blockers []planning.Blocker, flags str
 			aimed = append(aimed, command, command+flags)
 		}
 		aim := strings.NewReplacer(aimed...)
-		s.Say("  %s", safeText(aim.Replace(blocker.Cause)))
+		s.Say("  %s", wholeText(aim.Replace(blocker.Cause)))
 		s.hint("  ", aim.Replace(blocker.Hint))
 	}
 	if rest := len(blockers) - most; rest > 0 {
