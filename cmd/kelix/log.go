@@ -38,12 +38,7 @@ func runLog(c *cli.Context, p *project.Project) error {
 	case c.Bool("landed") && (reference == "" || c.IsSet("attempt") || c.IsSet("change")):
 		return misuse(c, "--landed takes a task or a requirement, and neither --attempt nor --change")
 	case c.Bool("landed"):
-		diffs, err := landedDiffs(p, reference)
-		if err == nil && len(diffs) == 0 {
-			stderr.Say("No work of %s is on the branch.", reference)
-		}
-		printDiffs(diffs)
-		return err
+		return printLanded(p, reference)
 	case c.String("change") != "":
 		patch, err := overview.ChangeDiff(p, reference, c.String("change"))
 		if err == nil {
@@ -51,8 +46,7 @@ func runLog(c *cli.Context, p *project.Project) error {
 		}
 		return err
 	}
-	isLatestDiff := c.Bool("diff") && reference != "" && !c.IsSet("attempt")
-	if isLatestDiff {
+	if c.Bool("diff") && reference != "" && !c.IsSet("attempt") {
 		// A plan that cannot be read holds nothing, and the journal may still answer.
 		if change, patch, err := steer.HeldDiff(p, reference); err == nil && change != "" {
 			stderr.Say("This is change %s, which waits for your approval.", change)
@@ -61,13 +55,17 @@ func runLog(c *cli.Context, p *project.Project) error {
 			return nil
 		}
 	}
+	return printAttempts(c, p, reference)
+}
+
+func printAttempts(c *cli.Context, p *project.Project, reference string) error {
 	attempts, err := overview.Log(p, reference)
 	var landed []overview.MarkedDiff
 	if c.Bool("diff") && reference != "" {
-		landed, _ = landedDiffs(p, reference) // likewise
+		landed, _ = landedDiffs(p, reference) // the journal answers even where the plan cannot be read
 	}
 	hasFailedChange := slices.ContainsFunc(attempts, func(a overview.LoggedAttempt) bool { return a.Outcome == overview.OutcomeFailed && a.Change != "" })
-	if isLatestDiff && len(landed) > 0 && !hasFailedChange {
+	if !c.IsSet("attempt") && len(landed) > 0 && !hasFailedChange {
 		printDiffs(landed)
 		return nil
 	} else if err != nil {
@@ -104,6 +102,15 @@ func runLog(c *cli.Context, p *project.Project) error {
 func landedDiffs(p *project.Project, reference string) ([]overview.MarkedDiff, error) {
 	diffs, err := overview.DiffsOf(p, reference)
 	return slices.DeleteFunc(diffs, func(d overview.MarkedDiff) bool { return d.Commit == "" }), err
+}
+
+func printLanded(p *project.Project, reference string) error {
+	diffs, err := landedDiffs(p, reference)
+	if err == nil && len(diffs) == 0 {
+		stderr.Say("No work of %s is on the branch.", reference)
+	}
+	printDiffs(diffs)
+	return err
 }
 
 func printDiffs(diffs []overview.MarkedDiff) {

@@ -31,7 +31,6 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 			marks = append(marks, Mark{Concern: concern})
 		}
 	}
-	var file string
 	var wanted []int     // the line of this file that each mark names
 	count, next := 0, -1 // next is the new side's line, and -1 in a header
 	for text := range strings.Lines(patch) {
@@ -40,15 +39,7 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 		case strings.HasPrefix(text, "diff --git "):
 			next, wanted = -1, nil
 		case next < 0 && strings.HasPrefix(text, "+++ "):
-			file, wanted = fileOfHeader(text), make([]int, len(marks))
-			for i := range marks {
-				if !marks[i].IsAtLine {
-					wanted[i] = marks[i].LineIn(file)
-				}
-				if wanted[i] > 0 || marks[i].After == 0 && strings.Contains(marks[i].Text, file) {
-					marks[i].After, marks[i].File, marks[i].Line = count, file, wanted[i]
-				}
-			}
+			wanted = markFile(marks, fileOfHeader(text), count)
 		case strings.HasPrefix(text, "@@ "):
 			if match := hunkHeader().FindStringSubmatch(text); match != nil {
 				next, _ = strconv.Atoi(match[1]) // too large a number matches no mark
@@ -64,6 +55,20 @@ func MarksIn(patch string, concerns []planning.Concern) []Mark {
 	}
 	slices.SortStableFunc(marks, func(a, b Mark) int { return a.After - b.After })
 	return marks
+}
+
+// markFile moves the marks that name a file to its header, and returns the line that each names there.
+func markFile(marks []Mark, file string, header int) []int {
+	lines := make([]int, len(marks))
+	for i, mark := range marks {
+		if !mark.IsAtLine {
+			lines[i] = mark.LineIn(file)
+		}
+		if lines[i] > 0 || mark.After == 0 && strings.Contains(mark.Text, file) {
+			marks[i].After, marks[i].File, marks[i].Line = header, file, lines[i]
+		}
+	}
+	return lines
 }
 
 // fileOfHeader reads "+++ b/name", where git may have quoted the name or put a tab after it.

@@ -112,18 +112,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 			}
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
-		for _, phase := range plan.Phases {
-			gate := GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, []string{}}
-			if at, isRecent := authored[phase.Commit]; isRecent {
-				gate.ClosedAt = &at
-			}
-			if plan == v.Plan {
-				gate.Missing = causes(gateBlockers(v, phase))
-			}
-			if plan == v.Plan || gate.ClosedAt != nil {
-				r.Gates = append(r.Gates, gate)
-			}
-		}
+		r.Gates = append(r.Gates, gateReports(v, plan, authored)...)
 	}
 	slices.SortStableFunc(r.Landed, func(a, b Landed) int { return a.Time.Compare(b.Time) })
 	for i := range r.Failed {
@@ -132,6 +121,23 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	r.Ranking = rank(p, v, r, reviewed)
 	r.Schedule = scheduleOf(p, r.Running, time.Now())
 	return scrubbed(p, r), nil
+}
+
+// gateReports has all of the roadmap's phases, and those of the archive that closed in the span.
+func gateReports(v *project.View, plan *planning.Plan, authored map[string]time.Time) (gates []GateReport) {
+	for _, phase := range plan.Phases {
+		gate := GateReport{phase.ID, phase.Title, phase.State, phase.Commit, nil, []string{}}
+		if at, isRecent := authored[phase.Commit]; isRecent {
+			gate.ClosedAt = &at
+		}
+		if plan == v.Plan {
+			gate.Missing = causes(gateBlockers(v, phase))
+		}
+		if plan == v.Plan || gate.ClosedAt != nil {
+			gates = append(gates, gate)
+		}
+	}
+	return gates
 }
 
 // lastCommit has the task's receipt, or the work that it has left on the branch while it is reopened.

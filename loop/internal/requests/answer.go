@@ -30,7 +30,7 @@ func reworkAnswer(heeded *rework, summary, before, after string) *answer {
 	if before == after {
 		lead = "An agent has looked into it, and changed nothing."
 	}
-	return &answer{ID: heeded.ID, Text: strings.Join(slices.Concat([]string{lead, ""}, quoted(summary, longestQuote)), "\n")}
+	return &answer{ID: heeded.ID, Text: strings.Join(slices.Concat([]string{lead, ""}, quoted(summary)), "\n")}
 }
 
 func blockedAnswer(due *rework, task *planning.TaskStatus) *answer {
@@ -39,7 +39,7 @@ func blockedAnswer(due *rework, task *planning.TaskStatus) *answer {
 		lead, why = "The agent has a question", question
 	}
 	lead += ", so " + markdown.Escape(task.ID) + " waits. A comment that starts with " + markdown.InlineCode(command) + " has it go on."
-	return &answer{ID: due.ID + "-blocked", Text: strings.Join(slices.Concat([]string{lead, ""}, quoted(why, longestQuote)), "\n")}
+	return &answer{ID: due.ID + "-blocked", Text: strings.Join(slices.Concat([]string{lead, ""}, quoted(why)), "\n")}
 }
 
 // sendAnswer writes the comment unless the request has it. A forge cannot be told to take a comment only

@@ -36,7 +36,7 @@ func (q *Requests) taskText(v *project.View, task *planning.TaskStatus, r *recor
 	}
 	body = slices.Concat(body, []string{"", "### What was asked", ""}, c.asked())
 	if summary := planning.SummaryIn(commit.Message); summary != "" {
-		body = slices.Concat(body, []string{"", "### What the agent says", ""}, quoted(summary, longestQuote))
+		body = slices.Concat(body, []string{"", "### What the agent says", ""}, quoted(summary))
 	}
 	return q.finishText(v, v.Config.Git.InertSubjectOf(task.Task), body, []*planning.TaskStatus{task}), err
 }
@@ -130,7 +130,7 @@ func costOf(used ledger.Usage) string {
 
 func (c change) asked() []string {
 	lines := []string{escaped(c.task.ID + ": " + c.task.Title)}
-	if notes := quoted(c.task.Notes, longestQuote); len(notes) > 0 {
+	if notes := quoted(c.task.Notes); len(notes) > 0 {
 		lines = append(append(lines, ""), notes...)
 	}
 	for i, requirement := range c.task.Requirements {
@@ -148,7 +148,8 @@ func escaped(line string) string {
 }
 
 // quoted leaves out lines that would read as receipts or reverts, since a squash may make a commit's message of the body.
-func quoted(words string, limit int) (lines []string) {
+func quoted(words string) (lines []string) {
+	limit := longestQuote
 	for line := range strings.Lines(strings.TrimSpace(planning.Message("", words))) {
 		if limit -= len(line); limit < 0 && len(lines) > 0 {
 			return append(lines, "> …")
