@@ -36,6 +36,15 @@ func TestARejectionReplacesAllLinesOfTheLast(t *testing.T) {
 	}
 }
 
+func TestAllLinesOfAnAnswerOutlastTheOwnersEdit(t *testing.T) {
+	const answer = "  answer: one\n  > two\n"
+	parsed := func(text string) Backlog { return planOfBacklog(t, text).backlog }
+	merged := MergeBacklogs(parsed("- [ ] T1: a\n"), parsed("- [ ] T1: a\n"+answer), parsed("- [ ] T1: a | priority: 9\n"))
+	if merged != "- [ ] T1: a | priority: 9\n"+answer {
+		t.Errorf("got %q", merged)
+	}
+}
+
 func TestALongQuestionStaysWhole(t *testing.T) {
 	question, plan := strings.Repeat("why ", 5000)+"not?", planOfBacklog(t, twoTasks)
 	if got := planOfBacklog(t, plan.WithQuestion(plan.Tasks[1], question)).Tasks[1].OpenQuestion(); got != question {

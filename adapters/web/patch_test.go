@@ -34,7 +34,7 @@ func TestFilesOfAPatch(t *testing.T) {
 	files, general := filesOf(samplePatch, overview.MarksIn(samplePatch, []planning.Concern{atLine, anywhere}))
 	want := []fileDiff{
 		{Name: "café.go", Added: 2, Removed: 1}, {Name: "new name"},
-		{Name: "a b/c.go", Added: 1, Marks: []overview.Mark{{Concern: atLine, After: 5, File: "a b/c.go", Line: 7}}},
+		{Name: "a b/c.go", Added: 1, Marks: []overview.Mark{{Concern: atLine, After: 5, File: "a b/c.go", Line: 7, IsAtLine: true}}},
 	}
 	if diff := cmp.Diff(want, files, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(fileDiff{}, "Patch")); diff != "" {
 		t.Error(diff)

@@ -124,6 +124,7 @@ func TestSteeringOverMCP(t *testing.T) {
 	c.refuses("update_task", arguments{"id": "T2", "revision": c.revision("T2"), "status": "ready"}, "is held")
 	c.refuses("update_task", arguments{"id": "T1", "revision": c.revision("T1"), "title": "other"}, "is verified")
 	c.refuses("answer", arguments{"id": "T2", "answer": "yes"}, "has no question")
+	c.refuses("answer", arguments{"id": "T3", "answer": "dry", "revision": "000000"}, "is stale")
 	c.use("answer", arguments{"id": "T3", "answer": "damp"}, `"state":"ready"`)
 	if tasks := s.status().Tasks; len(tasks) != 3 || tasks[1].State != planning.Held {
 		t.Errorf("the tasks are %+v", tasks)

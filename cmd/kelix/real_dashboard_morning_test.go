@@ -53,6 +53,9 @@ func TestRealDashboardRanksTheNight(t *testing.T) {
 	b.until(`!document.querySelector("dialog").open && document.activeElement.id === "find"`)
 
 	b.eval(`(span.value = "all", span.dispatchEvent(new Event("change")))`)
+	s.write(".git/kelix/ticks/main.json", `{"installed": "2020-01-01T00:00:00Z", "every": 600000000000}`)
+	b.shows("#spend .badge", "overdue")
+	b.shows("#banners", "overdue")
 	s.run(0, "kelix", "stop")
 	b.shows("#needs li", "runs are stopped")
 }
