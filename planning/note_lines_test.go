@@ -61,7 +61,7 @@ func FuzzOwnersWordsStayText(f *testing.F) {
 		sentBack, _ := plan.WithSentBack([]Reopening{{Task: plan.Tasks[0], Why: "no:", Words: words}})
 		for _, backlog := range []string{sentBack, plan.WithAnswer(plan.Tasks[0], words)} {
 			after := planOfBacklog(t, backlog)
-			if task := after.Tasks[0]; len(after.Tasks) != 2 || task.Title != "a" || task.State != Ready || len(task.Verify) > 0 || task.NoProof || !strings.HasPrefix("which?", task.Question) || len(Errors(after.Problems)) > 0 {
+			if task := after.Tasks[0]; len(after.Tasks) != 2 || task.Title != "a" || task.State != Ready || len(task.Verify) > 0 || task.NoProof || task.Question != "" && task.Question != "which?" || len(Errors(after.Problems)) > 0 {
 				t.Errorf("the words became more than text:\n%s", backlog)
 			}
 		}

@@ -53,15 +53,7 @@ func (d *taskDetail) addDiffs(r diffReader, shown overview.LoggedAttempt, isLate
 	// A receipt outlives the journal and follows a rebase, so it comes before the journal's word.
 	isAmong := d.Change != "" || shown.Outcome == overview.OutcomeLanded && len(marked) > 0
 	if shown.Change != "" && !isAmong {
-		if _, patch, missing := overview.Diff(r.project, []overview.LoggedAttempt{shown}); missing != nil {
-			d.Remark = missing.Error()
-		} else {
-			own := overview.MarkedDiff{Subject: fmt.Sprintf("What attempt %d changed", shown.Attempt), Patch: patch}
-			if isLatest && d.Entry.URL != "" && shown.Outcome == overview.OutcomeLanded { // it waits in a request
-				own.Marks = overview.MarksIn(patch, d.Entry.Concerns)
-			}
-			d.add(own, r.command(shown))
-		}
+		d.addAttempt(r, shown, isLatest)
 	}
 	for _, m := range marked {
 		if m.Change != "" {
@@ -71,6 +63,19 @@ func (d *taskDetail) addDiffs(r diffReader, shown overview.LoggedAttempt, isLate
 		}
 	}
 	return nil
+}
+
+func (d *taskDetail) addAttempt(r diffReader, a overview.LoggedAttempt, isLatest bool) {
+	_, patch, missing := overview.Diff(r.project, []overview.LoggedAttempt{a})
+	if missing != nil {
+		d.Remark = missing.Error()
+		return
+	}
+	own := overview.MarkedDiff{Subject: fmt.Sprintf("What attempt %d changed", a.Attempt), Patch: patch}
+	if isLatest && d.Entry.URL != "" && a.Outcome == overview.OutcomeLanded { // it waits in a request
+		own.Marks = overview.MarksIn(patch, d.Entry.Concerns)
+	}
+	d.add(own, r.command(a))
 }
 
 // add also makes the first diff the detail's patch.
