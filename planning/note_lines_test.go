@@ -36,6 +36,15 @@ func TestARejectionReplacesAllLinesOfTheLast(t *testing.T) {
 	}
 }
 
+func TestAllLinesOfAnAnswerOutlastTheOwnersEdit(t *testing.T) {
+	const answer = "  answer: one\n  > two\n"
+	parsed := func(text string) Backlog { return planOfBacklog(t, text).backlog }
+	merged := MergeBacklogs(parsed("- [ ] T1: a\n"), parsed("- [ ] T1: a\n"+answer), parsed("- [ ] T1: a | priority: 9\n"))
+	if merged != "- [ ] T1: a | priority: 9\n"+answer {
+		t.Errorf("got %q", merged)
+	}
+}
+
 func TestALongQuestionStaysWhole(t *testing.T) {
 	question, plan := strings.Repeat("why ", 5000)+"not?", planOfBacklog(t, twoTasks)
 	if got := planOfBacklog(t, plan.WithQuestion(plan.Tasks[1], question)).Tasks[1].OpenQuestion(); got != question {
@@ -52,7 +61,7 @@ func FuzzOwnersWordsStayText(f *testing.F) {
 		sentBack, _ := plan.WithSentBack([]Reopening{{Task: plan.Tasks[0], Why: "no:", Words: words}})
 		for _, backlog := range []string{sentBack, plan.WithAnswer(plan.Tasks[0], words)} {
 			after := planOfBacklog(t, backlog)
-			if task := after.Tasks[0]; len(after.Tasks) != 2 || task.Title != "a" || task.State != Ready || len(task.Verify) > 0 || task.NoProof || !strings.HasPrefix("which?", task.Question) || len(Errors(after.Problems)) > 0 {
+			if task := after.Tasks[0]; len(after.Tasks) != 2 || task.Title != "a" || task.State != Ready || len(task.Verify) > 0 || task.NoProof || task.Question != "" && task.Question != "which?" || len(Errors(after.Problems)) > 0 {
 				t.Errorf("the words became more than text:\n%s", backlog)
 			}
 		}
