@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -123,12 +124,20 @@ func (s *scheduler) finishAttempt(w *worker, task string, result attempt.Result)
 	return result.Err
 }
 
-func (s *scheduler) startDebugger(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) {
+func (s *scheduler) startDebugger(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) error {
 	debugger, view, record := w.debugger(v), role.ViewOf(v), v.Ledger.Task(task)
+	if v.Config.Forge.IsPerTask() { // it is to see the unmerged work that the attempts were built on
+		start, err := s.forge.Start(task)
+		if err != nil {
+			return err
+		}
+		view.Tip = cmp.Or(start.Onto, view.Tip)
+	}
 	s.startJob(w, jobOf(task, record), func() func() error {
 		err := debugger.DebugTask(ctx, view, task, record)
 		return func() error { return err }
 	})
+	return nil
 }
 
 // checkTip returns the command that fails on the tip, or nil. Meanwhile no job starts, but those at work go on.

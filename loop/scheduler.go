@@ -167,7 +167,7 @@ func (s *scheduler) do(ctx context.Context, w *worker, v *project.View, due step
 	case attemptTask, resumeCandidate:
 		return s.startAttempt(ctx, w, v, due.task)
 	case debugTask:
-		s.startDebugger(ctx, w, v, due.task)
+		return s.startDebugger(ctx, w, v, due.task)
 	case tryTip:
 		return s.tryTipBeforeAgent(ctx, w, v, due.task)
 	case giveUpOnTip:

@@ -9,6 +9,16 @@ import (
 // The ImportedFile has a line for each issue of a forge that has been made a task.
 const issueLine = "- issue %d is task %s"
 
+const issueLead = "This is what the issue "
+
+// IssueText returns the text of the task for an issue.
+func IssueText(id, title, url, body string) string {
+	return QuotingText(id, title, issueLead+url+" asks for:", cmp.Or(strings.TrimSpace(body), title))
+}
+
+// IsFromIssue reports whether the title and the notes are an issue's words, which may be a stranger's.
+func (t Task) IsFromIssue() bool { return strings.Contains(t.Notes, issueLead) }
+
 // IssueTasks returns the tasks' IDs by the issues' numbers.
 func IssueTasks(imported string) map[int]string {
 	tasks := map[int]string{}

@@ -109,7 +109,11 @@ func (t *turn) describeEvent(e event.Event) string {
 			return t.translate(say.Checking, e.Command)
 		}
 	case event.Landed:
-		return strings.TrimSuffix(t.translate(say.Landed, e.Task)+" · "+e.Proof, " · ")
+		phrase := say.Landed
+		if e.IsForRequest {
+			phrase = say.Unmerged
+		}
+		return strings.TrimSuffix(t.translate(phrase, e.Task)+" · "+e.Proof, " · ")
 	case event.AttemptFailed:
 		return t.translate(say.AttemptLost, e.Task, e.Reason)
 	case event.Held:

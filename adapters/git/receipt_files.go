@@ -11,6 +11,9 @@ import (
 	"kelix/planning"
 )
 
+// mostWithoutGit is how many commits' trees are read sooner than git is started.
+const mostWithoutGit = 50
+
 var receiptsPath = planning.Path(planning.ReceiptsFolder)
 
 // readReceiptFiles fills in those that a commit adds and removes. A merge does neither: the commits that it brings do.
@@ -62,19 +65,7 @@ func (r *Repo) forgiveTidying(c *planning.Commit) error {
 
 // readAllReceiptFiles does so for the commits of a walk, which come newest first.
 func (r *Repo) readAllReceiptFiles(commits []*planning.Commit, tip string, others []string) error {
-	const mostWithoutGit = 50
-	// Most projects have no such files, and are spared a look at each commit's tree.
-	places := append([]string{tip}, others...)
-	for _, c := range commits[:min(len(commits), mostWithoutGit)] {
-		if strings.Contains(c.Message, "evert") && len(c.Parents) > 0 {
-			places = append(places, c.Parents[0])
-		}
-	}
-	hasFolder := func(commit string) bool {
-		has, _ := r.Tracks(commit, receiptsPath) // a shallow clone lacks some
-		return has
-	}
-	if len(commits) == 0 || !slices.ContainsFunc(places, hasFolder) {
+	if !r.mayHaveReceiptFiles(commits, append([]string{tip}, others...)) {
 		return nil
 	}
 	if len(commits) > mostWithoutGit {
@@ -95,4 +86,26 @@ func (r *Repo) readAllReceiptFiles(commits []*planning.Commit, tip string, other
 		}
 	}
 	return nil
+}
+
+// mayHaveReceiptFiles spares most projects a look at each commit's tree. A revert with any message
+// can take the whole folder away, so it is also looked for in the latest commit whose message has
+// receipts, and before the recent ones that are not kelix's.
+func (r *Repo) mayHaveReceiptFiles(commits []*planning.Commit, ends []string) bool {
+	isKelixs := func(c *planning.Commit) bool {
+		return planning.HasReceipts(c.Message) || strings.HasPrefix(c.Message, planning.PlanCommitPrefix)
+	}
+	places := ends
+	if i := slices.IndexFunc(commits, func(c *planning.Commit) bool { return planning.HasReceipts(c.Message) }); i >= 0 {
+		places = append(places, commits[i].Hash)
+	}
+	for _, c := range commits[:min(len(commits), mostWithoutGit)] {
+		if len(c.Parents) > 0 && !isKelixs(c) {
+			places = append(places, c.Parents[0])
+		}
+	}
+	return len(commits) > 0 && slices.ContainsFunc(places, func(commit string) bool {
+		has, _ := r.Tracks(commit, receiptsPath) // a shallow clone lacks some
+		return has
+	})
 }

@@ -95,8 +95,12 @@ func landedMessage(landings store.Harvest) message {
 	if rest := landings.Count - len(tasks); rest > 0 {
 		tasks = append(tasks, fmt.Sprintf("and %d more", rest))
 	}
+	lead := "landed "
+	if landings.IsForRequests {
+		lead = "finished, and still to be merged: "
+	}
 	return message{
-		Event: landed, Text: "landed " + strings.Join(tasks, "; "), Count: landings.Count, Landed: landings.First,
+		Event: landed, Text: lead + strings.Join(tasks, "; "), Count: landings.Count, Landed: landings.First,
 		Hint: "see kelix status", Command: "kelix status",
 	}
 }

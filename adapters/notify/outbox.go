@@ -103,6 +103,7 @@ func (n *Notifier) recordLanding(e event.Landed) outboxEdit {
 	const mostListed, longestTitle = 50, 200
 	return func(o *store.Outbox) bool {
 		landings := o.Landed[n.from.Branch]
+		landings.IsForRequests = e.IsForRequest
 		if landings.Count++; len(landings.First) < mostListed {
 			landings.First = append(landings.First, store.LandedTask{
 				ID: n.from.clean(e.Task, longestName), Title: n.from.clean(e.Title, longestTitle), Commit: e.Commit, Proof: n.from.clean(e.Proof, longestTitle),

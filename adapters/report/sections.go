@@ -28,7 +28,7 @@ func Of(r overview.Report, flags string) Page {
 		landed = append(landed, task.Evidence)
 	}
 	page.Sections = []Section{
-		needsSection(r.Needs, flags), landedSection(r.Landed), doubtsSection(landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace, r.Graded),
+		needsSection(r.Needs, flags), requestsSection(r), landedSection(r.Landed), doubtsSection(landed), failedSection(r), gatesSection(r.Gates), costSection(r.Spend), traceSection(r.Trace, r.Graded),
 	}
 	if !r.Graded {
 		return page.withoutEvidence()
@@ -55,6 +55,14 @@ func needsSection(blockers []planning.Blocker, flags string) Section {
 		} else {
 			s.Rows = append(s.Rows, []Cell{what, run})
 		}
+	}
+	return s
+}
+
+func requestsSection(r overview.Report) Section {
+	s := Section{Title: "Waiting on the forge", Head: []string{"Task", "Request"}}
+	for _, request := range r.Requests {
+		s.Rows = append(s.Rows, []Cell{text("%s", cmp.Or(request.Task, "the plan")), text("%s", cmp.Or(request.URL, "still to be offered"))})
 	}
 	return s
 }

@@ -18,6 +18,8 @@ type Outbox struct {
 type Harvest struct {
 	Count int          `json:"count"`
 	First []LandedTask `json:"first"`
+	// IsForRequests is set if the work is not on the base, but goes to a forge.
+	IsForRequests bool `json:"is_for_requests,omitempty"`
 }
 
 // LandedTask is one task of a harvest.

@@ -28,6 +28,9 @@ func (s *Screen) Forecast(forecast overview.Forecast, flags string) {
 	if len(tasks) > 0 {
 		s.waves(forecast.Waves)
 	}
+	for _, line := range requestLines(forecast.Requests, fewRequests) {
+		s.Say("%s", line)
+	}
 	s.Blockers(NeedsYou, forecast.Blockers, flags)
 }
 

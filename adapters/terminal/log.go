@@ -35,6 +35,9 @@ func (s *Screen) Attempts(attempts []overview.LoggedAttempt) {
 func (s *Screen) outcome(a overview.LoggedAttempt) string {
 	switch a.Outcome {
 	case overview.OutcomeLanded:
+		if a.IsForRequest {
+			return s.good.Render("passed " + shortHash(a.Change))
+		}
 		return s.good.Render("landed " + shortHash(a.Change))
 	case overview.OutcomeDone:
 		return s.good.Render(a.Outcome)

@@ -14,6 +14,7 @@ type Forecast struct {
 	Tested []string               // the phases whose acceptance tests the tester would write first
 	planning.Waves
 	Blockers []planning.Blocker // that would still need the owner
+	Requests []project.OpenRequest
 }
 
 // ForecastOf runs and changes nothing.
@@ -26,11 +27,11 @@ func ForecastOf(p *project.Project, phase string, maxIterations int) (f Forecast
 	if err != nil {
 		return f, err
 	}
+	f.Requests = v.OpenRequests()
+	v.ShowOfferedAsHeld()
 	for _, task := range v.Plan.Tasks {
 		if candidate := v.Held(task); candidate != nil { // it would not run
 			f.Blockers, task.State = append(f.Blockers, project.HoldBlocker(task, candidate)), planning.Held
-		} else if v.IsOffered(task) && task.State != planning.Verified {
-			task.State = planning.Held
 		}
 	}
 	if (only == nil || only == v.Plan.Active) && v.Breaker == nil {

@@ -38,7 +38,9 @@ func GateOf(p *project.Project, reference string) (Gate, error) {
 	}
 	phase, err := v.Phase(reference)
 	if err == nil {
-		return GateIn(p, v, phase), nil
+		gate := GateIn(p, v, phase)
+		v.ShowOfferedAsHeld()
+		return gate, nil
 	}
 	if v.Plan = v.Plan.Archive(); v.Plan.Phase(reference) == nil {
 		return Gate{}, err
@@ -85,7 +87,9 @@ func gateBlockers(v *project.View, phase *planning.PhaseStatus) []planning.Block
 	if unfinished := phase.Unfinished(); len(unfinished) > 0 {
 		described := make([]string, len(unfinished))
 		for i, task := range unfinished {
-			described[i] = task.ID + " (" + string(task.State) + ")"
+			if described[i] = task.ID + " (" + string(task.State) + ")"; v.IsOffered(task) {
+				described[i] = task.ID + " (not merged)"
+			}
 		}
 		missing = append(missing, planning.Blocker{Cause: "unfinished tasks: " + planning.List(described)})
 	}

@@ -23,6 +23,8 @@ type LoggedAttempt struct {
 	Reason      string
 	Change      string // the commit or ref that holds its work, if any does
 	Proof       string // the grade of a change that landed with one, with the first tests or the reason
+	// IsForRequest is set if that change did not land on the base, but went to a forge.
+	IsForRequest bool
 }
 
 // Log returns a task's or a role's attempts, or with no reference everyone's, oldest first.
@@ -103,7 +105,7 @@ func (a *LoggedAttempt) add(e event.Event) {
 			a.Commands = append(a.Commands, e)
 		}
 	case event.Landed:
-		a.Outcome, a.Change, a.Proof = OutcomeLanded, e.Commit, e.Proof
+		a.Outcome, a.Change, a.Proof, a.IsForRequest = OutcomeLanded, e.Commit, e.Proof, e.IsForRequest
 	case event.AttemptFailed:
 		a.Outcome, a.Reason, a.Change = OutcomeFailed, e.Reason, e.Ref
 	case event.Held:

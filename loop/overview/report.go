@@ -30,6 +30,8 @@ type Report struct {
 	Spend   Effort             `json:"spend"`
 	Trace   []Traced           `json:"trace"`
 	Graded  bool               `json:"-"` // as in Status
+	// Requests lists what waits on a forge.
+	Requests []project.OpenRequest `json:"-"`
 }
 
 // Landed is a task whose commit was made in the span.
@@ -97,6 +99,7 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 		Version: 1, Branch: p.Branch.Title(), Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
 		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases), Graded: isGraded(v),
+		Requests: v.OpenRequests(),
 	}
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {

@@ -6,6 +6,7 @@ import (
 	"kelix/internal/forge"
 	"kelix/loop/branch"
 	"kelix/loop/config"
+	"kelix/loop/fault"
 	"kelix/planning"
 )
 
@@ -37,6 +38,32 @@ func (v *View) IsOffered(task *planning.TaskStatus) bool {
 	request, has := v.Ledger.Request(task)
 	isOpen := task.State == planning.Ready || task.State == planning.Waiting
 	return has && request.Due == "" && (isOpen || task.State == planning.Verified && task.Commit == request.Commit)
+}
+
+// isOnlyOffered reports whether the work is in a request of its own, and so not on the branch.
+func (v *View) isOnlyOffered(task *planning.TaskStatus) bool {
+	return task.State != planning.Verified && v.IsOffered(task)
+}
+
+// RefuseOffered is for the commands that act on work which the branch has.
+func (v *View) RefuseOffered(task *planning.TaskStatus) error {
+	if !v.isOnlyOffered(task) {
+		return nil
+	}
+	hint := "its request is opened once the work that it depends on is merged"
+	if url := v.RequestURL(task); url != "" {
+		hint = "merge or close " + url + ", then run kelix loop"
+	}
+	return fault.New(fault.Setup, task.ID+" is done, but its work is not merged", hint)
+}
+
+// ShowOfferedAsHeld changes the plan for a view that prints its tasks' states. IsOffered no longer knows them afterwards.
+func (v *View) ShowOfferedAsHeld() {
+	for _, task := range v.Plan.Tasks {
+		if v.isOnlyOffered(task) {
+			task.State = planning.Held
+		}
+	}
 }
 
 // AwaitsMerge reports whether any task does.

@@ -66,6 +66,7 @@ var (
 	Killed       = Phrase{"It was ended before it had finished. No verified work is lost.", "命令未完成即被终止，已验证的工作不会丢失。"}
 	Attempt      = Phrase{"%s: attempt %s: %s", "%s：第 %s 次尝试：%s"}
 	Landed       = Phrase{"%s has landed", "%s 已合入"}
+	Unmerged     = Phrase{"%s is done, and still to be merged", "%s 已完成，等待合入"}
 	AttemptLost  = Phrase{"%s failed: %s", "%s 失败：%s"}
 	Gate         = Phrase{"Checking phase %s", "正在检查阶段 %s"}
 	PhaseClosed  = Phrase{"Phase %s is closed", "阶段 %s 已关闭"}

@@ -67,6 +67,9 @@ func attestationOf(v *project.View, references []string) (attestation, error) {
 		if err != nil {
 			return c, err
 		}
+		if err := v.RefuseOffered(task); err != nil {
+			return c, err
+		}
 		if task.Parked {
 			return c, fault.From(fault.Owner, task.Errors()[0])
 		}

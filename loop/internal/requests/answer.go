@@ -33,6 +33,10 @@ func reworkAnswer(heeded *rework, summary, before, after string) *answer {
 	return &answer{ID: heeded.ID, Text: strings.Join(slices.Concat([]string{lead, ""}, quoted(summary, longestQuote)), "\n")}
 }
 
+func lateAnswer(heeded *rework, branch string) *answer {
+	return &answer{ID: heeded.ID + "-late", Text: "This was merged before the rework was done, so the merge does not have it. The task's whole change, reworked, is on the branch " + markdown.InlineCode(branch) + "."}
+}
+
 func blockedAnswer(due *rework, task *planning.TaskStatus) *answer {
 	lead, why := "kelix could not do the rework", cmp.Or(task.Diagnosis, "the plan has the task as blocked")
 	if question := task.OpenQuestion(); question != "" {

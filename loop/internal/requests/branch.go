@@ -133,7 +133,7 @@ func (q *Requests) takeInPeoplesCommits(v *project.View, r *record) (*project.Vi
 	commits, err := q.peoplesCommits(r)
 	tip := v.Tip
 	for i := 0; i < len(commits) && err == nil; i++ {
-		if isThere, _ := q.reaches(tip, commits[i].Hash); !isThere { // the replay meets any lasting error too
+		if isThere, _ := q.reaches(tip, commits[i].Hash); !isThere && len(commits[i].Parents) == 1 { // the replay meets any lasting error too
 			tip, err = q.takeIn(commits[i], tip, r)
 		}
 	}

@@ -41,6 +41,9 @@ func (q *Requests) followCI(ctx context.Context, v *project.View, r *record, s s
 	if !q.Settings.Merge || q.open[r.Branch].IsDraft || len(inState(jobs, forge.Pending, forge.Cancelled)) > 0 {
 		return nil
 	}
+	if task := v.Plan.Task(r.Task); task != nil && task.State != planning.Ready { // the owner has blocked it, or what it needs has been reverted
+		return nil
+	}
 	if len(inState(jobs, forge.Passed)) == 0 {
 		if hasNoCI, err := q.hasNoCI(ctx, r, jobs); err != nil || !hasNoCI {
 			return err

@@ -16,8 +16,6 @@ func isReceipt(path string) bool {
 	return strings.HasPrefix(path, planning.Path(planning.ReceiptsFolder)+"/")
 }
 
-func anyPath(string) bool { return true }
-
 func (q *Requests) changedPaths(from, to string, keep func(path string) bool) (paths []string, err error) {
 	changes, err := q.Repo.Changes(from, to)
 	for _, change := range changes {
@@ -37,7 +35,7 @@ func (q *Requests) reaches(tip, commit string) (bool, error) {
 func (q *Requests) pushWork(r *record) error {
 	head, next := q.Git.Remote.Head(r.Branch), r.Work.Commit
 	heeded := cmp.Or(r.Heeded, &rework{From: r.Head})
-	r.KeepsHistory = r.KeepsHistory || len(heeded.Heard) > 0
+	r.KeepsHistory = r.KeepsHistory || heeded.isAskedFor()
 	if err := q.takePeoplesCommits(r); err != nil {
 		return err
 	}
@@ -55,7 +53,7 @@ func (q *Requests) pushWork(r *record) error {
 		r.Due, r.Heeded = &rework{ID: project.Digest(r.hash, head), From: head, Words: heeded.Words, Heard: heeded.Heard}, nil
 		return q.save(r)
 	}
-	if r.Heard = append(r.Heard, heeded.Heard...); len(heeded.Heard) > 0 {
+	if r.Heard = append(r.Heard, heeded.Heard...); heeded.isAskedFor() {
 		r.Answer = reworkAnswer(heeded, r.Work.Summary, head, next)
 	}
 	r.Pushed, r.Heeded = r.Work.Commit, nil
@@ -74,7 +72,7 @@ func (q *Requests) saveWithHead(r *record, head string) error {
 // commitRework returns the work as a commit after the one that it started from. A base that
 // has moved is merged first, so that the commit shows the rework alone.
 func (q *Requests) commitRework(r *record, from string) (string, error) {
-	if isSame, err := q.Plan.SameCode(from, r.Work.Commit); err != nil || isSame && r.Heeded != nil && len(r.Heeded.Heard) > 0 {
+	if isSame, err := q.Plan.SameCode(from, r.Work.Commit); err != nil || isSame && r.Heeded.isAskedFor() {
 		return from, cmp.Or(err, q.keepReceipt(r, from))
 	}
 	work, err := q.Repo.ReadCommit(r.Work.Commit)
@@ -84,6 +82,9 @@ func (q *Requests) commitRework(r *record, from string) (string, error) {
 	merged, conflicts, err := q.Repo.Merge(from, r.Work.Base)
 	if err != nil {
 		return "", err
+	}
+	if len(conflicts) > 0 && !r.HasPeoplesWork { // a forge cannot rebase a branch whose conflicts a merge has resolved
+		return r.Work.Commit, nil
 	}
 	// An agent's edits to the plan are dropped, but not those that people have pushed.
 	peoples, err := q.changedPaths(r.Work.Base, merged, func(path string) bool { return isInPlan(path) && !isReceipt(path) && !slices.Contains(conflicts, path) })
@@ -130,49 +131,4 @@ func (q *Requests) mergeInto(head, commit string) (string, error) {
 		return "", err
 	}
 	return q.Repo.Commit(tree, planning.Message(planning.PlanCommitPrefix+"merge the rework with what was pushed meanwhile", ""), head, commit)
-}
-
-// peoplesCommits returns those that the branch has gained since it was last seen, oldest first, without merges.
-func (q *Requests) peoplesCommits(r *record) (commits []planning.Commit, err error) {
-	head := q.Git.Remote.Head(r.Branch)
-	if head == "" || head == r.Head {
-		return nil, nil
-	}
-	err = q.Repo.Walk(head, []string{cmp.Or(r.Head, q.base), q.base}, func(c planning.Commit) {
-		if len(c.Parents) == 1 {
-			commits = append(commits, c)
-		}
-	})
-	return commits, err
-}
-
-// takePeoplesCommits enters them in the record, which the caller saves.
-func (q *Requests) takePeoplesCommits(r *record) error {
-	head := q.Git.Remote.Head(r.Branch)
-	if head == "" || head == r.Head {
-		return nil
-	}
-	commits, err := q.peoplesCommits(r)
-	if err != nil {
-		return err
-	}
-	for _, commit := range commits {
-		paths, err := q.changedPaths(commit.Parents[0], commit.Hash, anyPath)
-		if err != nil {
-			return err
-		}
-		r.PeoplesFiles = append(r.PeoplesFiles, paths...)
-	}
-	slices.Sort(r.PeoplesFiles)
-	r.PeoplesFiles = slices.Compact(r.PeoplesFiles)
-	r.Head, r.HeadSince, r.KeepsHistory, r.HasPeoplesWork = head, time.Now(), true, r.HasPeoplesWork || len(commits) > 0
-	return nil
-}
-
-func (q *Requests) notePeoplesCommits(r *record) error {
-	before := r.Head
-	if err := q.takePeoplesCommits(r); err != nil || r.Head == before {
-		return err
-	}
-	return q.save(r)
 }

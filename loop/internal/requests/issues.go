@@ -71,7 +71,7 @@ func (q *Requests) addIssue(issue forge.Issue) error {
 		if id = fmt.Sprint("I", issue.Number); v.Plan.Taken(id) {
 			id = v.Plan.NextID()
 		}
-		_, err := q.Plan.AppendTask(v, planning.QuotingText(id, q.Scrub(issue.Title), "This is what the issue "+issue.URL+" asks for:", q.Scrub(issue.Body)))
+		_, err := q.Plan.AppendTask(v, planning.IssueText(id, q.Scrub(issue.Title), issue.URL, q.Scrub(issue.Body)))
 		return append(project.BacklogEdit(v.Plan.Source()), branch.Edit{Name: planning.ImportedFile, Text: planning.WithIssueTask(record, issue.Number, id)}), err
 	})
 	if err == nil && id != "" {

@@ -58,7 +58,7 @@ func (q *Requests) describe(ctx context.Context, r *record, write func() (text, 
 		if request, err = q.Forge.Create(ctx, request); err != nil {
 			return err
 		}
-		q.notice("opened " + request.URL + " for " + cmp.Or(r.Task, r.Branch))
+		q.notice("opened " + request.URL + " for " + q.name(r))
 	}
 	if r.Number > 0 { // people may have written in it since it was listed
 		if request, err = q.Forge.Request(ctx, request.Number); err != nil {
@@ -70,7 +70,7 @@ func (q *Requests) describe(ctx context.Context, r *record, write func() (text, 
 		if err := q.Forge.Update(ctx, request); err != nil {
 			return err
 		}
-		q.notice("updated " + request.URL + " for " + cmp.Or(r.Task, r.Branch))
+		q.notice("updated " + request.URL + " for " + q.name(r))
 	}
 	q.open[r.Branch], r.Number, r.URL, r.Described = request, request.Number, request.URL, r.Pushed
 	return q.save(r)
@@ -87,4 +87,12 @@ func withOwnPart(body string, lines []string) string {
 		merged += "\n" + strings.ReplaceAll(body, "<!-- "+name+":", "<!-- old "+name+":")
 	}
 	return merged
+}
+
+// name is what notices call the request's work.
+func (q *Requests) name(r *record) string {
+	if r.Task == "" && q.Settings.IsPerTask() {
+		return "the plan"
+	}
+	return cmp.Or(r.Task, r.Branch)
 }

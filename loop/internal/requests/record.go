@@ -79,6 +79,9 @@ type rework struct {
 	IsGivenUp bool `json:"is_given_up,omitempty"`
 }
 
+// isAskedFor tells the rework that people's words or red CI have started from that for a conflict or a new title.
+func (w *rework) isAskedFor() bool { return w != nil && len(w.Heard) > 0 }
+
 func (r *record) isFor(task *planning.TaskStatus) bool {
 	return task != nil && task.ID == r.Task && r.Fingerprint == planning.Fingerprint(task.Title)
 }

@@ -160,11 +160,18 @@ func (q *Requests) look(ctx context.Context) error {
 func (q *Requests) offerNew(ctx context.Context) error {
 	q.hasOffered = false
 	err := q.eachRecord(func(v *project.View, r *record) error {
-		if task := v.Plan.Task(r.Task); r.isFor(task) && r.Due == nil && r.Pushed != r.Work.Commit {
-			_, err := q.offerTask(ctx, v, task, r)
-			return err
+		task := v.Plan.Task(r.Task)
+		if !r.isFor(task) || r.Due != nil || r.Pushed == r.Work.Commit {
+			return nil
 		}
-		return nil
+		delete(q.open, r.Branch) // it may have been merged or closed while the agent was at work
+		if request, err := q.find(ctx, r); err != nil {
+			return err
+		} else if hasEnded(request) {
+			return q.followEnded(ctx, r, request)
+		}
+		_, err := q.offerTask(ctx, v, task, r)
+		return err
 	})
 	return cmp.Or(err, q.noteInLedger())
 }

@@ -26,7 +26,9 @@ func asked(input prompt.Input) string {
 		texts, requirements = append(texts, phase.Context), slices.Concat(requirements, phase.Requirements)
 	}
 	for _, task := range tasks {
-		texts = append(texts, task.Title, task.Notes)
+		if !task.IsFromIssue() { // its author is not to pick files from the owner's checkout
+			texts = append(texts, task.Title, task.Notes)
+		}
 	}
 	for _, requirement := range requirements {
 		texts = append(texts, requirement.Text)

@@ -40,6 +40,9 @@ type Undone struct {
 // Undo reverts a landed task. It returns branch.ErrMoved if the tip has moved meanwhile.
 func (u Undoer) Undo(ctx context.Context, v *project.View, reference string) (undone Undone, err error) {
 	task, err := v.Task(reference)
+	if err == nil {
+		err = v.RefuseOffered(task)
+	}
 	if err != nil {
 		return undone, err
 	}
