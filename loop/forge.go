@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"kelix/loop/branch"
@@ -16,7 +15,6 @@ import (
 	"kelix/loop/internal/requests"
 	"kelix/loop/internal/train"
 	"kelix/loop/project"
-	"kelix/planning"
 )
 
 // baseFetcher is a repository that can fetch from the one that its remote is a fork of.
@@ -98,13 +96,13 @@ func (s *session) takeBase(c config.Config, fetchURL string) (tip string, err er
 // aimAtRequest has an attempt start from the base and end in a request of its own. It
 // returns nil if the task has to wait for a merge.
 func (s *scheduler) aimAtRequest(w *worker, a *attempt.Attempt) (*ownRequest, error) {
-	start, err := s.forge.Start(a.Task)
+	start, err := s.forge.Start(a.View.Tip, a.Task)
 	if err != nil {
 		return nil, err
 	}
-	if start.Onto == "" {
+	if start.WaitsBecause != "" {
 		s.state.cannotLand[a.Task.ID] = true
-		w.log.Report(event.Notice{Text: fmt.Sprintf("%s waits for a merge: the work of %s does not fit together on %s", a.Task.ID, planning.List(planning.IDs(a.Task.Unmerged())), s.project.Branch.Base)})
+		w.log.Report(event.Notice{Text: a.Task.ID + " waits for a merge: " + start.WaitsBecause})
 		return nil, nil
 	}
 	a.View.Tip, a.Onto, a.Rework = start.Onto, start.Onto, start.Words

@@ -127,7 +127,7 @@ func (s *scheduler) finishAttempt(w *worker, task string, result attempt.Result)
 func (s *scheduler) startDebugger(ctx context.Context, w *worker, v *project.View, task *planning.TaskStatus) error {
 	debugger, view, record := w.debugger(v), role.ViewOf(v), v.Ledger.Task(task)
 	if v.Config.Forge.IsPerTask() { // it is to see the unmerged work that the attempts were built on
-		start, err := s.forge.Start(task)
+		start, err := s.forge.Start(v.Tip, task)
 		if err != nil {
 			return err
 		}

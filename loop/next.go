@@ -183,7 +183,7 @@ func (s state) stepWithoutTask(v *project.View, only *planning.PhaseStatus) step
 		return s.end(s.capReached(v))
 	case v.IsPlannersTurn():
 		return step{action: planPhase}
-	case (v.Plan.Active == nil || v.AwaitsMerge()) && len(v.Blockers()) == 0:
+	case (v.Plan.Active == nil || v.AwaitsMerge() || v.Config.Forge.IsPerTask() && len(s.cannotLand) > 0) && len(v.Blockers()) == 0:
 		return s.end(Finished)
 	}
 	return s.end(NeedsOwner)

@@ -46,6 +46,12 @@ func HasOnlyReviews(text string) bool {
 	return !slices.ContainsFunc(found, func(r receipt) bool { return r.kind != kindReview })
 }
 
+// HasTaskReceipt reports whether a receipt file is for a task's work.
+func HasTaskReceipt(text, id string) bool {
+	_, found := receiptsIn(text)
+	return slices.ContainsFunc(found, func(r receipt) bool { return r.kind == kindTask && r.id == id })
+}
+
 // wholeMessage returns a commit's message as it would be had a squash kept those of its files.
 func (c Commit) wholeMessage() string {
 	if len(c.AddedReceipts) == 0 {

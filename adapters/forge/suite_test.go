@@ -146,6 +146,8 @@ func testComments(w *world) {
 	equal(t, said(), append(slices.Clone(standing),
 		forge.Comment{Author: standin.Mate, Text: "lopsided", Verdict: forge.WantsChanges},
 		forge.Comment{Author: standin.Mate, Text: "in pennies", Verdict: forge.WantsChanges, File: "a.txt", Line: 2}))
+	w.ok(w.Review(r.Number, standin.Mate, forge.WantsChanges, "and too long"))
+	equal(t, slices.ContainsFunc(said(), func(one forge.Comment) bool { return one.Text == "in pennies" }), true)
 	w.ok(w.Dismiss(r.Number, standin.Mate))
 	equal(t, slices.DeleteFunc(said(), func(one forge.Comment) bool { return one.Text == "outdated" }), standing)
 

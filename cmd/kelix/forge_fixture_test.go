@@ -67,6 +67,8 @@ func (f *storyForge) act(verb string, number int, args []string) error {
 		return f.Merge(number, standin.Method(args[1]), text(2))
 	case "close":
 		return f.Close(number)
+	case "reopen":
+		return f.Reopen(number)
 	case "comment": // N BY TEXT
 		return f.Comment(number, args[1], text(2))
 	case "changes", "approve": // N BY TEXT [FILE LINE TEXT]

@@ -133,7 +133,7 @@ func (q *Requests) hasReceiptOf(treeish, hash string) (bool, error) {
 
 // decline blocks the tasks of a request that was closed, and takes their work off the pending branch.
 func (q *Requests) decline(v *project.View, r *record, url string) error {
-	diagnosis := "its request " + url + " was closed without a merge"
+	diagnosis := "its request " + url + " " + wasClosed
 	tasks, err := q.unmergedTasks(v)
 	if err == nil && len(tasks) > 0 {
 		err = q.dropPendingWork(v, q.base, tasks, diagnosis)

@@ -72,6 +72,7 @@ func (q *Requests) standing(v *project.View, records map[string]*record) (now le
 	}
 	for key, r := range records {
 		switch {
+		case r.IsClosed:
 		case key != branchKey && r.Due != nil:
 			add(r.Task, ledger.Request{Fingerprint: r.Fingerprint, URL: r.URL, Due: r.Due.ID})
 		case key != branchKey:

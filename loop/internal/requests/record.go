@@ -57,7 +57,10 @@ type record struct {
 	RedRounds int      `json:"red_rounds,omitempty"`
 	Due       *rework  `json:"due,omitempty"`
 	Answer    *answer  `json:"answer,omitempty"`
-	// Declined identifies what the request held when it was closed, so that the same is not offered again.
+	// IsClosed is set for a task's request that was closed without a merge. The record stays, since people can reopen it.
+	IsClosed bool `json:"is_closed,omitempty"`
+	// Declined is for the request that is not a task's. It identifies what that
+	// held when it was closed, so that the same is not offered again.
 	Declined string `json:"declined,omitempty"`
 
 	key  string
@@ -82,8 +85,9 @@ type rework struct {
 // isAskedFor tells the rework that people's words or red CI have started from that for a conflict or a new title.
 func (w *rework) isAskedFor() bool { return w != nil && len(w.Heard) > 0 }
 
+// isFor reports whether the record stands for the work of the task as that is now worded.
 func (r *record) isFor(task *planning.TaskStatus) bool {
-	return task != nil && task.ID == r.Task && r.Fingerprint == planning.Fingerprint(task.Title)
+	return task != nil && !r.IsClosed && task.ID == r.Task && r.Fingerprint == planning.Fingerprint(task.Title)
 }
 
 const recordSubject = "kelix-request/%d"

@@ -15,8 +15,10 @@ import (
 
 // Start is where an attempt at a task begins, when the task is to have a request of its own.
 type Start struct {
-	// Onto is the base with the unmerged work that the task depends on. It is "" if those conflict with each other.
+	// Onto is the base with the unmerged work that the task depends on.
 	Onto string
+	// WaitsBecause says why no attempt can begin before a merge. Onto is then "".
+	WaitsBecause string
 	// For rework, Changes is what the request has, Earlier is that too if it conflicts with the base, and Words say what to do.
 	Changes, Earlier *ledger.Changes
 	Words            []string
@@ -25,16 +27,22 @@ type Start struct {
 	isStacked bool
 }
 
-// Start changes nothing.
-func (q *Requests) Start(task *planning.TaskStatus) (start Start, err error) {
+// Start changes nothing. The tip is the pending branch's.
+func (q *Requests) Start(tip string, task *planning.TaskStatus) (start Start, err error) {
+	if isUndone, err := q.isOnlyUndoneHere(tip, task); err != nil || isUndone {
+		return Start{WaitsBecause: q.Git.Remote.Base + " still has the work that was undone, until the plan's request is merged"}, err
+	}
 	start.isStacked = len(task.Unmerged()) > 0
 	if start.Onto, err = q.stack(task.Unmerged()); err != nil || start.Onto == "" {
-		return start, err
+		return Start{WaitsBecause: fmt.Sprintf("the work of %s does not fit together on %s", planning.List(planning.IDs(task.Unmerged())), q.Git.Remote.Base)}, err
 	}
 	if start.record, err = q.load(taskKey(task.ID)); err != nil {
 		return start, err
 	}
 	r := start.record
+	if r.IsClosed {
+		*r = record{key: r.key, hash: r.hash}
+	}
 	if r.Due == nil && r.Head != "" {
 		r.Due = &rework{From: r.Head, Words: []string{"The task has been reworded since. Make the work fit what it asks now."}}
 	}
@@ -45,13 +53,25 @@ func (q *Requests) Start(task *planning.TaskStatus) (start Start, err error) {
 	return start, q.startFromRequest(&start)
 }
 
+// isOnlyUndoneHere reports whether the base has a receipt of the task's that the pending branch has taken out.
+func (q *Requests) isOnlyUndoneHere(tip string, task *planning.TaskStatus) (bool, error) {
+	paths, err := q.changedPaths(tip, q.base, isReceipt)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var text string // which is empty for a file that only the pending branch has
+		if text, _, err = q.Repo.File(q.base, paths[i]); planning.HasTaskReceipt(text, task.ID) {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
 // stack returns the base with the tasks' work on it, or "" if that conflicts.
 func (q *Requests) stack(tasks []*planning.TaskStatus) (onto string, err error) {
 	onto = q.base
 	for _, task := range tasks {
 		r, err := q.load(taskKey(task.ID))
 		switch {
-		case err != nil || r.hash == "":
+		case err != nil || r.hash == "" || r.IsClosed:
 			return "", err
 		case r.Work.Base == onto:
 			onto = r.Work.Commit

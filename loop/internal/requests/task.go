@@ -16,10 +16,18 @@ func (q *Requests) followTask(ctx context.Context, v *project.View, r *record) e
 	if isMerged, err := q.Repo.Tracks(q.base, r.Receipt); err != nil {
 		return err
 	} else if isMerged {
-		return q.finishMerged(r)
+		return q.finishMerged(ctx, r)
+	}
+	task := v.Plan.Task(r.Task)
+	if _, isListed := q.open[r.Branch]; isListed && (r.IsClosed || r.isFor(task) && isBlockedByClosing(task)) {
+		return q.followReopened(v, r)
+	}
+	if r.IsClosed && (task == nil || task.State.Finished()) {
+		return q.remove(r)
+	} else if r.IsClosed {
+		return nil
 	}
 	request, err := q.find(ctx, r)
-	task := v.Plan.Task(r.Task)
 	isOpen := request.State == forge.Open
 	switch {
 	case err != nil:

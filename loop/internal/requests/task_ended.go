@@ -3,6 +3,7 @@ package requests
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"kelix/internal/forge"
 	"kelix/loop/branch"
@@ -19,19 +20,44 @@ func hasEnded(request forge.Request) bool {
 
 // followEnded takes in that a task's request has been merged or closed.
 func (q *Requests) followEnded(ctx context.Context, r *record, request forge.Request) error {
-	if request.State == forge.Closed {
-		return q.blockAndRemove(r, fmt.Sprintf("its request %s was closed without a merge; the work is still on the branch %s", request.URL, r.Branch))
+	if request.State == forge.Merged {
+		return q.confirmMerged(ctx, r)
 	}
-	if err := q.keepLateRework(ctx, r); err != nil {
+	if err := q.block(r, fmt.Sprintf("its request %s %s; the work is still on the branch %s", request.URL, wasClosed, r.Branch)); err != nil {
 		return err
 	}
-	return q.confirmMerged(r)
+	r.IsClosed = true
+	return q.save(r)
+}
+
+const wasClosed = "was closed without a merge"
+
+func isBlockedByClosing(task *planning.TaskStatus) bool {
+	return task.State == planning.Blocked && !task.Parked && strings.Contains(task.Diagnosis, wasClosed)
+}
+
+// followReopened goes on with a request that people have opened again. The record
+// goes first, so that no clone finds the task ready and without a request.
+func (q *Requests) followReopened(v *project.View, r *record) error {
+	if r.IsClosed {
+		r.IsClosed = false
+		if err := q.save(r); err != nil {
+			return err
+		}
+		q.notice(r.URL + " has been reopened")
+	}
+	if task := v.Plan.Task(r.Task); r.isFor(task) && isBlockedByClosing(task) {
+		if err := q.unblock(v, task); err != nil {
+			return err
+		}
+	}
+	return nil // the next look finds what is due for it
 }
 
 // keepLateRework is for a request that was merged while an agent reworked it. That work
 // gets a branch of its own, and those who asked for it are told that the merge lacks it.
 func (q *Requests) keepLateRework(ctx context.Context, r *record) error {
-	if r.Heeded.isAskedFor() {
+	if r.Heeded.isAskedFor() && r.Number > 0 {
 		if isSame, err := q.Plan.SameCode(r.Head, r.Work.Commit); err != nil || isSame {
 			return err
 		}
@@ -46,7 +72,10 @@ func (q *Requests) keepLateRework(ctx context.Context, r *record) error {
 }
 
 // finishMerged leaves what the task has learnt for the scheduler to write into the plan.
-func (q *Requests) finishMerged(r *record) error {
+func (q *Requests) finishMerged(ctx context.Context, r *record) error {
+	if err := q.keepLateRework(ctx, r); err != nil {
+		return err
+	}
 	if len(r.Work.Lessons) > 0 || r.Upheaval != "" {
 		landing := ledger.Landing{Task: r.Task, Lessons: r.Work.Lessons, Upheaval: r.Upheaval}
 		if err := q.Plan.Note(func(l *ledger.Ledger) { l.Landings = append(l.Landings, landing) }); err != nil {
@@ -58,7 +87,7 @@ func (q *Requests) finishMerged(r *record) error {
 }
 
 // confirmMerged is for a request that was merged, though the base as last fetched does not show it.
-func (q *Requests) confirmMerged(r *record) error {
+func (q *Requests) confirmMerged(ctx context.Context, r *record) error {
 	if err := q.fetchBase(); err != nil {
 		return err
 	}
@@ -67,13 +96,16 @@ func (q *Requests) confirmMerged(r *record) error {
 		return err
 	}
 	if task := v.Plan.Task(r.Task); !r.isFor(task) || task.State == planning.Verified {
-		return q.finishMerged(r)
+		return q.finishMerged(ctx, r)
 	}
-	return q.blockAndRemove(r, fmt.Sprintf("its request %s was merged, but %s does not have its receipt, as after a revert", r.URL, q.Git.Remote.Base))
+	if err := q.block(r, fmt.Sprintf("its request %s was merged, but %s does not have its receipt, as after a revert", r.URL, q.Git.Remote.Base)); err != nil {
+		return err
+	}
+	return q.remove(r)
 }
 
-// blockAndRemove publishes the block before the record goes, so that no clone finds the task ready in between.
-func (q *Requests) blockAndRemove(r *record, diagnosis string) error {
+// block publishes the block. That has to come before any change to the record, so that no clone finds the task ready in between.
+func (q *Requests) block(r *record, diagnosis string) error {
 	var isBlocked bool
 	_, err := q.Plan.Update(func(v *project.View) (branch.Change, error) {
 		task := v.Plan.Task(r.Task)
@@ -92,5 +124,5 @@ func (q *Requests) blockAndRemove(r *record, diagnosis string) error {
 	if isBlocked {
 		q.Report(event.Blocked{Task: r.Task, Diagnosis: diagnosis})
 	}
-	return q.remove(r)
+	return nil
 }

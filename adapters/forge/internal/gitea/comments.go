@@ -46,6 +46,7 @@ func (c *Client) Comments(ctx context.Context, number int) ([]forge.Comment, err
 	if err != nil {
 		return nil, err
 	}
+	restoreReplaced(reviews)
 	for _, r := range reviews {
 		said, err := c.reviewComments(ctx, number, r)
 		if err != nil {
@@ -54,6 +55,22 @@ func (c *Client) Comments(ctx context.Context, number int) ([]forge.Comment, err
 		all = append(all, said...)
 	}
 	return convert.OldestFirst(all), nil
+}
+
+// restoreReplaced takes a person's requests for changes in a row for one. Gitea marks
+// each as dismissed when the next is made, though what it asks for still stands.
+func restoreReplaced(reviews []review) {
+	slices.SortFunc(reviews, func(a, b review) int { return cmp.Compare(a.ID, b.ID) })
+	stillAsks := map[string]bool{}
+	for i, r := range slices.Backward(reviews) {
+		switch author := r.User.name(); r.State {
+		case "REQUEST_CHANGES":
+			reviews[i].Dismissed = r.Dismissed && !stillAsks[author]
+			stillAsks[author] = !reviews[i].Dismissed
+		case "APPROVED":
+			stillAsks[author] = false
+		}
+	}
 }
 
 func (c *Client) reviewComments(ctx context.Context, number int, r review) ([]convert.Dated, error) {

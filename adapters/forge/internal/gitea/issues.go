@@ -10,6 +10,7 @@ import (
 	"kelix/adapters/forge/internal/convert"
 	"kelix/adapters/forge/internal/rest"
 	"kelix/internal/forge"
+	"kelix/loop/fault"
 )
 
 type label struct{ Name string }
@@ -45,6 +46,7 @@ type event struct {
 	Body      string // "1" where a label was added
 	User      user
 	Label     label
+	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
@@ -56,6 +58,7 @@ func (c *Client) Labelling(ctx context.Context, number int, name string) (forge.
 		return forge.Labelling{}, err
 	}
 	var labelling forge.Labelling
+	var labelledAt time.Time
 	isExplained := false
 	// The timeline's total is that of one page, and past its end it is null.
 	for page := 1; page <= rest.MostPages; page++ {
@@ -70,12 +73,32 @@ func (c *Client) Labelling(ctx context.Context, number int, name string) (forge.
 			// An event and the issue's time are written one after the other.
 			isExplained = isExplained || now.UpdatedAt.Sub(e.UpdatedAt) <= time.Second
 			if e.Type == "label" && e.Body == "1" && e.Label.Name == name {
-				labelling = forge.Labelling{By: e.User.name()}
+				labelling, labelledAt = forge.Labelling{By: e.User.name()}, e.CreatedAt
 			} else if e.Type == "change_title" {
 				labelling.IsEditedSince = true
 			}
 		}
 	}
-	labelling.IsEditedSince = labelling.IsEditedSince || !isExplained
-	return labelling, nil
+	editedAt, err := c.bodyEditedAt(ctx, number)
+	labelling.IsEditedSince = labelling.IsEditedSince || !isExplained || editedAt.After(labelledAt)
+	return labelling, err
+}
+
+// bodyEditedAt reads the menu of edits on the issue's page, which Gitea serves only for a public
+// repository. It returns the zero time for any other, and for a body that was never edited.
+func (c *Client) bodyEditedAt(ctx context.Context, number int) (latest time.Time, err error) {
+	var menu struct{ Results []struct{ Name string } }
+	site := c.api
+	site.Root = c.address.Server.String()
+	if err := site.Get(ctx, "/"+c.address.Repo+rest.Path("/issues/%d/content-history/list", number), &menu); fault.Is(err, fault.Later) {
+		return latest, err
+	}
+	for _, entry := range menu.Results {
+		_, after, _ := strings.Cut(entry.Name, `datetime="`)
+		text, _, _ := strings.Cut(after, `"`)
+		if at, err := time.Parse(time.RFC3339, text); err == nil && at.After(latest) {
+			latest = at
+		}
+	}
+	return latest, nil
 }
