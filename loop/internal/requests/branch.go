@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"kelix/internal/forge"
-	"kelix/loop/fault"
-	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -125,103 +123,6 @@ func (q *Requests) unmergedTasks(v *project.View) (tasks []*planning.TaskStatus,
 		}
 	}
 	return tasks, err
-}
-
-// takeInPeoplesCommits makes their changes on the pending branch too, where agents then find them.
-func (q *Requests) takeInPeoplesCommits(v *project.View, r *record) (*project.View, error) {
-	before := r.Head
-	commits, err := q.peoplesCommits(r)
-	tip := v.Tip
-	for i := 0; i < len(commits) && err == nil; i++ {
-		if isThere, _ := q.reaches(tip, commits[i].Hash); !isThere && len(commits[i].Parents) == 1 { // the replay meets any lasting error too
-			tip, err = q.takeIn(commits[i], tip, r)
-		}
-	}
-	if err == nil && tip != v.Tip {
-		if err = q.Git.Land(v.Tip, tip); err == nil {
-			v, err = q.Plan.Read()
-		}
-	}
-	if err == nil {
-		err = q.takePeoplesCommits(r)
-	}
-	if err != nil || r.Head == before {
-		return v, err
-	}
-	return v, q.save(r)
-}
-
-func (q *Requests) takeIn(commit planning.Commit, tip string, r *record) (string, error) {
-	tree, err := q.replayCommit(commit, tip)
-	if err == nil && tree == "" {
-		err = fault.New(fault.Owner, fmt.Sprintf("the commit %.10s on %s conflicts with work that kelix has not pushed yet", commit.Hash, r.Branch),
-			"merge the request as it is, or take that commit off its branch")
-	}
-	if err != nil {
-		return "", err
-	}
-	if old, err := q.Repo.Tree(tip); err != nil || old == tree {
-		return tip, err
-	}
-	return q.Repo.Commit(tree, planning.Message(fmt.Sprintf("%stake in %.10s from %s", planning.PlanCommitPrefix, commit.Hash, r.Branch), ""), tip)
-}
-
-// replayCommit returns the tree of onto with the commit's changes, or "" if they conflict.
-func (q *Requests) replayCommit(commit planning.Commit, onto string) (string, error) {
-	tree, err := q.Repo.Tree(commit.Hash)
-	if err != nil || len(commit.Parents) != 1 {
-		return "", err
-	}
-	return q.Repo.Replay(ledger.Changes{Base: commit.Parents[0], Tree: tree}, onto)
-}
-
-// addReworkTask makes a task of what is asked, since no one task answers for the request. Its title tells it from any other round's.
-func (q *Requests) addReworkTask(r *record) error {
-	if r.Due.Task != "" {
-		return nil
-	}
-	title := fmt.Sprintf("rework request %d (round %.6s)", r.Number, r.Due.ID)
-	_, err := q.Plan.CommitEdits("add a task for rework", func(v *project.View) (project.Edits, error) {
-		if task := v.Plan.Repeats(title); task != nil {
-			r.Due.Task = task.ID
-			return nil, nil
-		}
-		r.Due.Task = v.Plan.NextID()
-		lead := "The work that " + q.Git.Remote.Base + " lacks is in an open pull request. Change it as this asks:"
-		_, err := q.Plan.AppendTask(v, planning.QuotingText(r.Due.Task, title, lead, strings.Join(r.Due.Words, "\n\n")))
-		return project.BacklogEdit(v.Plan.Source()), err
-	})
-	if err == nil {
-		err = q.Git.Sync()
-	}
-	if err != nil {
-		return err
-	}
-	q.notice("added " + r.Due.Task + " for the rework of " + r.URL)
-	r.KeepsHistory = true
-	return q.save(r)
-}
-
-// finishReworkTask has the request answered once that task is verified, blocked or gone.
-func (q *Requests) finishReworkTask(v *project.View, r *record) error {
-	if r.Due == nil || r.Due.Task == "" {
-		return nil
-	}
-	switch task := v.Plan.Task(r.Due.Task); {
-	case task == nil:
-	case task.State == planning.Verified:
-		commit, err := q.Repo.ReadCommit(task.Commit)
-		if err != nil {
-			return err
-		}
-		r.Answer = reworkAnswer(r.Due, planning.ToldIn(commit.Message).Summary, "", r.Head)
-	case task.State == planning.Blocked:
-		r.Answer = blockedAnswer(r.Due, task)
-	default:
-		return nil
-	}
-	r.Heard, r.Due = append(r.Heard, r.Due.Heard...), nil
-	return q.save(r)
 }
 
 // branchText tells of each task, or else of the plan.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"kelix/loop/ledger"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -131,4 +132,13 @@ func (q *Requests) mergeInto(head, commit string) (string, error) {
 		return "", err
 	}
 	return q.Repo.Commit(tree, planning.Message(planning.PlanCommitPrefix+"merge the rework with what was pushed meanwhile", ""), head, commit)
+}
+
+// replayCommit returns the tree of onto with the commit's changes, or "" if they conflict.
+func (q *Requests) replayCommit(commit planning.Commit, onto string) (string, error) {
+	tree, err := q.Repo.Tree(commit.Hash)
+	if err != nil || len(commit.Parents) != 1 {
+		return "", err
+	}
+	return q.Repo.Replay(ledger.Changes{Base: commit.Parents[0], Tree: tree}, onto)
 }

@@ -2,9 +2,12 @@ package requests
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
+	"kelix/loop/fault"
+	"kelix/loop/project"
 	"kelix/planning"
 )
 
@@ -62,4 +65,43 @@ func (q *Requests) ownChanges(commit planning.Commit) (paths []string, err error
 		}
 	}
 	return q.changedPaths(before, commit.Hash, func(string) bool { return true })
+}
+
+// takeInPeoplesCommits makes their changes on the pending branch too, where agents then find them.
+func (q *Requests) takeInPeoplesCommits(v *project.View, r *record) (*project.View, error) {
+	before := r.Head
+	commits, err := q.peoplesCommits(r)
+	tip := v.Tip
+	for i := 0; i < len(commits) && err == nil; i++ {
+		if isThere, _ := q.reaches(tip, commits[i].Hash); !isThere && len(commits[i].Parents) == 1 { // the replay meets any lasting error too
+			tip, err = q.takeIn(commits[i], tip, r)
+		}
+	}
+	if err == nil && tip != v.Tip {
+		if err = q.Git.Land(v.Tip, tip); err == nil {
+			v, err = q.Plan.Read()
+		}
+	}
+	if err == nil {
+		err = q.takePeoplesCommits(r)
+	}
+	if err != nil || r.Head == before {
+		return v, err
+	}
+	return v, q.save(r)
+}
+
+func (q *Requests) takeIn(commit planning.Commit, tip string, r *record) (string, error) {
+	tree, err := q.replayCommit(commit, tip)
+	if err == nil && tree == "" {
+		err = fault.New(fault.Owner, fmt.Sprintf("the commit %.10s on %s conflicts with work that kelix has not pushed yet", commit.Hash, r.Branch),
+			"merge the request as it is, or take that commit off its branch")
+	}
+	if err != nil {
+		return "", err
+	}
+	if old, err := q.Repo.Tree(tip); err != nil || old == tree {
+		return tip, err
+	}
+	return q.Repo.Commit(tree, planning.Message(fmt.Sprintf("%stake in %.10s from %s", planning.PlanCommitPrefix, commit.Hash, r.Branch), ""), tip)
 }

@@ -4,6 +4,9 @@
 // All that it knows is on the remote: a record of each request, under refs/kelix/requests.
 // A step first looks whether it was done, then does it, and then replaces the record if no
 // other clone has. So any step can be killed and repeated, in any clone.
+//
+// The files named task* are for a request of one task's own. Those named branch* are for the one
+// request that offers the pending branch: all work with requests = "branch", and else only the plan.
 package requests
 
 import (
