@@ -237,6 +237,7 @@ func testIssues(w *world) {
 	for i, edit := range [][2]string{{"another title", "text"}, {"issue 1", "another text"}} {
 		equal(t, must(c.Labelling(ctx, numbers[i], label))(t), forge.Labelling{By: standin.Mate})
 		w.ok(w.EditIssue(numbers[i], edit[0], edit[1]))
+		w.ok(w.Label(numbers[i], standin.Mate, "later")) // which must not hide the edit
 		equal(t, must(c.Labelling(ctx, numbers[i], label))(t), forge.Labelling{By: standin.Mate, IsEditedSince: true})
 		equal(t, must(c.LabelledIssues(ctx, label))(t)[i].Version == issues[i].Version, false)
 		w.ok(w.Unlabel(numbers[i], standin.Mate, label))

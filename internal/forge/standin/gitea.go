@@ -20,6 +20,7 @@ func (g gitea) routes(mux *http.ServeMux) {
 	handle(mux, "/api/v1", map[string]func(call){
 		"GET /repos/{owner}/{name}": g.getRepository,
 	})
+	handle(mux, "/"+Repo, map[string]func(call){"GET /issues/{number}/content-history/list": g.withIssue(g.listEdits)})
 	handle(mux, "/api/v1/repos/"+Repo, map[string]func(call){
 		"GET /pulls":                                g.listPulls,
 		"POST /pulls":                               g.createPull,
@@ -255,7 +256,7 @@ func (g gitea) listTimeline(c call, i *issue) {
 		return
 	}
 	c.reply(http.StatusOK, each(events, func(e event) object {
-		entry := object{"type": "label", "body": "", "user": g.user(e.by), "label": object{"name": e.label}, "updated_at": timeOf(e.id)}
+		entry := object{"type": "label", "body": "", "user": g.user(e.by), "label": object{"name": e.label}, "created_at": timeOf(e.id), "updated_at": timeOf(e.id)}
 		switch e.kind {
 		case labelled:
 			entry["body"] = "1"
@@ -265,4 +266,11 @@ func (g gitea) listTimeline(c call, i *issue) {
 		}
 		return entry
 	}))
+}
+
+// listEdits is no part of the API, but a menu of the issue's page.
+func (g gitea) listEdits(c call, i *issue) {
+	c.reply(http.StatusOK, object{"results": each(filter(i.events, func(e event) bool { return e.kind == rewritten }), func(e event) object {
+		return object{"name": fmt.Sprintf(`edited <relative-time datetime="%s"></relative-time>`, timeOf(e.id))}
+	})})
 }

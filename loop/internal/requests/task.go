@@ -20,7 +20,7 @@ func (q *Requests) followTask(ctx context.Context, v *project.View, r *record) e
 	}
 	task := v.Plan.Task(r.Task)
 	if _, isListed := q.open[r.Branch]; isListed && (r.IsClosed || r.isFor(task) && isBlockedByClosing(task)) {
-		return q.followReopened(v, r)
+		return q.followReopened(ctx, v, r)
 	}
 	if r.IsClosed && (task == nil || task.State.Finished()) {
 		return q.remove(r)

@@ -38,7 +38,11 @@ func isBlockedByClosing(task *planning.TaskStatus) bool {
 
 // followReopened goes on with a request that people have opened again. The record
 // goes first, so that no clone finds the task ready and without a request.
-func (q *Requests) followReopened(v *project.View, r *record) error {
+func (q *Requests) followReopened(ctx context.Context, v *project.View, r *record) error {
+	delete(q.open, r.Branch) // the list may be older than another clone's record
+	if request, err := q.find(ctx, r); err != nil || request.State != forge.Open {
+		return err
+	}
 	if r.IsClosed {
 		r.IsClosed = false
 		if err := q.save(r); err != nil {
