@@ -138,8 +138,8 @@ func (o *ownRequest) Land(_, _, commit string) error {
 
 // offerAtEnd makes the offers that are still due, unless the run is ending for want of the forge.
 func (s *scheduler) offerAtEnd(ctx context.Context) error {
-	if s.clones.IsDown() || s.isForgeDown || ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil && !s.clones.IsDown() && !s.isForgeDown {
+		return s.forge.Finish(ctx)
 	}
-	return s.forge.Finish(ctx)
+	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ReceiptsFolder, in the plan's, has a file for each commit with receipts that was made to be
-// merged. A squash may drop a commit's message, but not its files.
+// ReceiptsFolder is in the plan's, and has a file for each commit with receipts that was made to
+// be merged. A squash may drop a commit's message, but not its files.
 const ReceiptsFolder = "receipts"
 
 // ReceiptFile returns the file for a commit that is to have the message and the parent, in a
