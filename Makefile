@@ -95,6 +95,10 @@ RUST_VERSION := 1.96.0
 RUST := $(REAL)/rust/installed-$(RUST_VERSION)
 MAVEN_VERSION := 3.9.16
 MAVEN := $(REAL)/maven/installed-$(MAVEN_VERSION)
+UV_VERSION := 0.12.21
+UV := $(REAL)/uv/installed-$(UV_VERSION)
+PNPM_VERSION := 10.34.10
+PNPM := $(REAL)/pnpm/installed-$(PNPM_VERSION)
 ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT := $(REAL)/actionlint/installed-$(ACTIONLINT_VERSION)
 GITEA_VERSION := 1.25.5
@@ -103,10 +107,10 @@ GITHUB_API_VERSIONS := openapi@24.0.0 graphql-schema@15.26.1
 GITHUB_API := $(REAL)/github-api/installed-$(subst $() ,-,$(GITHUB_API_VERSIONS))
 
 FROM_DEBIAN := $(if $(shell command -v apt-get),$(REAL)/bin/busybox $(REAL)/cluster $(REAL)/maven-repo)
-FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT) $(GITEA))
+FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $(RUST) $(MAVEN) $(ACTIONLINT) $(GITEA) $(UV))
 
 
-test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API)
+test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API) $(PNPM)
 	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
 
 # A module of its own keeps ./... out of node_modules.
@@ -193,9 +197,18 @@ $(MAVEN): | $(REAL)/go.mod
 	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge --no-deps maven=$(MAVEN_VERSION)
 	touch $@
 
+$(UV): | $(REAL)/go.mod
+	rm -rf $(@D)
+	micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge uv=$(UV_VERSION)
+	touch $@
+
+$(PNPM): | $(REAL)/go.mod
+	npm install --global --prefix '$(CURDIR)/$(@D)' --ignore-scripts --no-audit --no-fund pnpm@$(PNPM_VERSION)
+	touch $@
+
 lint: $(GOLANGCI_LINT)
 	go vet ./...
-	GOOS=darwin go vet ./adapters/proc ./adapters/checkout
+	GOOS=darwin go vet ./adapters/proc ./adapters/checkout ./adapters/internal/sandbox
 	$(GOLANGCI_LINT) run ./...
 	cd examples/shop && ../../$(GOLANGCI_LINT) run ./...
 
@@ -213,5 +226,5 @@ $(TYPESCRIPT):
 	touch $@
 
 bench:
-	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof|Sandbox' -benchtime 3x
 	go test ./cmd/kelix -run '^$$' -bench 'PlanSize|LongRun|Workers' -benchtime 1x

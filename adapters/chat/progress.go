@@ -64,7 +64,7 @@ func (t *turn) follow(run *account.Run) (ended bool) {
 			return false
 		}
 	}
-	t.busy.CompareAndDelete(run.Project.Path, run.ID)
+	t.busy.CompareAndDelete(run.Project.Path, activeRun{run.ID, run.Phase})
 	if run.Message != "" {
 		t.warn(t.showProgress(run, t.card(channel.Plain, t.translate(say.Ended), seen.String())))
 	}
@@ -115,7 +115,7 @@ func (t *turn) describeEvent(e event.Event) string {
 		}
 		return strings.TrimSuffix(t.translate(phrase, e.Task)+" · "+e.Proof, " · ")
 	case event.AttemptFailed:
-		return t.translate(say.AttemptLost, e.Task, e.Reason)
+		return t.translate(say.AttemptLost, e.Task, t.wording().Cause(e.Reason))
 	case event.Held:
 		return t.translate(say.WaitsForYou, e.Task)
 	case event.Asked:
@@ -129,7 +129,7 @@ func (t *turn) describeEvent(e event.Event) string {
 	case event.PhaseClosed:
 		return t.translate(say.PhaseClosed, e.Phase)
 	case event.Notice:
-		return e.Text
+		return t.wording().Cause(e.Text)
 	}
 	return ""
 }

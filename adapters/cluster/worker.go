@@ -79,7 +79,7 @@ func (w *worker) serve() (answer message, err error) {
 		reply, err := w.handle(request)
 		request.file.Close()
 		reply.Kind, reply.Failure = done, failureOf(err)
-		scrub(w.secrets, &reply.Failure)
+		secret.ScrubAll(w.secrets, &reply.Failure)
 		if err := w.send(reply); err != nil {
 			return message{}, err
 		}
@@ -108,8 +108,9 @@ func (w *worker) handle(request message) (reply message, err error) {
 		w.slot, err = takeSlot(w.ctx, request.Opening)
 	case askCopies:
 		err = unpackCopies(request.file, w.slot.cache.Root)
-	case askPrepare:
+	case askPrepare, askConfine:
 		reply.Dir, err = w.worktree(request).prepare(request.State)
+		reply.Warning = w.worktree(request).SandboxWarning()
 	case askRestore:
 		err = w.worktree(request).Restore()
 	case askPutPlan:

@@ -7,13 +7,14 @@ import (
 	"kelix/adapters/agent"
 	"kelix/adapters/worktree"
 	"kelix/internal/testrunner"
+	"kelix/loop/secret"
 	"kelix/loop/site"
 )
 
 func init() { testrunner.RunWrapper() }
 
 func (w *worker) runAgent(job site.Job, instructions map[string][]byte) (result site.Result, err error) {
-	runner := agent.Agent{Shell: w.slot.shell}
+	runner := agent.Agent{Shell: w.shellIn(job.Dir)}
 	if err := runner.Find(job.Config); err != nil {
 		return site.Result{}, err
 	}
@@ -35,7 +36,7 @@ func (w *worker) runAgent(job site.Job, instructions map[string][]byte) (result 
 	if !stopped {
 		w.awaitOwnSignal(ctx, result.Exit)
 	}
-	scrub(w.secrets, &result)
+	secret.ScrubAll(w.secrets, &result)
 	return result, err
 }
 
@@ -56,7 +57,7 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 	if in := w.worktreeIn(command.Dir); in != nil {
 		home = in.Home()
 	}
-	exit, err := testrunner.Run(ctx, w.slot.shell, home, command)
+	exit, err := testrunner.Run(ctx, w.shellIn(command.Dir), home, command)
 	stdout.flush()
 	stderr.flush()
 	exit.Tests.Rewrite(w.secrets.Scrub)
@@ -64,6 +65,13 @@ func (w *worker) run(command site.Command, splitErrors bool) (site.Exit, error) 
 		w.awaitOwnSignal(ctx, exit)
 	}
 	return exit, err
+}
+
+func (w *worker) shellIn(dir string) site.Shell {
+	if in := w.worktreeIn(dir); in != nil {
+		return in.Shell()
+	}
+	return w.slot.shell
 }
 
 func (w *worker) worktreeIn(dir string) *worktree.Worktree {
@@ -76,7 +84,7 @@ func (w *worker) worktreeIn(dir string) *worktree.Worktree {
 }
 
 func (w *worker) mustStop(progress site.Progress, cancel context.CancelFunc) bool {
-	scrub(w.secrets, &progress)
+	secret.ScrubAll(w.secrets, &progress)
 	answer, err := w.ask(message{Kind: mayContinue, Progress: progress})
 	if err != nil || answer.Cancel {
 		cancel()

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -24,14 +25,14 @@ type taskFields struct {
 	Deps     *[]string `json:"deps,omitempty" jsonschema:"all the tasks that must land first"`
 	Reqs     *[]string `json:"reqs,omitempty" jsonschema:"all the requirements that it serves"`
 	Files    *[]string `json:"files,omitempty" jsonschema:"globs of what it will change"`
-	Review   string    `json:"review,omitempty" jsonschema:"L1, L2 or L3; the level can only be raised"`
+	Review   string    `json:"review,omitempty" jsonschema:"L1, L2 or L3, or by name phase, task or owner; the level can only be raised"`
 	Status   string    `json:"status,omitempty" jsonschema:"ready; blocked, to hold it back; or proposed, to leave it for the owner to approve"`
 }
 
 func (f taskFields) amendment(title string) planning.Amendment {
 	return planning.Amendment{
 		Title: strings.TrimSpace(title), Notes: f.Notes, Priority: f.Priority, Phase: f.Phase, Deps: f.Deps, Reqs: f.Reqs, Files: f.Files,
-		Review: planning.Level(strings.ToUpper(f.Review)), Status: planning.Status(strings.ToLower(f.Status)),
+		Review: cmp.Or(planning.LevelOf(f.Review), planning.Level(f.Review)), Status: planning.Status(strings.ToLower(f.Status)),
 	}
 }
 
@@ -48,8 +49,9 @@ type updateInput struct {
 }
 
 type answerInput struct {
-	ID     string `json:"id" jsonschema:"the task that asks"`
-	Answer string `json:"answer"`
+	ID       string `json:"id" jsonschema:"the task that asks"`
+	Answer   string `json:"answer"`
+	Revision string `json:"revision,omitempty" jsonschema:"the task's, as status gave it with the question; the answer is refused if the task has changed since"`
 }
 
 type startInput struct {
@@ -84,7 +86,7 @@ func (s Server) answer(_ context.Context, p *project.Project, in answerInput) (o
 	if err := s.OwnerOnly(); err != nil {
 		return overview.TaskDetail{}, err
 	}
-	id, err := steer.Answer(p, in.ID, in.Answer)
+	id, err := steer.AnswerAt(p, in.ID, in.Revision, in.Answer)
 	if err != nil {
 		return overview.TaskDetail{}, err
 	}

@@ -83,6 +83,7 @@ func Examine(ctx context.Context, p *project.Project, examination Examination, r
 		tried, err = d.tryRunning(ctx, v, hasBranch, toCall)
 	}
 	if configured && ctx.Err() == nil {
+		d.adviseOnSandbox(v.Config)
 		reportFinding(d.proofFinding(v.Config, tried))
 	}
 	return err
@@ -102,6 +103,9 @@ func (d doctor) tryRunning(ctx context.Context, v *project.View, hasBranch bool,
 		subject, launchers = "checks", []string{""}
 	}
 	for _, launcher := range launchers {
+		if !d.trySandbox(ctx, v, launcher) {
+			continue
+		}
 		tried, err := loop.TryChecksAndRunners(ctx, d.Project, v, launcher, d.Report)
 		if d.try(subject, func() (string, error) { return tried.Detail, err }) {
 			passed = &tried

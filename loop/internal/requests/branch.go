@@ -137,11 +137,7 @@ func (q *Requests) branchText(v *project.View) (text, error) {
 	}
 	var body []string
 	for _, task := range tasks {
-		commit, err := q.Repo.ReadCommit(task.Commit)
-		if err != nil {
-			return text{}, err
-		}
-		c := change{task: task, proof: task.Proof(), review: task.Reviewed, told: planning.ToldIn(commit.Message), used: v.Account.Task(task)}
+		c := change{task: task, proof: task.Proof(), review: task.Reviewed, concerns: v.Plan.Concerns(task), used: v.Account.Task(task)}
 		asked := c.asked()
 		body = slices.Concat(body, []string{"### " + asked[0], ""}, c.evidence(), asked[1:], []string{""})
 	}

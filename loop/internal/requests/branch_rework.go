@@ -47,7 +47,7 @@ func (q *Requests) finishReworkTask(v *project.View, r *record) error {
 		if err != nil {
 			return err
 		}
-		r.Answer = reworkAnswer(r.Due, planning.ToldIn(commit.Message).Summary, "", r.Head)
+		r.Answer = reworkAnswer(r.Due, planning.SummaryIn(commit.Message), "", r.Head)
 	case task.State == planning.Blocked:
 		r.Answer = blockedAnswer(r.Due, task)
 	default:
