@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ReceiptsFolder, in the plan's, has a file for each commit with receipts that was made to be
-// merged. A squash may drop a commit's message, but not its files.
+// ReceiptsFolder is in the plan's, and has a file for each commit with receipts that was made to
+// be merged. A squash may drop a commit's message, but not its files.
 const ReceiptsFolder = "receipts"
 
 // ReceiptFile returns the file for a commit that is to have the message and the parent, in a
@@ -44,6 +44,12 @@ func receiptsIn(text string) (lines []string, found []receipt) {
 func HasOnlyReviews(text string) bool {
 	_, found := receiptsIn(text)
 	return !slices.ContainsFunc(found, func(r receipt) bool { return r.kind != kindReview && r.kind != kindNote })
+}
+
+// HasTaskReceipt reports whether a receipt file is for a task's work.
+func HasTaskReceipt(text, id string) bool {
+	_, found := receiptsIn(text)
+	return slices.ContainsFunc(found, func(r receipt) bool { return r.kind == kindTask && r.id == id })
 }
 
 // wholeMessage returns a commit's message as it would be had a squash kept those of its files.

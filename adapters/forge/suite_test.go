@@ -146,6 +146,8 @@ func testComments(w *world) {
 	equal(t, said(), append(slices.Clone(standing),
 		forge.Comment{Author: standin.Mate, Text: "lopsided", Verdict: forge.WantsChanges},
 		forge.Comment{Author: standin.Mate, Text: "in pennies", Verdict: forge.WantsChanges, File: "a.txt", Line: 2}))
+	w.ok(w.Review(r.Number, standin.Mate, forge.WantsChanges, "and too long"))
+	equal(t, slices.ContainsFunc(said(), func(one forge.Comment) bool { return one.Text == "in pennies" }), true)
 	w.ok(w.Dismiss(r.Number, standin.Mate))
 	equal(t, slices.DeleteFunc(said(), func(one forge.Comment) bool { return one.Text == "outdated" }), standing)
 
@@ -235,6 +237,7 @@ func testIssues(w *world) {
 	for i, edit := range [][2]string{{"another title", "text"}, {"issue 1", "another text"}} {
 		equal(t, must(c.Labelling(ctx, numbers[i], label))(t), forge.Labelling{By: standin.Mate})
 		w.ok(w.EditIssue(numbers[i], edit[0], edit[1]))
+		w.ok(w.Label(numbers[i], standin.Mate, "later")) // which must not hide the edit
 		equal(t, must(c.Labelling(ctx, numbers[i], label))(t), forge.Labelling{By: standin.Mate, IsEditedSince: true})
 		equal(t, must(c.LabelledIssues(ctx, label))(t)[i].Version == issues[i].Version, false)
 		w.ok(w.Unlabel(numbers[i], standin.Mate, label))

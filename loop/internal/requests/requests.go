@@ -4,6 +4,9 @@
 // All that it knows is on the remote: a record of each request, under refs/kelix/requests.
 // A step first looks whether it was done, then does it, and then replaces the record if no
 // other clone has. So any step can be killed and repeated, in any clone.
+//
+// The files named task* are for a request of one task's own. Those named branch* are for the one
+// request that offers the pending branch: all work with requests = "branch", and else only the plan.
 package requests
 
 import (
@@ -160,11 +163,18 @@ func (q *Requests) look(ctx context.Context) error {
 func (q *Requests) offerNew(ctx context.Context) error {
 	q.hasOffered = false
 	err := q.eachRecord(func(v *project.View, r *record) error {
-		if task := v.Plan.Task(r.Task); r.isFor(task) && r.Due == nil && r.Pushed != r.Work.Commit {
-			_, err := q.offerTask(ctx, v, task, r)
-			return err
+		task := v.Plan.Task(r.Task)
+		if !r.isFor(task) || r.Due != nil || r.Pushed == r.Work.Commit {
+			return nil
 		}
-		return nil
+		delete(q.open, r.Branch) // it may have been merged or closed while the agent was at work
+		if request, err := q.find(ctx, r); err != nil {
+			return err
+		} else if hasEnded(request) {
+			return q.followEnded(ctx, r, request)
+		}
+		_, err := q.offerTask(ctx, v, task, r)
+		return err
 	})
 	return cmp.Or(err, q.noteInLedger())
 }
