@@ -59,7 +59,7 @@ test test-race: export RAPID_SEED = 1
 test test-race: export RAPID_CHECKS = 500
 test test-race: export RAPID_NOFAILFILE = true
 test:
-	go test $(TESTS)
+	go test -timeout 20m $(TESTS)
 
 # With MATRIX=full, test-race and test-real also run the cases that would make CI too long.
 MATRIX := $(KELIX_MATRIX)
