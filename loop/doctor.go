@@ -59,7 +59,7 @@ func TryChecksAndRunners(ctx context.Context, p *project.Project, v *project.Vie
 		err = cmp.Or(s.missing(w).Lack(v, failed), err)
 	}
 	if failed := result.Failed; failed != nil && err == nil {
-		err = fault.New(fault.Setup, failed.Reason, "the checks run in a clean copy of "+p.Branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy").With(failed.Output)
+		err = fault.New(fault.Setup, failed.Reason, failed.Exit.Hint("the checks run in a clean copy of "+p.Branch.Name+": commit a fix, or give that copy what it lacks with [verify] setup or [git] copy")).With(failed.Output)
 	}
 	var tests testresult.Report
 	for _, ran := range result.Ran {

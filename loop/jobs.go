@@ -159,5 +159,8 @@ func (s *scheduler) tryTipBeforeAgent(ctx context.Context, w *worker, v *project
 	if s.state.hasTriedTip = true; failed != nil {
 		w.log.Report(event.Notice{Text: "the tip is red: " + failed.Reason})
 	}
-	return block.NoteTip(p, v, p.Branch.Name, failed)
+	if err := block.NoteTip(p, v, p.Branch.Name, failed); err != nil {
+		return err
+	}
+	return block.StopOnHinderedTip(p, v, p.Branch.Name, failed)
 }

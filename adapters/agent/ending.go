@@ -71,7 +71,7 @@ func classifyFailure(p preset, failure stream.Failure, l *outputWatcher, result 
 	case stream.TooLong:
 		result.Ending, result.Reason = site.Failed, "ran out of context, as its prompt was too long: "+message
 	default:
-		result.Ending, result.Reason = site.Failed, "ended with an error: "+message
+		result.Ending, result.Reason = site.Failed, result.Exit.WithDenial("ended with an error: "+message)
 		if result.Exit.Expired > 0 {
 			result.Reason = result.Exit.String() + ", after the error: " + message
 		}

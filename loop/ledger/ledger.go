@@ -19,6 +19,8 @@ type Ledger struct {
 	Gate          *Failure `json:"gate,omitempty"`
 	Planning      Planning `json:"planning,omitzero"`
 	Tip           Tip      `json:"tip,omitzero"`
+	// Hindered is the last tip that the sandbox seemed to make red. It outlasts a resume, after which tasks are tried.
+	Hindered TipKey `json:"hindered,omitzero"`
 	// QuickFailure is how the last executor ended, if that was at once and with no change.
 	QuickFailure *QuickFailure `json:"quick_failure,omitempty"`
 	Closed       Closed        `json:"closed,omitzero"`

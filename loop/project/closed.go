@@ -12,7 +12,7 @@ import (
 // commands are not in it, since changing one opens its phase.
 func (p *Project) ClosedKey(v *View) (string, error) {
 	code, err := p.Repo.Code(v.Tip)
-	return Digest(code, Digest(v.Config.Verify.Setup...), Digest(v.Config.Git.Copy...)), err
+	return KeyOfChecks(v.Config, code), err
 }
 
 // readClosed finds out whether the ledger knows how the closed requirements fare on the tip.

@@ -6,15 +6,24 @@ import (
 	"strings"
 	"unicode"
 
+	"kelix/loop/config"
 	"kelix/loop/ledger"
 	"kelix/markdown/lazy"
 	"kelix/planning"
 )
 
+// KeyOfChecks identifies some texts together with the settings that say where checks run.
+func KeyOfChecks(c config.Config, parts ...string) string {
+	parts = append(parts, Digest(c.Verify.Setup...), Digest(c.Git.Copy...))
+	if box := c.Sandbox; box.IsOn() {
+		parts = append(parts, Digest(box.Read...), Digest(box.Write...), Digest(box.Env...), box.Network)
+	}
+	return Digest(parts...)
+}
+
 // TipKey identifies all that the result of the checks on the tip depends on.
 func (p *Project) TipKey(v *View) (key ledger.TipKey, err error) {
-	verify := v.Config.Verify
-	key.Settings = Digest(Digest(verify.Commands...), Digest(verify.Setup...), Digest(v.Config.Git.Copy...))
+	key.Settings = KeyOfChecks(v.Config, Digest(v.Config.Verify.Commands...))
 	key.Code, err = p.Repo.Code(v.Tip)
 	return key, err
 }
@@ -73,7 +82,7 @@ func FailsAsTip(task *planning.TaskStatus, record ledger.Task, red *ledger.RedTi
 		return false
 	}
 	if record.Reason != red.Reason {
-		return record.Reason == ChangedNothing
+		return strings.HasPrefix(record.Reason, ChangedNothing)
 	}
 	output := WithoutFigures(record.Output)
 	return !slices.ContainsFunc(red.Lines, func(line string) bool { return !strings.Contains(output, line) })

@@ -101,13 +101,13 @@ func (r *Result) Tidy(secrets secret.Set) {
 	}
 }
 
-// NeverStarted reports a wrapper that cannot find the real agent, and so fails
+// NeverStarted reports a wrapper that cannot find the real agent or a file that the sandbox hides, and so fails
 // before any model answers.
 func (r Result) NeverStarted() bool {
-	return r.Ending == Failed && r.Exit.CannotRun() && r.Exit.AtOnce()
+	return r.Ending == Failed && (r.Exit.CannotRun() || r.Exit.IsPathDenied) && r.Exit.AtOnce()
 }
 
 // StartFault is the fault of an agent that never started.
 func (r Result) StartFault(output string) error {
-	return fault.New(fault.Setup, "the agent could not start: it "+r.Exit.String(), PathHint).With(output)
+	return fault.New(fault.Setup, "the agent could not start: it "+r.Exit.String(), r.Exit.Hint(PathHint)).With(output)
 }

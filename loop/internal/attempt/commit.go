@@ -142,7 +142,7 @@ func (a *Attempt) isJudged() bool {
 
 // blameHook makes a fault of a hook that refuses the tip as well, with nothing staged.
 func (c Committer) blameHook(ctx context.Context, a *Attempt, refused *check.Command) error {
-	const hint = "mend the hook or what it asks for, or if it forbids this branch, set [git] branch; the work is kept, so the next run calls no agent"
+	hint := refused.Exit.Hint("mend the hook or what it asks for, or if it forbids this branch, set [git] branch") + "; the work is kept, so the next run calls no agent"
 	settings := a.View.Config
 	tree, err := c.Repo.Tree(a.candidate.Base)
 	if err == nil {

@@ -160,7 +160,7 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 	case isEmpty && answer.Status == "done":
 		failed.Ending, failed.Reason = outcome.Hopeless, "the agent changed nothing and says that the task is done; if so, run "+planning.Command("verify", a.Task.ID)
 	case isEmpty:
-		failed.Reason = project.ChangedNothing
+		failed.Reason = answer.Exit.WithDenial(project.ChangedNothing)
 	default:
 		return nil
 	}

@@ -45,6 +45,19 @@ func NoteTip(plan TipPlan, v *project.View, branch string, failed *check.Command
 	return openBreaker(plan, v, branch, tip.Red, func(*ledger.Ledger) {})
 }
 
+// StopOnHinderedTip opens the breaker before an agent is paid, if the sandbox seems to be why the tip is red.
+// That is a guess from the output, so it does so only once for a tip, and the owner can overrule it.
+func StopOnHinderedTip(plan TipPlan, v *project.View, branch string, failed *check.Command) error {
+	if failed == nil || failed.Exit.Denied == "" {
+		return nil
+	}
+	key, err := plan.TipKey(v)
+	if err != nil || key == v.Ledger.Hindered {
+		return err
+	}
+	return openBreaker(plan, v, branch, &ledger.RedTip{Reason: failed.Reason, Transcript: failed.Transcript}, func(l *ledger.Ledger) { l.Hindered = key })
+}
+
 // GiveUpOnTip stops all agents after a task has failed just as the tip does. That is not the task's fault, so its count starts anew.
 func GiveUpOnTip(plan TipPlan, v *project.View, branch string, task *planning.TaskStatus, red *ledger.RedTip) error {
 	record := v.Ledger.Task(task)

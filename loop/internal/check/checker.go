@@ -95,7 +95,7 @@ func (c Checker) prepare(ctx context.Context, settings config.Config, subject, c
 // Key identifies all that a result depends on: the code, the commands, and how the worktree is prepared.
 func (c Checker) Key(settings config.Config, tree string, commands []string) (string, error) {
 	code, err := c.Repo.Code(tree)
-	return project.Digest(code, project.Digest(commands...), project.Digest(settings.Verify.Setup...), project.Digest(settings.Git.Copy...)), err
+	return project.KeyOfChecks(settings, code, project.Digest(commands...)), err
 }
 
 // OnTip runs the project's checks, and further ones, on the branch as it stands.
@@ -119,7 +119,7 @@ func (c Checker) Blame(ctx context.Context, settings config.Config, failed *Comm
 	return cmp.Or[error](c.Fault(ctx, settings, failed, base), failed.Failure())
 }
 
-// Fault returns one if the set-up fails, or the check cannot start, on a change's base as well.
+// Fault returns one if the set-up fails, or the check cannot start or reach a path, on a change's base as well.
 func (c Checker) Fault(ctx context.Context, settings config.Config, failed *Command, base string) error {
 	if !failed.isOfSetup(settings) {
 		return nil

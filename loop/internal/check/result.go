@@ -80,9 +80,9 @@ func (c *Command) Fault() error {
 // Hint is the fix for such a failure.
 func (c *Command) Hint() string {
 	if c.Exit.CannotRun() {
-		return site.PathHint
+		return c.Exit.Hint(site.PathHint)
 	}
-	return "mend the command under [verify] setup, or what it needs"
+	return c.Exit.Hint("mend the command under [verify] setup, or what it needs")
 }
 
 // IsSetup reports whether the command is one of the set-up's. It is false for nil.
@@ -95,11 +95,12 @@ func (c *Command) mayBeChance() bool {
 
 // isOfSetup reports whether a failure, if it were the tip's, would be a fault
 // of the set-up. A task's or requirement's own check may name a script that is
-// yet to be written.
+// yet to be written. One of the project's checks that the sandbox hinders makes a red tip, which a task may be there to mend.
 func (c *Command) isOfSetup(settings config.Config) bool {
 	if c == nil {
 		return false
 	}
-	isToBeWritten := !slices.Contains(settings.Verify.Commands, c.Text) && len(shell.Scripts(c.Text)) > 0
-	return c.IsSetup() || c.Exit.CannotRun() && !isToBeWritten
+	isOwn := !slices.Contains(settings.Verify.Commands, c.Text)
+	isToBeWritten := isOwn && len(shell.Scripts(c.Text)) > 0
+	return c.IsSetup() || c.Exit.CannotRun() && !isToBeWritten || isOwn && c.Exit.IsPathDenied
 }
