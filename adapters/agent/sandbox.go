@@ -1,11 +1,16 @@
 package agent
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
 	"kelix/adapters/internal/sandbox"
+	"kelix/adapters/proc"
 	"kelix/loop/config"
 	"kelix/loop/site"
 )
@@ -85,10 +90,55 @@ func confine(shell site.Shell, settings config.Agent, c *command) site.Shell {
 	if at := slices.IndexFunc(states, func(state sandbox.Agent) bool { return state.Name == name }); at >= 0 {
 		state = states[at]
 	}
-	if state.Words = slices.Concat(c.wrap, c.args); c.inShell {
-		state.Words = append(state.Words, strings.FieldsFunc(c.args[2], func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&<>()", r) })...)
+	for _, word := range wordsOf(slices.Concat(c.wrap, c.env, c.args)) {
+		if rest, isInHome := strings.CutPrefix(word, "~/"); isInHome {
+			if word = filepath.Join(os.Getenv("HOME"), rest); filepath.IsLocal(rest) && !isInState(filepath.Clean(rest)) {
+				state.FromHome = append(state.FromHome, filepath.Clean(rest))
+			}
+		}
+		state.Words = append(state.Words, word)
 	}
 	return box.ForAgent(state)
+}
+
+// wordsOf returns the arguments, the values in those such as --config=FILE, and the words of any script for a shell.
+func wordsOf(args []string) (words []string) {
+	for i, arg := range args {
+		if i > 1 && strings.HasSuffix(args[i-2], "sh") && strings.HasPrefix(args[i-1], "-") && strings.HasSuffix(args[i-1], "c") {
+			words = append(words, wordsOf(scriptWords(arg))...)
+		} else if _, value, found := strings.Cut(arg, "="); found {
+			words = append(words, arg, value)
+		} else {
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+// scriptWords leaves out where output is sent. The home folder is a ~ in them, since it is another inside.
+func scriptWords(script string) (words []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return nil // the shell says what is wrong
+	}
+	env := &expand.Config{Env: expand.ListEnviron(append(proc.JobEnvironment(), "HOME=~")...)}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if word, isWord := node.(*syntax.Word); isWord {
+			if text, err := expand.Literal(env, word); err == nil { // else it has a command in it, whose words follow
+				words = append(words, text)
+			}
+		}
+		redirect, isRedirect := node.(*syntax.Redirect)
+		return !isRedirect || redirect.Op == syntax.RdrIn
+	})
+	return words
+}
+
+// isInState reports whether a path in the home folder is a preset's, and so is already a link inside.
+func isInState(name string) bool {
+	return slices.ContainsFunc(states, func(state sandbox.Agent) bool {
+		return slices.ContainsFunc(slices.Concat(state.State, state.Reads), func(own string) bool { return strings.HasPrefix(name+"/", filepath.Clean(own)+"/") })
+	})
 }
 
 // presetBehind also knows a preset's program in a command of the owner's.

@@ -97,6 +97,48 @@ func TestSandboxNamesTheKeyThatWouldHelp(t *testing.T) {
 	})
 }
 
+func TestSandboxCostsNoAttempt(t *testing.T) {
+	eachConfinement(t, func(t *testing.T, c confinement) {
+		const hidden = "hides ~/data; to let it be read, add it to [sandbox] read"
+		s := c.start(t, confined{agent: `echo called >> "$OUT/shared/calls"; . "$OUT/shared/agent"`, check: `[ -e mended ] || cat "$OWNERS_HOME/data"`, tasks: 2})
+		s.write("../home/data", "true\n")
+		s.write("../shared/agent", "work")
+		s.run(0, "kelix", "config", "set", "sandbox.mode", "off")
+		_ = s.command("kelix", "loop", "--max-iterations", "1").Run() // it ends at its cap, with a tip that is known to pass
+		s.run(0, "kelix", "config", "set", "sandbox.mode", "auto")
+		requireText(t, s.run(3, "kelix", "loop"), hidden, "with no agent's work")
+		requireText(t, s.run(3, "kelix", "loop"), hidden)
+		s.requireFile("../shared/calls", "called\n")
+
+		s.run(0, "kelix", "resume")
+		s.write("../shared/agent", `set -e; . "$OWNERS_HOME/data"`)
+		requireText(t, s.run(2, "kelix", "loop"), "the agent could not start", hidden)
+		s.write("../shared/agent", "work; echo > mended")
+		s.write(".kelix/backlog.md", strings.Replace(s.read(".kelix/backlog.md"), "write file 2", "write file 2\n  verify: cat "+s.out+"/home/data", 1))
+		requireText(t, s.run(2, "kelix", "loop"), hidden, "also without the agent's work")
+		s.run(0, "kelix", "config", "set", "sandbox.read", `["~/data"]`)
+		s.landsAll()
+	})
+}
+
+func TestSandboxLetsAnAgentReadWhatItsCommandNames(t *testing.T) {
+	eachConfinement(t, func(t *testing.T, c confinement) {
+		s := c.start(t, confined{check: "never 'cat ~/more'"})
+		s.write("../home/my agent.sh", `touch a.swp; git check-ignore a.swp && "$OUT/kelix" lint && `+workingAgent)
+		s.write("../home/more", "")
+		s.write("../home/log", "")
+		s.write("../home/ignored", "*.swp\n")
+		s.run(0, "git", "config", "core.excludesFile", "~/ignored")
+		s.run(0, "sh", "-c", `mv "$OUT/bin/kelix" "$OUT/kelix"; ln -s ../kelix "$OUT/bin/kelix"`)
+		s.run(0, "kelix", "config", "set", "agent.command", "cat "+s.out+"/home/.ssh/id_made_up ~/.ssh/id_made_up > T1.txt; [ -s T1.txt ] || rm T1.txt")
+		printed, _ := s.command("kelix", "loop", "--max-iterations", "1").CombinedOutput() // it ends at its cap
+		requireText(t, string(printed), "the agent changed nothing (the sandbox hides ~/.ssh/id_made_up")
+		s.run(0, "kelix", "config", "set", "agent.command", `sh -c 'cat < ~/more && sh "$HOME/my agent.sh" > ~/log'`)
+		s.run(0, "kelix", "loop")
+		s.requireFile("T1.txt", "T1\n")
+	})
+}
+
 func TestSandboxIsProbedByTheDoctor(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		s := c.start(t, confined{sandboxTable: "read = ['~/missing']"})

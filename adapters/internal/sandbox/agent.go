@@ -21,12 +21,21 @@ type Agent struct {
 	Reads []string
 	// Words are those of the owner's command line. It may read the programs and files that they name in full.
 	Words []string
+	// FromHome are those of the words that a shell inside will look for under its own HOME, by their paths there.
+	FromHome []string
 }
 
 // ForAgent returns a shell whose commands also get an agent's state.
 func (s *Shell) ForAgent(agent Agent) *Shell {
 	own := *s
 	own.agent = agent
+	own.agent.Words = slices.DeleteFunc(slices.Clone(agent.Words), s.host.isPrivate)
+	for _, name := range agent.FromHome {
+		path := filepath.Join(s.host.home, name)
+		if mode, exists := s.host.mode(path); exists && mode.IsRegular() && !s.host.isPrivate(path) {
+			own.agent.Reads = append(slices.Clip(own.agent.Reads), name)
+		}
+	}
 	return &own
 }
 
@@ -37,12 +46,9 @@ func (a *Agent) allowState(p policy, place Place) {
 		p.allow(a.folder(place), writable)
 	}
 	for _, word := range a.Words {
-		_, value, _ := strings.Cut(word, "=")
-		for _, path := range []string{word, value} {
-			if mode, exists := p.host.mode(path); exists && mode.IsRegular() {
-				p.allowProgram(path)
-				p.allow(path, readable)
-			}
+		if mode, exists := p.host.mode(word); exists && mode.IsRegular() {
+			p.allowProgram(word)
+			p.allow(word, readable)
 		}
 	}
 	for _, pattern := range slices.Concat(a.Settings, a.Reads) {
@@ -55,7 +61,7 @@ func (a *Agent) allowState(p policy, place Place) {
 
 // bringIn puts the owner's settings and logins into the agent's state, and that into the home folder.
 func (a *Agent) bringIn(h host, place Place, homeLinks map[string]string) error {
-	if len(a.State) == 0 {
+	if len(a.State)+len(a.Reads) == 0 {
 		return nil
 	}
 	if err := os.MkdirAll(a.folder(place), 0o700); err != nil {

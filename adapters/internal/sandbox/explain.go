@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"kelix/markdown/lazy"
 )
 
@@ -30,15 +32,17 @@ func (t *tail) String() string { return string(t.text) }
 
 var (
 	refusal      = lazy.Regexp(`(?i)permission denied|not permitted|access ?denied|read-only file system|\bE(ACCES|PERM|ROFS)\b`)
-	absence      = lazy.Regexp(`(?i)no ?such ?file|not ?found|nonexistent|does not exist|can(not|'t) (open|find|access)|\bENOENT\b`)
+	absence      = lazy.Regexp(`(?i)no ?such ?file|not ?found|nonexistent|does not exist|(can(not|'t)|could( not|n't)|unable to|failed to) (open|find|access|read|load|stat|cd|connect)|\bENOENT\b`)
 	writing      = lazy.Regexp(`(?i)read-only|\bEROFS\b|\b(creat|writ|mkdir|mktemp|touch|remov|renam|unlink|tee:)`)
 	noNetwork    = lazy.Regexp(`(?i)network is unreachable|connection refused|resolve host|name resolution|no such host|unknown ?host|\bE(CONNREFUSED|NETUNREACH|AI_AGAIN|NOTFOUND)\b`)
-	absolutePath = lazy.Regexp(`['"‘\x60](/[^'"’\x60\n]+)['"’\x60]|(?:^|: )(/[^:\n]+):|(?:^|[\s(=])(/[^\s:;,'"()]+)`)
+	request      = lazy.Regexp(`\b(GET|HEAD|POST|PUT|PATCH|DELETE) /\S*`)
+	notSet       = lazy.Regexp(`(?i)\bset\b|unset|unbound|defined|KeyError|requir|missing|empty|null|\bno\b|not (found|present)|provide|need`)
+	absolutePath = lazy.Regexp(`['"‘\x60](/[^'"’\x60\n]+)['"’\x60]|(?:^|: )(/[^:\n]+):|(?:^|unix://|[\s(=])(/[^\s:;,'"()]+)`)
 )
 
 // explain returns what a failed command seems to have been denied, and the key that allows it, or "".
-func explain(p policy, home string, withheld []string, printed string) string {
-	lines := strings.Split(printed, "\n")
+func explain(p policy, home string, withheld []string, printed string) (denial string, isOfPath bool) {
+	lines := strings.Split(request().ReplaceAllString(printed, ""), "\n")
 	for i, line := range slices.Backward(lines) {
 		if refusal().MatchString(line) || absence().MatchString(line) {
 			// Some tools name the path first, and give the cause on a line of its own.
@@ -46,21 +50,22 @@ func explain(p policy, home string, withheld []string, printed string) string {
 				line = strings.Join(lines[max(0, i-3):i+1], "\n")
 			}
 			for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {
-				if denial := p.denial(filepath.Clean(match[1]+match[2]+match[3]), home, line); denial != "" {
-					return denial
+				if denial = p.denial(filepath.Clean(strings.TrimRight(match[1]+match[2]+match[3], ".")), home, line); denial != "" {
+					return denial, true
 				}
 			}
 		}
 	}
 	if p.isOffline && noNetwork().MatchString(printed) {
-		return `the sandbox gives checks no network; [sandbox] network = "open" would`
+		return `the sandbox gives checks no network; [sandbox] network = "open" would`, false
 	}
 	for _, name := range withheld {
-		if len(name) > len("TOKEN") && strings.Contains(printed, name) { // a shorter name is too common a word
-			return fmt.Sprintf("the sandbox withholds $%s; to pass it on, add it to [sandbox] env", name)
+		isMissed := func(line string) bool { return strings.Contains(line, name) && notSet().MatchString(line) }
+		if len(name) > len("TOKEN") && slices.ContainsFunc(lines, isMissed) { // a shorter name is too common a word
+			return fmt.Sprintf("the sandbox withholds $%s; to pass it on, add it to [sandbox] env", name), false
 		}
 	}
-	return ""
+	return "", false
 }
 
 // denial judges a path on a line that reports an error.
@@ -75,16 +80,37 @@ func (p policy) denial(path, home, line string) string {
 		}
 	}
 	resolved, reached := p.clone().resolve(path)
+	if venv := p.hiddenVenvOf(path); venv != "" && !isWrite {
+		path, resolved, reached = venv, venv, venv
+	}
+	// A folder on the way to one that may be reached is there inside too.
+	isThere := !isRefused && slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] != hidden && contains(reached, other) })
 	switch a := p.accessTo(reached); {
 	case a == writable || reached == "/" || contains("/proc", path):
 	case resolved != "" && a == hidden && !isWrite:
+		if isThere || !p.host.permits(resolved, unix.R_OK) {
+			return ""
+		}
 		return fmt.Sprintf("the sandbox hides %s; to let it be read, add it to [sandbox] read", p.host.shorten(path))
+	case !p.host.permits(reached, unix.W_OK):
 	// A program on the line is more likely the one that reports the error.
 	case isRefused && !p.host.isProgram(resolved), isWrite && a == hidden && p.host.exists(filepath.Dir(path)):
 		if resolved == "" {
 			path = reached
 		}
 		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, add it to [sandbox] write", p.host.shorten(path))
+	}
+	return ""
+}
+
+// hiddenVenvOf returns the virtual environment that a path is in, if that is hidden. No part of one is of use alone.
+func (p policy) hiddenVenvOf(path string) string {
+	for folder := filepath.Dir(path); len(folder) > 1; folder = filepath.Dir(folder) {
+		if p.host.exists(filepath.Join(folder, "pyvenv.cfg")) {
+			if resolved, _ := p.clone().resolve(folder); resolved != "" && p.accessTo(resolved) == hidden {
+				return resolved
+			}
+		}
 	}
 	return ""
 }

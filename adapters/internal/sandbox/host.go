@@ -5,7 +5,10 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // host is all that a policy knows of the machine. Its paths are absolute.
@@ -15,10 +18,13 @@ type host struct {
 	home   string
 	kelix  string
 	system []string
+	// permits reports whether the owner has a right to a path, such as unix.W_OK.
+	permits func(path string, right uint32) bool
 }
 
 func thisHost() host {
 	h := host{files: os.DirFS("/"), env: map[string]string{}, system: systemPaths}
+	h.permits = func(path string, right uint32) bool { return unix.Access(path, right) == nil }
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		h.env[name] = value
@@ -31,6 +37,13 @@ func thisHost() host {
 	}
 	h.kelix, _ = os.Executable() // whatever needs it then says that it is missing
 	return h
+}
+
+// privateFiles are in the home folder. The probe tries those that the owner has, and only [sandbox] opens them.
+var privateFiles = []string{".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".config/gh", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".bashrc", ".profile"}
+
+func (h host) isPrivate(path string) bool {
+	return slices.ContainsFunc(privateFiles, func(name string) bool { return contains(filepath.Join(h.home, name), filepath.Clean(path)) })
 }
 
 // expand returns a path of the config's in full.

@@ -52,7 +52,11 @@ func newPolicy(h host, settings config.Sandbox, place Place) policy {
 	p.allowNamed(settings.Write, writable)
 	p.allowNamed(settings.Read, readable)
 	for _, path := range place.Borrowed {
-		p.allow(path, readable)
+		mode, exists := h.mode(path)
+		// Git's settings name some of these files from ~.
+		if name, isInHome := relativeTo(h.home, path); p.allow(path, readable) != "" && isInHome && exists && mode.IsRegular() {
+			p.linkInHome(name, path, readable)
+		}
 	}
 	p.allowToolchains()
 	return p

@@ -25,7 +25,8 @@ func madeUpHost(path string, files ...string) host {
 			all[file[1:]] = &fstest.MapFile{Mode: 0o644}
 		}
 	}
-	return host{files: all, home: "/home/me", env: map[string]string{"PATH": path}, system: []string{"/usr", "/bin"}}
+	permits := func(path string, _ uint32) bool { return !contains("/others", path) }
+	return host{files: all, home: "/home/me", env: map[string]string{"PATH": path}, system: []string{"/usr", "/bin"}, permits: permits}
 }
 
 func madeUpPlace(checkout string) Place {
@@ -50,6 +51,10 @@ func TestPolicy(t *testing.T) {
 		},
 		{name: "a checkout in the system's folders", checkout: "/usr/src/app", hides: "/usr/src/app/.env", reads: "/usr/src/linux /usr/src/app/.git/objects"},
 		{name: "the home folder on PATH", checkout: shop, path: "/home/me:/home:/:.:", hides: "/home/me/.ssh/key /srv"},
+		{
+			name: "programs beside the checkout", checkout: "/srv/shop", path: "/srv", files: []string{"/srv/tool*", "/srv/notes", "/srv/other/tool*"},
+			reads: "/srv/tool", hides: "/srv/notes /srv/other/tool /srv/shop/.env",
+		},
 		{
 			name: "another project's scripts on PATH", checkout: shop, path: "/home/me/other/bin", files: []string{"/home/me/other/bin/x*", "/home/me/other/lib/y", "/home/me/other/.git/HEAD"},
 			reads: "/home/me/other/bin/x", hides: "/home/me/other/lib/y",

@@ -21,9 +21,6 @@ const probeScript = `for path; do
 	else echo 0; fi
 done 2> /dev/null`
 
-// privateFiles are in the home folder, and tried if the owner has them.
-var privateFiles = []string{".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".config/gh", ".kube", ".docker", ".netrc", ".git-credentials", ".npmrc", ".bashrc", ".profile"}
-
 // probe tries paths from inside, as a check would, and prints a line for each finding. A warning starts with site.ProbeWarning.
 func (s *Shell) probe(ctx context.Context, command site.Command) (site.Exit, error) {
 	command.Step = event.Check

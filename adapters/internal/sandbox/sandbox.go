@@ -94,8 +94,8 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if signal := syscall.Signal(exit.Code - 128); s.mechanism.staysAsParent && (signal == syscall.SIGKILL || signal == syscall.SIGTERM) {
 		exit.Code, exit.Signal = -1, unix.SignalName(signal)
 	}
-	if !exit.OK() {
-		exit.Denied = explain(p, s.place.home(), s.withheld(command.Step), printed.String())
+	if !exit.OK() || command.Step == event.Agent { // an agent that could not do its work may still exit well
+		exit.Denied, exit.IsPathDenied = explain(p, s.place.home(), s.withheld(command.Step), printed.String())
 	}
 	return exit, cmp.Or(err, s.agent.syncLogins(s.host, s.place), s.place.Tidy())
 }
@@ -105,6 +105,8 @@ func (s *Shell) policyFor(command site.Command, program string) policy {
 	// Most commands are not watched, and each path takes time.
 	if slices.ContainsFunc(command.Env, func(entry string) bool { return strings.Contains(entry, s.place.Wrappers) }) {
 		p.allow(s.place.Wrappers, readable)
+		p.allow(s.host.kelix, readable)
+	} else if command.Step == event.Agent {
 		p.allow(s.host.kelix, readable)
 	}
 	p.isOffline = command.Step == event.Check && s.settings.IsOffline() && choose(true).cutsNetwork

@@ -88,29 +88,37 @@ func TestDownloadsFollowTheOwnersCache(t *testing.T) {
 }
 
 func explainIn(printed string) string {
-	p := newPolicy(madeUpHost("", "/data/set.csv", "/home/me/shop/f", "/home/me/.aws/config", "/run/db/socket"), config.Sandbox{}, madeUpPlace("/home/me/shop"))
+	p := newPolicy(madeUpHost("", "/data/set.csv", "/home/me/shop/.git/objects/f", "/home/me/.aws/config", "/run/db/socket", "/others/f",
+		"/home/me/shop/.venv/pyvenv.cfg", "/home/me/shop/.venv/bin/python -> /usr/bin/sh"), config.Sandbox{}, madeUpPlace("/home/me/shop"))
 	p.isOffline = true
-	return explain(p, "/state/p/sandbox/home", []string{"DB_PASSWORD"}, printed)
+	denial, _ := explain(p, "/state/p/sandbox/home", []string{"DB_PASSWORD"}, printed)
+	return denial
 }
 
 func TestExplain(t *testing.T) {
 	for printed, want := range map[string]string{
-		"PermissionError: [Errno 13] Permission denied: '/data/set.csv'":           "hides /data/set.csv",
-		"Error: ENOENT: no such file or directory, open '/data/set.csv'":           "hides /data/set.csv",
-		"open /state/p/sandbox/home/.aws/config: no such file or directory":        "hides ~/.aws/config",
-		"java.io.FileNotFoundException: /data/set.csv (Permission denied)":         "hides /data/set.csv",
-		"error: failed to read `/data/set.csv`\n\nCaused by:\n  Permission denied": "hides /data/set.csv",
-		"dial unix /run/db/socket: connect: no such file or directory":             "hides /run/db/socket",
-		"mkdir: cannot create directory ‘/usr/bin/x’: Read-only file system":       "writing to /usr/bin;",
-		"OSError: [Errno 30] Read-only file system: '/data/out.csv'":               "writing to /data;",
-		"PermissionError: [Errno 13] Permission denied: '/data/out.csv'":           "writing to /data;",
-		"/bin/sh: 1: cannot create /state/p/check/tree/shop/f: Permission denied":  "",
-		"curl: (6) Could not resolve host: example.com":                            "[sandbox] network",
-		"KeyError: 'DB_PASSWORD'":                                                       "withholds $DB_PASSWORD",
-		"GET /api/users: 404 not found\n/bin/sh: 1: tool: not found":                    "",
-		"open /state/p/check/tree/shop/x: permission denied\nopen /data/no: not found":  "",
-		"touch: cannot touch '/state/p/sandbox/home/a/b': No such file or directory":    "",
-		"cannot create /state/p/sandbox/home/b: No such file\nread /data/set.csv: fine": "",
+		"PermissionError: [Errno 13] Permission denied: '/data/set.csv'":                  "hides /data/set.csv",
+		"Error: ENOENT: no such file or directory, open '/data/set.csv'":                  "hides /data/set.csv",
+		"open /state/p/sandbox/home/.aws/config: no such file or directory":               "hides ~/.aws/config",
+		"java.io.FileNotFoundException: /data/set.csv (Permission denied)":                "hides /data/set.csv",
+		"error: failed to read `/data/set.csv`\n\nCaused by:\n  Permission denied":        "hides /data/set.csv",
+		"dial unix /run/db/socket: connect: no such file or directory":                    "hides /run/db/socket",
+		"mkdir: cannot create directory ‘/usr/bin/x’: Read-only file system":              "writing to /usr/bin;",
+		"OSError: [Errno 30] Read-only file system: '/data/out.csv'":                      "writing to /data;",
+		"PermissionError: [Errno 13] Permission denied: '/data/out.csv'":                  "writing to /data;",
+		"/bin/sh: 1: cannot create /state/p/check/tree/shop/f: Permission denied":         "",
+		"sh: 1: cd: can't cd to /data":                                                    "hides /data;",
+		"Cannot connect to the daemon at unix:///run/db/socket. Is it running?":           "hides /run/db/socket;",
+		"sh: 1: /home/me/shop/.venv/bin/python: not found":                                "hides ~/shop/.venv;",
+		"GET /data: not found\nroute /home: not found":                                    "",
+		"open /others/f: permission denied\ncannot create /others/new: Permission denied": "",
+		"    connect(os.environ['DB_PASSWORD'])\nAssertionError":                          "",
+		"curl: (6) Could not resolve host: example.com":                                   "[sandbox] network",
+		"KeyError: 'DB_PASSWORD'":                                                         "withholds $DB_PASSWORD",
+		"GET /api/users: 404 not found\n/bin/sh: 1: tool: not found":                      "",
+		"open /state/p/check/tree/shop/x: permission denied\nopen /data/no: not found":    "",
+		"touch: cannot touch '/state/p/sandbox/home/a/b': No such file or directory":      "",
+		"cannot create /state/p/sandbox/home/b: No such file\nread /data/set.csv: fine":   "",
 	} {
 		if got := explainIn(printed); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%q is explained as %q, want %q", printed, got, want)

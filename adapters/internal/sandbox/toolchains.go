@@ -84,11 +84,14 @@ func (p policy) allowProgramsIn(folder string) {
 			p.linkInHome(name, path, readable)
 		}
 	}
-	if resolved, _ := p.resolve(folder); resolved == "" || p.accessTo(resolved) != readable {
+	resolved, _ := p.resolve(folder)
+	if resolved == "" || p.accessTo(resolved) == writable {
 		return
 	}
+	// A folder that has the checkout or the home folder in it stays hidden but for its programs.
+	isHidden := p.accessTo(resolved) == hidden
 	for _, entry := range p.host.list(folder) {
-		if entry.Type() == fs.ModeSymlink {
+		if entry.Type() == fs.ModeSymlink || isHidden {
 			p.allowProgram(filepath.Join(folder, entry.Name()))
 		}
 	}
