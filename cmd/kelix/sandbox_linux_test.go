@@ -82,7 +82,7 @@ func TestSandboxNamesTheKeyThatWouldHelp(t *testing.T) {
 		for check, want := range map[string]string{
 			`cat "$OWNERS_HOME/my data/set.csv"`: "hides ~/my data/set.csv; to let it be read, add it to [sandbox] read",
 			`cat ~/"my data/set.csv"`:            "hides ~/my data/set.csv; to let it be read, add it to [sandbox] read",
-			`echo > "$OUT/elsewhere/new"`:        "writing to " + s.out + "/elsewhere; to allow that, add it to [sandbox] write",
+			`echo > "$OUT/elsewhere/new"`:        "writing to " + s.out + "/elsewhere/new; to allow that, add " + s.out + "/elsewhere to [sandbox] write",
 			`: "${SERVICE_TOKEN:?}"`:             "withholds $SERVICE_TOKEN; to pass it on, add it to [sandbox] env",
 			`cat "$OUT/nowhere/else" ~/missing`:  "exited with status 1\n",
 		} {

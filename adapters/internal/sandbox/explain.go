@@ -95,10 +95,13 @@ func (p policy) denial(path, home, line string) string {
 	case !p.host.permits(reached, unix.W_OK):
 	// A program on the line is more likely the one that reports the error.
 	case isRefused && !p.host.isProgram(resolved), isWrite && a == hidden && p.host.exists(filepath.Dir(path)):
-		if resolved == "" {
-			path = reached
+		fix := "add it"
+		if resolved == "" && p.holdsHidden(reached) { // such as the home folder, which nobody should open whole
+			fix = "make it and add it"
+		} else if resolved == "" {
+			fix = "add " + p.host.shorten(reached)
 		}
-		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, add it to [sandbox] write", p.host.shorten(path))
+		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, %s to [sandbox] write", p.host.shorten(path), fix)
 	}
 	return ""
 }

@@ -81,9 +81,19 @@ func (p policy) ruleOver(path string) string {
 // paths returns those of the rules, each folder before what is in it.
 func (p policy) paths() []string { return slices.Sorted(maps.Keys(p.rules)) }
 
+// holdsHidden reports whether a folder is one of the hidden ones, or has one in it.
+func (p policy) holdsHidden(folder string) bool {
+	for other, rule := range p.rules {
+		if rule == hidden && contains(folder, other) {
+			return true
+		}
+	}
+	return false
+}
+
 // withoutHidden splits a folder into the parts that hold nothing hidden.
 func (p policy) withoutHidden(path string) (parts []string) {
-	if !slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] == hidden && contains(path, other) }) {
+	if !p.holdsHidden(path) {
 		return []string{path}
 	}
 	for _, entry := range p.host.list(path) {
@@ -96,13 +106,8 @@ func (p policy) withoutHidden(path string) (parts []string) {
 
 // allow opens a path that kelix has chosen, unless that would show one of the hidden folders whole.
 func (p policy) allow(path string, a access) (resolved string) {
-	if resolved, _ = p.resolve(path); resolved == "" {
+	if resolved, _ = p.resolve(path); resolved == "" || p.holdsHidden(resolved) {
 		return ""
-	}
-	for other, rule := range p.rules {
-		if rule == hidden && contains(resolved, other) {
-			return ""
-		}
 	}
 	p.set(resolved, a)
 	return resolved
