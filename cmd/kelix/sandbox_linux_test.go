@@ -106,7 +106,7 @@ func TestSandboxCostsNoAttempt(t *testing.T) {
 		s.run(0, "kelix", "config", "set", "sandbox.mode", "off")
 		_ = s.command("kelix", "loop", "--max-iterations", "1").Run() // it ends at its cap, with a tip that is known to pass
 		s.run(0, "kelix", "config", "set", "sandbox.mode", "auto")
-		requireText(t, s.run(3, "kelix", "loop"), hidden, "with no agent's work")
+		requireText(t, s.run(3, "kelix", "loop"), hidden, "with no agent's work", "change that key")
 		requireText(t, s.run(3, "kelix", "loop"), hidden)
 		s.requireFile("../shared/calls", "called\n")
 
@@ -118,6 +118,9 @@ func TestSandboxCostsNoAttempt(t *testing.T) {
 		requireText(t, s.run(2, "kelix", "loop"), hidden, "also without the agent's work")
 		s.run(0, "kelix", "config", "set", "sandbox.read", `["~/data"]`)
 		s.landsAll()
+		if printed := s.run(0, "kelix", "status"); strings.Contains(printed, "flaky") {
+			t.Errorf("a change of the settings passes for chance:\n%s", printed)
+		}
 	})
 }
 
@@ -131,11 +134,9 @@ func TestSandboxLetsAnAgentReadWhatItsCommandNames(t *testing.T) {
 		s.run(0, "git", "config", "core.excludesFile", "~/ignored")
 		s.run(0, "sh", "-c", `mv "$OUT/bin/kelix" "$OUT/kelix"; ln -s ../kelix "$OUT/bin/kelix"`)
 		s.run(0, "kelix", "config", "set", "agent.command", "cat "+s.out+"/home/.ssh/id_made_up ~/.ssh/id_made_up > T1.txt; [ -s T1.txt ] || rm T1.txt")
-		printed, _ := s.command("kelix", "loop", "--max-iterations", "1").CombinedOutput() // it ends at its cap
-		requireText(t, string(printed), "the agent changed nothing (the sandbox hides ~/.ssh/id_made_up")
+		requireText(t, s.run(2, "kelix", "loop"), "with no change (the sandbox hides ~/.ssh/id_made_up")
 		s.run(0, "kelix", "config", "set", "agent.command", `sh -c 'cat < ~/more && sh "$HOME/my agent.sh" > ~/log'`)
-		s.run(0, "kelix", "loop")
-		s.requireFile("T1.txt", "T1\n")
+		s.landsAll()
 	})
 }
 

@@ -15,15 +15,17 @@ func (v *View) Blockers() []planning.Blocker {
 		blockers = append(blockers, problem.Blocker())
 	}
 	if v.Breaker != nil {
-		hint := "change the code, the plan or the config, or run kelix resume"
-		if v.Breaker.RedTip {
+		hint, command := "change the code, the plan or the config, or run kelix resume", "kelix resume"
+		if hindered := v.Ledger.Hindered; v.Breaker.RedTip && hindered.Code != "" && hindered == v.Ledger.Tip.TipKey {
+			hint, command = "change that key of [sandbox], or if a task is to mend this, run kelix resume", "kelix doctor"
+		} else if v.Breaker.RedTip {
 			hint = v.mendHint()
 		}
 		blockers = append(blockers, planning.Blocker{
 			Kind:    planning.IsBreaker,
 			Cause:   "the circuit breaker is open: " + v.Breaker.Reason,
 			Hint:    hint + seeAlso(v.Breaker),
-			Command: "kelix resume",
+			Command: command,
 		})
 	}
 	for _, task := range v.Plan.Tasks {

@@ -159,6 +159,8 @@ func refuseAnswer(a *Attempt, answer role.Answer, start startingPoint) error {
 		failed.Ending, failed.Reason = outcome.Hopeless, "no test can show it, says the executor: "+answer.NoTest
 	case isEmpty && answer.Status == "done":
 		failed.Ending, failed.Reason = outcome.Hopeless, "the agent changed nothing and says that the task is done; if so, run "+planning.Command("verify", a.Task.ID)
+	case isEmpty && answer.Exit.IsPathDenied && answer.Exit.AtOnce(): // a script or a pipe may hide the status
+		return fault.New(fault.Setup, answer.Exit.WithDenial("the agent ended at once with no change"), answer.Exit.Hint("")).With(failed.Output)
 	case isEmpty:
 		failed.Reason = answer.Exit.WithDenial(project.ChangedNothing)
 	default:

@@ -21,11 +21,11 @@ func (c Checker) watchFlaky(settings config.Config, tree string, ran *Command) e
 	const remembered = 40
 	isRed := !ran.Passed()
 	known, err := c.Ledger.Read()
-	if err != nil || ran.Exit.CannotRun() || !isRed && len(known.Red) == 0 {
+	if err != nil || ran.Exit.CannotRun() || ran.Exit.Denied != "" || !isRed && len(known.Red) == 0 {
 		return err
 	}
 	code, err := c.Repo.Code(tree)
-	key := project.Digest(append([]string{code, ran.Text}, settings.Verify.Setup...)...)
+	key := project.KeyOfChecks(settings, code, ran.Text)
 	if err != nil || isRed == slices.Contains(known.Red, key) {
 		return err
 	}
