@@ -1,9 +1,13 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"kelix/adapters/report"
 	"kelix/loop"
@@ -13,27 +17,77 @@ import (
 
 // Report prints a report in about one screen.
 func (s *Screen) Report(page report.Page) {
-	const mostNeeds, longestNeed, mostRows, mostDoubts = 10, 600, 6, 2
+	const mostEntries, mostClean, mostRows, longestReason = 10, 8, 3, 600
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
+	var notes []string // which come last, where they stay in sight on a small screen
 	for _, section := range page.Shown() {
-		switch {
-		case section.Title == report.TraceTitle:
-		case len(section.Rows) == 0:
-			s.Say("%s %s", s.bold.Render(section.Title+":"), section.Empty)
-		case section.Urgent:
-			s.Say("%s", s.warn.Render(section.Title+":"))
-			for _, row := range section.Rows[:min(mostNeeds, len(section.Rows))] {
-				s.Say("  %s\n    %s", planning.OneLine(safeText(row[0].Text), longestNeed), s.bold.Render(safeText(strings.Join(row[1].Code, ", then "))))
-			}
-			s.moreRows(len(section.Rows) - mostNeeds)
-		default:
-			s.Say("%s", s.bold.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
-			if section.Title == report.DoubtsTitle {
-				s.rows(section.Rows, mostDoubts)
-			} else {
-				s.rows(section.Rows, mostRows)
-			}
+		heading := s.bold
+		if section.Urgent {
+			heading = s.warn
 		}
+		if section.Title == report.TraceTitle {
+			continue
+		} else if len(section.Rows) == 0 {
+			s.Say("%s %s", heading.Render(section.Title+":"), section.Empty)
+			continue
+		}
+		s.Say("%s", heading.Render(fmt.Sprintf("%s (%d):", section.Title, len(section.Rows))))
+		switch section.Title {
+		case report.NeedsTitle:
+			s.entries(section.Rows, mostEntries, s.need)
+		case report.ToReadTitle:
+			s.entries(section.Rows, mostEntries, func(row []report.Cell) { s.reasons(row[0].Text, row[1].List, longestReason) })
+		case report.CleanTitle, report.PlainTitle:
+			s.entries(section.Rows, mostClean, func(row []report.Cell) {
+				line := "  " + safeText(row[0].Text)
+				if row[1].Grade != "" {
+					line += " — " + s.graded(row[1].String())
+				}
+				s.sayTruncated(line)
+			})
+		default:
+			s.rows(section.Rows, mostRows)
+		}
+		if section.Note != "" {
+			notes = append(notes, section.Note)
+		}
+	}
+	for _, note := range slices.Backward(notes) {
+		s.Say("%s", s.bold.Render(safeText(note)))
+	}
+}
+
+func (s *Screen) entries(rows [][]report.Cell, most int, say func(row []report.Cell)) {
+	for _, row := range rows[:min(most, len(rows))] {
+		say(row)
+	}
+	s.moreRows(len(rows) - most)
+}
+
+func (s *Screen) need(row []report.Cell) {
+	s.reasons(row[0].Text, row[1].List, math.MaxInt)
+	if do := strings.TrimSpace(row[2].URL + " " + strings.Join(row[2].Code, ", then ")); do != "" {
+		s.Say("    %s", s.bold.Render(safeText(do)))
+	}
+}
+
+// reasons gives a task's first reason whole, and a line to each of the next.
+func (s *Screen) reasons(task string, reasons []string, longestFirst int) {
+	const most, usualWidth = 4, 100
+	first := planning.OneLine(wholeText(reasons[0]), longestFirst)
+	if line := "  " + s.bold.Render(safeText(task)) + " — " + first; task == "" {
+		s.Say("  %s", first)
+	} else if len(reasons) == 1 && ansi.StringWidth(line) <= cmp.Or(s.width(), usualWidth) {
+		s.Say("%s", line)
+	} else {
+		s.sayTruncated("  " + s.bold.Render(safeText(task)))
+		s.Say("    %s", first)
+	}
+	for _, reason := range reasons[1:min(most, len(reasons))] {
+		s.sayTruncated("    " + safeText(reason))
+	}
+	if rest := len(reasons) - most; rest > 0 {
+		s.Say("    %s", s.dim.Render("and "+count(rest, "more reason")))
 	}
 }
 
@@ -42,25 +96,19 @@ func (s *Screen) rows(all [][]report.Cell, most int) {
 	active := slices.IndexFunc(all, func(row []report.Cell) bool { return row[1].State && row[1].Text == string(planning.Active) })
 	from := max(0, min(active+2, len(all))-most)
 	var rows [][]string
-	grades := map[int]string{} // a line's end would be cut off, so each has its own
-	for i, row := range all[from:min(from+most, len(all))] {
+	for _, row := range all[from:min(from+most, len(all))] {
 		cells := []string{""}
 		for _, cell := range row {
-			switch {
-			case cell.State:
+			if cell.State {
 				cells = append(cells, s.state(cell.Text))
-			case cell.Grade != "":
-				grades[i] = s.graded(cell.String())
-			default:
+			} else {
 				cells = append(cells, safeText(cell.String()))
 			}
 		}
 		rows = append(rows, cells)
 	}
-	for i, line := range table(rows) {
-		if s.sayTruncated(line); grades[i] != "" {
-			s.sayTruncated("    " + grades[i])
-		}
+	for _, line := range table(rows) {
+		s.sayTruncated(line)
 	}
 	s.moreRows(len(all) - most)
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"kelix/loop/config"
 	"kelix/loop/event"
+	"kelix/loop/guard"
 	"kelix/loop/project"
 	"kelix/planning"
 )
@@ -16,23 +18,24 @@ import (
 // Report is what happened in a span of time, and the evidence for all that is
 // done. Its JSON is a promise to scripts: fields may be added, never removed.
 type Report struct {
-	Version int                `json:"version"`
-	Branch  string             `json:"branch"`
-	Since   time.Time          `json:"since"`
-	Until   time.Time          `json:"until"`
-	Running bool               `json:"running"`
-	Shallow bool               `json:"shallow"`
-	Needs   []planning.Blocker `json:"needs"`
-	Landed  []Landed           `json:"landed"`
-	Failed  []Setback          `json:"failed"`
-	Flaky   []string           `json:"flaky"`
-	Gates   []GateReport       `json:"gates"`
-	Spend   Effort             `json:"spend"`
-	Trace   []Traced           `json:"trace"`
-	Graded  bool               `json:"-"` // as in Status
+	Version int       `json:"version"`
+	Branch  string    `json:"branch"`
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Running bool      `json:"running"`
+	Shallow bool      `json:"shallow"`
+	Ranking
+	Needs  []planning.Blocker `json:"needs"`
+	Landed []Landed           `json:"landed"`
+	Failed []Setback          `json:"failed"`
+	Flaky  []string           `json:"flaky"`
+	Gates  []GateReport       `json:"gates"`
+	Spend  Effort             `json:"spend"`
+	Trace  []Traced           `json:"trace"`
+	Graded bool               `json:"-"` // as in Status
 }
 
-// Landed is a task whose commit was made in the span.
+// Landed is a task whose last commit was made in the span. It may have been reopened since.
 type Landed struct {
 	Evidence
 	Time  time.Time `json:"time"`
@@ -96,13 +99,16 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	r := Report{
 		Version: 1, Branch: p.Branch.Title(), Since: since.UTC().Truncate(time.Second), Until: time.Now().UTC().Truncate(time.Second),
 		Running: p.Store.Running(), Shallow: p.Repo.Shallow(), Needs: ownerToDos(p, v), Flaky: orEmpty(v.Ledger.Flaky), Spend: journal.spent,
-		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v.Plan, v.Plan.Phases), Graded: isGraded(v),
+		Landed: []Landed{}, Failed: journal.failed, Gates: []GateReport{}, Trace: journal.trace(v, v.Plan, v.Plan.Phases), Graded: isGraded(v),
 	}
+	var reviewed []string
 	states := map[string]planning.TaskState{}
 	for _, plan := range []*planning.Plan{v.Plan.Archive(), v.Plan} {
 		for _, task := range plan.Tasks {
-			if at, ok := authored[task.Commit]; ok && states[task.ID] != planning.Verified {
-				r.Landed = append(r.Landed, Landed{journal.evidence(plan, task), at, journal.spentOn[task.ID]})
+			if at, ok := authored[lastCommit(p, v, task)]; ok && states[task.ID] != planning.Verified {
+				r.Landed = append(r.Landed, Landed{journal.evidence(v, plan, task), at, journal.spentOn[task.ID]})
+			} else if _, isRecent := authored[task.LastNoted()]; isRecent && states[task.ID] != planning.Verified {
+				reviewed = append(reviewed, task.ID)
 			}
 			states[task.ID] = v.StateOf(task, r.Running)
 		}
@@ -123,7 +129,41 @@ func ReportOf(p *project.Project, since time.Time) (Report, error) {
 	for i := range r.Failed {
 		r.Failed[i].State = states[r.Failed[i].Task]
 	}
-	return r, nil
+	r.Ranking = rank(p, v, r, reviewed)
+	r.Schedule = scheduleOf(p, r.Running, time.Now())
+	return scrubbed(p, r), nil
+}
+
+// lastCommit has the task's receipt, or the work that it has left on the branch while it is reopened.
+func lastCommit(p *project.Project, v *project.View, task *planning.TaskStatus) string {
+	if task.Commit == "" {
+		if commits := workOnBranch(p, v, task); len(commits) > 0 {
+			return commits[len(commits)-1]
+		}
+	}
+	return task.Commit
+}
+
+// workOnBranch returns the task's commits, unless it was reopened with its work taken out, as for a request that is closed.
+func workOnBranch(p *project.Project, v *project.View, task *planning.TaskStatus) []string {
+	commits := task.Commits()
+	if len(commits) == 0 || task.State == planning.Verified {
+		return commits
+	}
+	first, err := p.Repo.ReadCommit(commits[0])
+	if err != nil || len(first.Parents) == 0 {
+		return commits // where history is cut off, the receipts are all that is known
+	}
+	own, ownErr := p.Repo.Changes(first.Parents[0], first.Hash)
+	since, err := p.Repo.Changes(first.Parents[0], v.Tip)
+	isChanged := map[string]bool{}
+	for _, change := range since {
+		isChanged[change.Path] = !strings.HasPrefix(change.Path, planning.Folder+"/")
+	}
+	if cmp.Or(ownErr, err) == nil && !slices.ContainsFunc(own, func(change guard.Change) bool { return isChanged[change.Path] }) {
+		return nil
+	}
+	return commits
 }
 
 func causes(blockers []planning.Blocker) []string {
