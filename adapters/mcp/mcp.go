@@ -27,6 +27,8 @@ type Server struct {
 	OwnerOnly func() error
 	// Recognise is that of the doctor's examination.
 	Recognise func(checks []string) []string
+
+	shown *shownQuestions
 }
 
 const instructions = `kelix runs coding agents on this repository's plan, checks their work itself, and lands what passes.
@@ -37,6 +39,7 @@ Only the owner can approve, verify or reject, on the command line: tell them the
 
 // Serve answers on stdin and stdout until stdin closes.
 func (s Server) Serve(ctx context.Context) error {
+	s.shown = &shownQuestions{byTask: map[string]string{}}
 	server := sdk.NewServer(&sdk.Implementation{Name: "kelix", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
 	server.AddReceivingMiddleware(listWithSingleTypes)
 	s.addReaders(server)

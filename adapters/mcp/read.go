@@ -86,16 +86,17 @@ type logOutput struct {
 }
 
 func (s Server) addReaders(server *sdk.Server) {
-	addTool(s, server, readTool("status", "Where the project stands: each task with its state, evidence and revision, each phase, spend, and what needs the owner."), status)
+	addTool(s, server, readTool("status", "Where the project stands: each task with its state, evidence and revision, each phase, spend, and what needs the owner."), s.status)
 	addTool(s, server, readTool("gate", "Whether a phase is closed, the evidence for each of its requirements, and what is missing."), gate)
 	addTool(s, server, readTool("lint", "What is wrong with the plan or the config, each with its line and the fix."), lint)
-	addTool(s, server, readTool("report", "What happened lately, ranked by risk: \"attention\" has what needs the owner, and then the landed work to read, worst first, each with its reasons. It also has what landed clean, failures, cost, the schedule and each requirement's evidence."), recentReport)
+	addTool(s, server, readTool("report", "What happened lately, ranked by risk: \"attention\" has what needs the owner, and then the landed work to read, worst first, each with its reasons. It also has what landed clean, failures, cost, the schedule and each requirement's evidence."), s.recentReport)
 	addTool(s, server, readTool("log", "The latest attempts, why they failed, and what proves those that landed."), log)
 	addTool(s, server, readTool("doctor", "Whether git, the disk, the branch, the config and the agent's program are fit for a run. It does not run the checks."), s.runDoctor)
 }
 
-func status(_ context.Context, p *project.Project, in statusInput) (out statusOutput, err error) {
-	if out.Status, err = overview.StatusOf(p); err != nil || in.Task == "" {
+func (s Server) status(_ context.Context, p *project.Project, in statusInput) (out statusOutput, err error) {
+	out.Status, err = overview.StatusOf(p)
+	if s.shown.note(out.Needs); err != nil || in.Task == "" {
 		return out, err
 	}
 	task, err := overview.TaskOf(p, in.Task)
@@ -121,12 +122,14 @@ func lint(_ context.Context, p *project.Project, _ struct{}) (findings, error) {
 	return out, err
 }
 
-func recentReport(_ context.Context, p *project.Project, in reportInput) (overview.Report, error) {
+func (s Server) recentReport(_ context.Context, p *project.Project, in reportInput) (overview.Report, error) {
 	since, err := report.Since(cmp.Or(in.Since, "24h"), time.Now())
 	if err != nil {
 		return overview.Report{}, err
 	}
-	return overview.ReportOf(p, since)
+	r, err := overview.ReportOf(p, since)
+	s.shown.note(r.Needs)
+	return r, err
 }
 
 func log(_ context.Context, p *project.Project, in logInput) (logOutput, error) {

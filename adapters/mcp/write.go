@@ -86,6 +86,12 @@ func (s Server) answer(_ context.Context, p *project.Project, in answerInput) (o
 	if err := s.OwnerOnly(); err != nil {
 		return overview.TaskDetail{}, err
 	}
+	if in.Revision == "" {
+		var err error
+		if in.Revision, err = s.shown.revisionFor(p, in.ID); err != nil {
+			return overview.TaskDetail{}, err
+		}
+	}
 	id, err := steer.AnswerAt(p, in.ID, in.Revision, in.Answer)
 	if err != nil {
 		return overview.TaskDetail{}, err

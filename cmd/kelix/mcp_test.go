@@ -83,6 +83,20 @@ func TestMCPTools(t *testing.T) {
 	}
 }
 
+func TestAnAnswerOverMCPIsForTheQuestionThatWasRead(t *testing.T) {
+	t.Parallel()
+	const asks = "- [ ] T1: a | status: blocked\n  question: (kelix) "
+	s := newScratch(t)
+	s.write(".kelix/backlog.md", asks+"with tax?\n")
+	s.start("work")
+	c := connect(t, s)
+	c.use("report", arguments{}, "with tax?")
+	s.write(".kelix/backlog.md", asks+"drop the table?\n")
+	c.refuses("answer", arguments{"id": "T1", "answer": "yes"}, "is stale")
+	c.use("status", arguments{}, "drop the table?")
+	c.use("answer", arguments{"id": "T1", "answer": "no"}, `"state":"ready"`)
+}
+
 func TestSteeringOverMCP(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
