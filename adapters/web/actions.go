@@ -64,7 +64,7 @@ func (d *Dashboard) serveAction(w http.ResponseWriter, r *http.Request) {
 func (d *Dashboard) perform(w http.ResponseWriter, a action, o actionRequest) {
 	p, err := d.parts.Open()
 	if err != nil {
-		replyError(w, err)
+		d.replyError(w, err)
 		return
 	}
 	o.Text = strings.TrimSpace(o.Text)
@@ -73,7 +73,7 @@ func (d *Dashboard) perform(w http.ResponseWriter, a action, o actionRequest) {
 		state.expire()
 	}
 	if err != nil {
-		replyError(w, err)
+		d.replyError(w, err)
 		return
 	}
 	reply(w, http.StatusOK, actionResult{message})

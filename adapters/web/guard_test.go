@@ -11,6 +11,7 @@ import (
 	"kelix/adapters/store"
 	"kelix/loop/fault"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 )
 
 const ownHost = "127.0.0.1:7420"
@@ -123,7 +124,7 @@ func TestOnlyLoopbackIsBound(t *testing.T) {
 	// No socket can have this port, so not even a broken guard would bind one.
 	for _, host := range []string{"", "0.0.0.0", "[::]", "192.0.2.1"} {
 		_, err := Listen(host + ":99999")
-		if !fault.Is(err, fault.Setup) || !strings.Contains(problemOf(err).Hint, "ssh -L") {
+		if !fault.Is(err, fault.Setup) || !strings.Contains(problemOf(err, secret.Set{}).Hint, "ssh -L") {
 			t.Errorf("%q: %v", host, err)
 		}
 	}

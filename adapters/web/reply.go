@@ -7,6 +7,7 @@ import (
 
 	"kelix/loop/fault"
 	"kelix/loop/overview"
+	"kelix/loop/secret"
 )
 
 // problem is an error as the page shows it.
@@ -15,11 +16,11 @@ type problem struct {
 	Hint  string `json:"hint,omitempty"`
 }
 
-func problemOf(err error) *problem {
+func problemOf(err error, secrets secret.Set) *problem {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
-		return &problem{Cause: known.Cause, Hint: known.Hint}
+		return &problem{Cause: secrets.Scrub(known.Cause), Hint: secrets.Scrub(known.Hint)}
 	}
-	return &problem{Cause: err.Error()}
+	return &problem{Cause: secrets.Scrub(err.Error())}
 }
 
 func reply[T taskDetail | overview.Traced | actionResult | *problem](w http.ResponseWriter, status int, body T) {
@@ -28,7 +29,7 @@ func reply[T taskDetail | overview.Traced | actionResult | *problem](w http.Resp
 	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer
 }
 
-func replyError(w http.ResponseWriter, err error) {
+func (d *Dashboard) replyError(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
 	switch {
 	case fault.Is(err, fault.Setup):
@@ -36,5 +37,5 @@ func replyError(w http.ResponseWriter, err error) {
 	case fault.Is(err, fault.Owner), fault.Is(err, fault.Later):
 		status = http.StatusConflict
 	}
-	reply(w, status, problemOf(err))
+	reply(w, status, problemOf(err, d.parts.Secrets))
 }

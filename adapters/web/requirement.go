@@ -13,7 +13,7 @@ import (
 func (d *Dashboard) serveRequirement(w http.ResponseWriter, r *http.Request) {
 	traced, err := d.traceOf(r.FormValue("id"))
 	if err != nil {
-		replyError(w, err)
+		d.replyError(w, err)
 		return
 	}
 	reply(w, http.StatusOK, traced)

@@ -63,7 +63,7 @@ func (c *stateCache) current() string {
 	}
 	c.state.Name, c.state.Flags, c.state.ForAgent, c.state.Problem = c.parts.Name, c.parts.Flags, c.parts.ForAgent, nil
 	if err := c.read(); err != nil {
-		c.state.Problem, c.project = problemOf(err), nil
+		c.state.Problem, c.project = problemOf(err, c.parts.Secrets), nil
 	}
 	data, _ := json.Marshal(c.state) // it holds only what JSON can
 	c.encoded, c.expires = string(data), time.Now().Add(min(longestPause, max(shortestPause, pausePerRead*time.Since(began))))

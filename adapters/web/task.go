@@ -45,7 +45,7 @@ func (d *Dashboard) serveTask(w http.ResponseWriter, r *http.Request) {
 		found, err = d.detailOf(p, r.FormValue("id"), r.FormValue("began"))
 	}
 	if err != nil {
-		replyError(w, err)
+		d.replyError(w, err)
 		return
 	}
 	reply(w, http.StatusOK, found)

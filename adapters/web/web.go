@@ -14,6 +14,7 @@ import (
 
 	"kelix/loop/event"
 	"kelix/loop/project"
+	"kelix/loop/secret"
 )
 
 //go:embed assets
@@ -40,6 +41,8 @@ type Parts struct {
 	// Settings are the files that an open project does not read again.
 	Settings []string
 	Runs     Runs
+	// Secrets are masked in errors, which may quote the plan or the config.
+	Secrets secret.Set
 	// ForAgent is true if an agent started the server, and may not decide for the owner.
 	ForAgent bool
 }

@@ -55,7 +55,7 @@ func dashboardParts(c *cli.Context, location git.Location) web.Parts {
 		settings = append(settings, filepath.Join(location.Root, file))
 	}
 	return web.Parts{
-		Name: filepath.Base(location.Root), Flags: targetText(c), Settings: settings, Runs: storeAt(location),
+		Name: filepath.Base(location.Root), Flags: targetText(c), Settings: settings, Runs: storeAt(location), Secrets: secrets,
 		ForAgent: os.Getenv(agent.RoleVariable) != "",
 		Open:     func() (*project.Project, error) { return open(c, location) },
 	}

@@ -191,12 +191,13 @@ func TestDashboardMasksSecrets(t *testing.T) {
 	const secret = "hunter2hunter2hunter2"
 	s := newScratch(t)
 	s.write(".kelix/roadmap.md", "### Phase P1\n- REQ-1: use "+secret+"\n")
-	s.write(".kelix/backlog.md", "- [ ] T1: use "+secret+" | phase: P1 | req: REQ-1 | status: blocked\n  details: "+secret+"\n")
+	s.write(".kelix/backlog.md", "- [ ] T1: use "+secret+" | phase: P1 | req: REQ-1 | status: blocked\n  details: "+secret+"\n- [ ] T2: b | priority: "+secret+"\n")
 	s.start("work")
 	previous := secrets
 	t.Cleanup(func() { secrets = previous })
 	secrets = secrets.With(secret)
 	d := serveInProcess(t, s)
+	d.expect("actions/retry", `{"task": "T2"}`, 409, "[redacted]")
 	d.expect("task?id=T1", "", 200, `"notes":"details: [redacted]"`, `"entry":{"task":"T1","title":"use [redacted]"`)
 	d.expect("requirement?id=REQ-1", "", 200, `"text":"use [redacted]"`)
 	if read := d.events()(`"ranking":{`); strings.Contains(read, secret) {
