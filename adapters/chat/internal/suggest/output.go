@@ -12,7 +12,7 @@ import (
 var (
 	ownLine = lazy.Regexp(`^(Next: |To ask for a merge: |No run will do any work until |For a requirement's diffs: |Its verify commands passed at the gate\. |` +
 		`That is not what landed; see |Try each one\. |If it is not met: |Mend that, in the project |Behind \S+: run git pull|\d+ tasks? proposed; see |\d+ earlier attempts?; |` +
-		`Added [^:]*; the phase is open until | +and \d+ more; kelix | {13}fix: |! (proof +off, |worktrees +spare: ))`)
+		`Added [^:]*; the phase is open until | +and \d+ more; kelix | {13}fix: |No request is open\. |! ((proof|sandbox) +off, |worktrees +spare: ))`)
 	blockedTask = lazy.Regexp(`(?m)^  (\S+) is blocked: `)
 	// These end a cause or a notice, whose start may be an agent's.
 	ownEnding = lazy.Regexp(`(the agent changed nothing and says that the task is done; if so, run kelix verify \S+( \(attempt \d+\))?|` +

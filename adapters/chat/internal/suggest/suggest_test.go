@@ -66,6 +66,8 @@ Needs you:
 T4: Next: kelix loop
   verify: true
   hint: kelix loop
+! sandbox    off, so agents and checks can reach all that you can; turn it on with kelix config set sandbox.mode auto«| (this needs a terminal)»
+No request is open. With [forge], «kelix loop|/resume-work» opens one.
 2 tasks proposed; see «kelix approve --list|/check-todos».
 Next: «kelix loop|/resume-work»`
 
