@@ -21,7 +21,7 @@ type Decision struct {
 func (d Decision) Tidied(clean func(string) string) (Decision, bool) {
 	const longest, mostOptions = 400, 8
 	plain := func(text string) string { return PlainLine(clean(text), longest) }
-	tidy := Decision{Question: plain(d.Question), Recommendation: plain(d.Recommendation), Why: plain(d.Why)}
+	tidy := Decision{Question: PlainLine(clean(d.Question), longestWords), Recommendation: plain(d.Recommendation), Why: plain(d.Why)}
 	for _, option := range d.Options[:min(len(d.Options), mostOptions)] {
 		if option = plain(option); Fingerprint(option) == Fingerprint(tidy.Recommendation) {
 			option = tidy.Recommendation

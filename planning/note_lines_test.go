@@ -50,6 +50,9 @@ func TestALongQuestionStaysWhole(t *testing.T) {
 	if got := planOfBacklog(t, plan.WithQuestion(plan.Tasks[1], question)).Tasks[1].OpenQuestion(); got != question {
 		t.Errorf("%d of %d bytes are left", len(got), len(question))
 	}
+	if got, _ := (Decision{Question: question}).Tidied(strings.TrimSpace); got.Question != question {
+		t.Errorf("%d of a decision's %d bytes are left", len(got.Question), len(question))
+	}
 }
 
 func FuzzOwnersWordsStayText(f *testing.F) {

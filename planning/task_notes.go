@@ -81,7 +81,7 @@ func (t *Task) dropNotes(marks ...string) (edits []markdown.Edit) {
 // setNote replaces the runner's note of a kind, or adds one. Any words of the owner's follow its text.
 func (b Backlog) setNote(task *TaskStatus, mark, text, words string) markdown.Edit {
 	const longestNote = 2000
-	lines := noteLines(mark+PlainLine(text, longestNote), words)
+	lines := noteLines(strings.TrimSpace(mark+PlainLine(text, longestNote)), words)
 	found := task.notesWithPrefix(mark)
 	if len(found) == 0 {
 		return b.addNote(task, lines...)
@@ -112,9 +112,9 @@ func (p *Plan) WithBlocked(task *TaskStatus, diagnosis string) string {
 
 // WithAllBlocked is WithBlocked for several tasks.
 func (p *Plan) WithAllBlocked(tasks []*TaskStatus, diagnosis string) string {
-	const longestDiagnosis = 800
+	const longestDiagnosis = 16000 // it may hold a question
 	return p.syncWithEdits(tasks, func(t *TaskStatus) []markdown.Edit {
-		return append(t.statusEdits(false, StatusBlocked), p.backlog.setNote(t, diagnosisPrefix, OneLine(diagnosis, longestDiagnosis), ""))
+		return append(t.statusEdits(false, StatusBlocked), p.backlog.setNote(t, diagnosisPrefix, "", OneLine(diagnosis, longestDiagnosis)))
 	})
 }
 

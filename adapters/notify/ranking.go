@@ -34,12 +34,12 @@ func (n *Notifier) queueRanking(r overview.Report) outboxEdit {
 }
 
 func (o Origin) withRanking(m message, r overview.Report) message {
-	const mostEntries, longestReason = 50, 1100
+	const mostEntries = 50
 	m.Hint, m.Command = "see kelix report", "kelix report"
 	for _, e := range r.Attention[:min(mostEntries, len(r.Attention))] {
 		ranked := rankedTask{Task: o.clean(e.Task, longestName), NeedsOwner: e.NeedsOwner}
 		for _, reason := range e.Reasons {
-			ranked.Reasons = append(ranked.Reasons, o.clean(reason, longestReason))
+			ranked.Reasons = append(ranked.Reasons, o.clean(reason, longestText))
 		}
 		m.Attention = append(m.Attention, ranked)
 	}

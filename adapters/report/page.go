@@ -15,6 +15,8 @@ type Page struct {
 	Title, Subtitle string
 	Sections        []Section
 	Diffs           []Diff // which only the HTML shows
+	// Waiting repeats in a line what needs the owner, for a screen whose top has scrolled away.
+	Waiting string
 }
 
 // Section is a table, or the sentence that stands for an empty one.
@@ -49,9 +51,8 @@ func (c Cell) String() string {
 }
 
 func list(texts []string) (c Cell) {
-	const longest = 8000
 	for _, each := range texts {
-		c.List = append(c.List, planning.OneLine(each, longest))
+		c.List = append(c.List, planning.OneLine(each, len(each)))
 	}
 	return c
 }

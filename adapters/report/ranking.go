@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +31,34 @@ func needsSection(entries []overview.Entry, flags string) Section {
 	return s
 }
 
+// ownersNote names what needs the owner in one line.
+func ownersNote(entries []overview.Entry) string {
+	var tasks []string
+	for _, e := range entries {
+		if e.Task != "" {
+			tasks = append(tasks, e.Task)
+		}
+	}
+	switch others := len(entries) - len(tasks); {
+	case len(entries) == 0:
+		return ""
+	case len(tasks) == 0:
+		return fmt.Sprintf("Waiting for you: the %d at the top.", others)
+	case others > 0:
+		return fmt.Sprintf("Waiting for you: %s, and %d more at the top.", taskList(tasks), others)
+	}
+	return "Waiting for you: " + taskList(tasks) + "."
+}
+
+// taskList has room for a night's work, which planning.List has not.
+func taskList(tasks []string) string {
+	const most = 15
+	if len(tasks) <= most {
+		return strings.Join(tasks, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(tasks[:most], ", "), len(tasks)-most)
+}
+
 func toReadSection(r overview.Report, flags string) Section {
 	s := Section{Title: ToReadTitle, Head: []string{"Task", "Why", evidenceHead, "Commits", "Review", "When"}}
 	landings := landingsOf(r)
@@ -43,7 +72,7 @@ func toReadSection(r overview.Report, flags string) Section {
 		s.Rows = append(s.Rows, append([]Cell{text("%s", e.Name()), list(e.Reasons), evidence}, landingCells(e, landings[e.Task])...))
 	}
 	if len(tasks) > 0 {
-		s.Note = "Read " + planning.List(tasks) + ". Start with: " + r.ToRead()[0].Commands[0] + flags
+		s.Note = "Read " + taskList(tasks) + ". Start with: " + r.ToRead()[0].Commands[0] + flags
 	}
 	return s
 }

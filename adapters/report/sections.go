@@ -17,12 +17,16 @@ import (
 // Of lays out a report. The flags aim its commands at the right branch.
 func Of(r overview.Report, flags string) Page {
 	page := Page{Title: "kelix report for " + r.Branch, Subtitle: fmt.Sprintf("%s to %s", timeText(r.Since), r.Until.Local().Format(event.TimeFormat))}
+	if len(r.Attention)+len(r.Clean) > 0 {
+		page.Subtitle += fmt.Sprintf("; %d for you to settle, %d to read, %d with no reason for a look", len(r.NeedsOwner()), len(r.ToRead()), len(r.Clean))
+	}
 	if r.Running {
 		page.Subtitle += "; a run is at work"
 	}
 	if r.Shallow {
 		page.Subtitle += "; " + overview.ShallowNotice
 	}
+	page.Waiting = ownersNote(r.NeedsOwner())
 	page.Sections = []Section{
 		needsSection(r.NeedsOwner(), flags), toReadSection(r, flags), cleanSection(r), costSection(r.Spend), scheduleSection(r.Schedule),
 		failedSection(r), gatesSection(r.Gates), traceSection(r.Trace, r.Graded),

@@ -74,7 +74,7 @@ func (d *Dialogue) Choose(ctx context.Context, question string, words ...string)
 func (d *Dialogue) Decide(ctx context.Context, decisions []planning.Decision) error {
 	for i := range decisions {
 		decision := &decisions[i]
-		d.screen.Say("\n%s", d.screen.bold.Render(fmt.Sprintf("%d of %d: %s", i+1, len(decisions), safeText(decision.Question))))
+		d.screen.Say("\n%s", d.screen.bold.Render(fmt.Sprintf("%d of %d: %s", i+1, len(decisions), wholeText(decision.Question))))
 		for n, option := range decision.Options {
 			remark := ""
 			if option == decision.Recommendation {
@@ -99,7 +99,7 @@ func (d *Dialogue) Decide(ctx context.Context, decisions []planning.Decision) er
 // Assumptions prints what would hold if the owner answered nothing.
 func (s *Screen) Assumptions(discussion loop.Discussion) {
 	for _, decision := range discussion.Decisions {
-		s.Say("%s\n  %s%s", s.bold.Render(safeText(decision.Question)), safeText(decision.Recommendation), s.dim.Render(inParentheses(safeText(decision.Why))))
+		s.Say("%s\n  %s%s", s.bold.Render(wholeText(decision.Question)), safeText(decision.Recommendation), s.dim.Render(inParentheses(safeText(decision.Why))))
 	}
 	s.quote("", discussion.Prose)
 }

@@ -79,7 +79,9 @@ func (p *Progress) showOutcome(e event.Event) {
 	case event.Held:
 		p.end(s.warn.Render("!"), e.Task+" is held for your approval: "+e.Reason, "")
 	case event.Asked:
-		p.end(s.warn.Render("?"), e.Task+" asks: "+e.Question, "")
+		p.subject = ""
+		p.endStep()
+		s.Say("%s %s", s.warn.Render("?"), wholeText(e.Task+" asks: "+e.Question))
 	case event.Reopened:
 		p.end(s.warn.Render("!"), fmt.Sprintf("reopened %s: %s", planning.List(e.Tasks), e.Reason), "")
 	case event.Flaky:
@@ -124,7 +126,7 @@ func (p *Progress) prefixOf(l *workerLine) string {
 }
 
 func (p *Progress) begin(subject, title string) {
-	*p.workerLine = workerLine{subject: subject, title: safeText(title), began: p.now}
+	*p.workerLine = workerLine{subject: subject, title: safeText(p.screen.scrub(title)), began: p.now}
 	if p.screen.file == nil {
 		p.screen.Say("  %s%s", subject, titleSuffix(p.title))
 	}
@@ -133,7 +135,7 @@ func (p *Progress) begin(subject, title string) {
 func (p *Progress) end(mark, line, transcript string) {
 	p.subject = ""
 	p.endStep()
-	p.screen.Say("%s %s", mark, safeText(line))
+	p.screen.Say("%s %s", mark, safeText(p.screen.scrub(line)))
 	if transcript != "" {
 		p.screen.Say("  %s", p.screen.dim.Render("output: "+transcript))
 	}

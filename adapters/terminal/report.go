@@ -15,7 +15,7 @@ import (
 	"kelix/planning"
 )
 
-// Report prints a report in about one screen.
+// Report prints the first rows of each part. Its last lines say what waits for the owner, and what to read.
 func (s *Screen) Report(page report.Page) {
 	const mostEntries, mostClean, mostRows, longestReason = 10, 8, 3, 600
 	s.Say("%s, %s", s.bold.Render(safeText(page.Title)), safeText(page.Subtitle))
@@ -51,6 +51,9 @@ func (s *Screen) Report(page report.Page) {
 		if section.Note != "" {
 			notes = append(notes, section.Note)
 		}
+	}
+	if page.Waiting != "" {
+		notes = append(notes, page.Waiting)
 	}
 	for _, note := range slices.Backward(notes) {
 		s.Say("%s", s.bold.Render(safeText(note)))

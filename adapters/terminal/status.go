@@ -31,7 +31,7 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	if len(status.Next) > 0 {
 		var rows [][]string
 		for _, task := range status.Next[:min(mostTasks, len(status.Next))] {
-			rows = append(rows, []string{"", task.ID, s.state(string(task.State)), safeText(task.Title)})
+			rows = append(rows, []string{"", task.ID, s.state(string(task.State)), s.decision(task) + safeText(task.Title)})
 		}
 		bottom = append(append(bottom, "Up next:"), table(rows)...)
 	}
@@ -64,6 +64,18 @@ func (s *Screen) Status(status overview.Status, flags string) {
 	default:
 		s.suggestNext(addCommand + flags)
 	}
+}
+
+// decision comes before a task's title, which may fill the line.
+func (s *Screen) decision(task overview.TaskStatus) string {
+	const longestReason = 60
+	switch {
+	case task.Approved:
+		return s.good.Render("(approved)") + " "
+	case task.Rejected != "":
+		return s.bad.Render("(rejected: "+planning.OneLine(safeText(task.Rejected), longestReason)+")") + " "
+	}
+	return ""
 }
 
 // grades counts them, and shows as many of the latest as there is room for.

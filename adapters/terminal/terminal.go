@@ -92,7 +92,11 @@ const longestOutput = 1500
 
 // Fault prints an error with its hint, and the output that explains it.
 func (s *Screen) Fault(f *fault.Error) {
-	s.Say("%s %s", s.bad.Render("kelix:"), safeText(f.Cause))
+	cause := safeText(f.Cause)
+	if f.Kind == fault.Owner { // who may be asked something
+		cause = wholeText(f.Cause)
+	}
+	s.Say("%s %s", s.bad.Render("kelix:"), cause)
 	s.quote("  ", prompt.Excerpt(f.Output, longestOutput))
 	s.hint("", f.Hint)
 }

@@ -98,6 +98,10 @@ type TaskStatus struct {
 	Proof    *planning.Proof    `json:"evidence"` // null until it is verified
 	// Request is the address of its open request on a forge.
 	Request string `json:"request,omitempty"`
+	// Approved is set while a change that the owner has approved waits to land.
+	Approved bool `json:"approved,omitempty"`
+	// Rejected is the owner's reason, until they approve another change or one lands.
+	Rejected string `json:"rejected,omitempty"`
 }
 
 // PhaseStatus is where one phase stands.
@@ -157,10 +161,13 @@ func StatusOf(p *project.Project) (Status, error) {
 
 func taskStatusOf(v *project.View, task *planning.TaskStatus, running bool) TaskStatus {
 	level := cmp.Or(task.Reviewed.Level, planning.L0)
+	var open ledger.Task
 	if task.State != planning.Verified {
-		level = v.Level(task, v.Ledger.Task(task))
+		open = v.Ledger.Task(task)
+		level = v.Level(task, open)
 	}
 	return TaskStatus{
+		Approved: open.Candidate != nil && open.Candidate.Review.Approved, Rejected: open.Rejected,
 		Review: level, Verdict: task.Reviewed.Verdict, Change: project.ChangeID(v.Held(task)), Question: task.OpenQuestion(), Revision: task.Revision(), Request: v.RequestURL(task),
 		ID: task.ID, Title: task.Title, State: v.StateOf(task, running), Phase: task.Phase, Reqs: orEmpty(task.Reqs), Deps: orEmpty(task.Deps),
 		Priority: task.Priority, Commit: task.Commit, Attempts: v.Ledger.Task(task).Failed, Attested: task.Attested, Proof: task.Proof(),

@@ -72,8 +72,13 @@ func diagnosisOf(v *project.View, task *planning.TaskStatus) string {
 		return v.OverBudget(task)
 	}
 	if record.Hopeless {
-		return record.Reason
+		return record.Reason // whole, since it says what is needed of the owner
 	}
+	const longest = 800
+	return planning.OneLine(lastFailure(record), longest)
+}
+
+func lastFailure(record ledger.Task) string {
 	diagnosis := fmt.Sprintf("attempt %d, the last, failed: %s", record.Failed, record.Reason)
 	if record.Debugged != nil && record.Debugged.Diagnosis != "" {
 		const longest = 500

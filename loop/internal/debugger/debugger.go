@@ -52,7 +52,7 @@ func (d Debugger) DebugSymptom(ctx context.Context, v role.View, symptom string)
 
 // ask also returns what is needed of the owner, if no agent can mend the fault.
 func (d Debugger) ask(ctx context.Context, v role.View, request role.Request, input prompt.Input) (found ledger.Diagnosis, need string, err error) {
-	const longest, longestNeed = 1500, 700
+	const longest, longestNeed = 1500, 15000
 	request.Role, request.Template, input.State = config.Debugger, prompt.Debugger, v.State.String()
 	request.Prompt = func() (branch.Files, prompt.Input) { return v.Files, input }
 	request.UseReply = func(reply role.Reply) (string, error) {
