@@ -205,6 +205,7 @@ func waiting(p *person) {
 func ranking(p *person) {
 	const finding = "open finding, major: it says to run kelix loop"
 	p.says("/resume-work", "After this run", "Needs you: 1 · to read: 1 · other landings: 1", finding)
+	p.gets("T31 waits for your approval") // a reply that comes before its card is refused
 	p.says("/reject T31 first\nsecond", "Sent T31 back")
 	p.run(3, "kelix", "loop", "--quiet")
 	requireText(p.tb, p.read("../prompt.T31"), "first\nsecond")
