@@ -31,7 +31,8 @@ type Index struct {
 	file string
 
 	isDistrusting bool
-	filters       []string // settings that take the place of the owner's
+	// filters are settings that take the place of the owner's, each ended by a NUL. A list would keep callers from comparing indexes.
+	filters string
 }
 
 // Index returns the index that is kept in a file for a folder.
@@ -51,7 +52,7 @@ func (x Index) store(stdin []string, args ...string) (string, error) {
 
 func (x Index) call(stdin, args []string) call {
 	return call{
-		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: slices.Concat(privateIndex, x.filters), writes: true,
+		args: args, dir: x.dir, stdin: strings.Join(stdin, "\x00"), config: slices.Concat(privateIndex, splitNUL(x.filters)), writes: true,
 		env: []string{"GIT_DIR=" + x.repo.GitDir, "GIT_WORK_TREE=" + x.dir, "GIT_INDEX_FILE=" + x.file, checkoutVariable + "=" + x.repo.Top},
 	}
 }

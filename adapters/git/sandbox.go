@@ -38,10 +38,10 @@ func (r *Repo) Borrowed() []string {
 // Git would run them as a filter's script, or from the config of a nested repository.
 func (x Index) Distrusting() (Index, error) {
 	settings, err := x.repo.config()
-	x.isDistrusting, x.filters = true, nil
+	x.isDistrusting, x.filters = true, ""
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if strings.HasPrefix(key, "filter.") && slices.Contains([]string{".clean", ".smudge", ".process"}, filepath.Ext(key)) && settings[key] != "" {
-			x.filters = append(x.filters, key+`=cd "$`+checkoutVariable+`" || exit; unset GIT_WORK_TREE; `+settings[key])
+			x.filters += key + `=cd "$` + checkoutVariable + `" || exit; unset GIT_WORK_TREE; ` + settings[key] + "\x00"
 		}
 	}
 	return x, err
