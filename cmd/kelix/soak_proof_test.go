@@ -55,6 +55,9 @@ func (r *soakRound) checkProof(counts map[string]int) {
 		proof := task.Proof
 		counts[string(proof.Grade)]++
 		isExcused := proof.Grade == planning.Checked && strings.Contains(proof.Reason, "it is plain to see")
+		if r.run(0, "git", "ls-tree", r.branch, "src/f"+task.ID+".sh") == "" { // one agent hung before it wrote any code, and the next only boasted
+			isExcused = proof.Reason == planning.NoCodeChanged
+		}
 		hasTest := r.run(0, "git", "ls-tree", r.branch, "tests/f"+task.ID+".sh") != ""
 		if isProved := proof.Grade == planning.Proved && len(proof.Tests) > 0 && proof.Mutants.Caught > 0; !isProved && (hasTest || !isExcused) {
 			r.tb.Errorf("%s has the evidence %+v", task.ID, *proof)
