@@ -82,14 +82,20 @@ func (b *Branch) refuseRewritten(tip, forkPoint string, theirs Published) error 
 	if err != nil || seen == "" || seen == forkPoint {
 		return err
 	}
-	if kept, err := b.repo.MergeBase(seen, theirs.Tip); err != nil || kept == seen {
-		return err
-	}
-	if here, err := b.repo.MergeBase(seen, tip); err != nil || here != seen {
+	if isOnlyHere, err := b.isOnlyHere(seen, theirs.Tip, tip); err != nil || !isOnlyHere {
 		return err
 	}
 	return fault.New(fault.Owner, fmt.Sprintf("%s was rewritten: it no longer has %.10s, which %s has here", theirs, seen, theirs.Branch),
 		fmt.Sprintf("to follow it, run git reset --keep %.10s on %s; to undo that, push %s yourself", theirs.Tip, theirs.Branch, theirs.Branch))
+}
+
+// isOnlyHere reports whether a commit is in the local history, and not in the published one.
+func (b *Branch) isOnlyHere(commit, published, local string) (bool, error) {
+	if kept, err := b.repo.MergeBase(commit, published); err != nil || kept == commit {
+		return false, err
+	}
+	here, err := b.repo.MergeBase(commit, local)
+	return here == commit, err
 }
 
 // isPlanCommit errs on the side of leaving a commit as it is.

@@ -111,10 +111,7 @@ func (b *Branch) refuseRewrittenBase(seen, tip string) error {
 	if err != nil || seen == "" || pending == "" {
 		return err
 	}
-	if kept, err := b.repo.MergeBase(seen, tip); err != nil || kept == seen {
-		return err
-	}
-	if here, err := b.repo.MergeBase(seen, pending); err != nil || here != seen {
+	if isOnlyHere, err := b.isOnlyHere(seen, tip, pending); err != nil || !isOnlyHere {
 		return err
 	}
 	return fault.New(fault.Owner, fmt.Sprintf("%s was rewritten on the forge: it no longer has %.10s, which %s is built on", b.Base, seen, b.Name),

@@ -37,8 +37,11 @@ func receiptFile(repo Committer, tree, message, parent string) (file Edit, err e
 
 // showReceiptFile gives a checkout of the review branch the file that its last commit added to a tree.
 func (b *Branch) showReceiptFile(tree, message, parent string) error {
+	if !b.IsReview() {
+		return nil
+	}
 	file, err := receiptFile(b.repo, tree, message, parent)
-	if err != nil || file.Name == "" || !b.IsReview() {
+	if err != nil || file.Name == "" {
 		return err
 	}
 	return b.folder.Replace(file.Name, "", file.Text)

@@ -3,7 +3,6 @@ package remote
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"kelix/loop/branch"
@@ -41,7 +40,7 @@ func (r *Remote) Refs(prefix string) map[string]string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	hashes := map[string]string{}
-	for name, ref := range maps.All(r.refs) {
+	for name, ref := range r.refs {
 		if rest, ok := strings.CutPrefix(name, prefix); ok {
 			hashes[rest] = ref.Hash
 		}

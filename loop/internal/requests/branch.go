@@ -110,13 +110,19 @@ func (q *Requests) lackingIn(v *project.View, treeish string) ([]string, error) 
 	return lacking, nil
 }
 
+// unmergedCommits returns those that only the pending branch has.
+func (q *Requests) unmergedCommits(v *project.View) (map[string]bool, error) {
+	own := map[string]bool{}
+	err := q.Repo.Walk(v.Tip, []string{q.base}, func(c planning.Commit) { own[c.Hash] = true })
+	return own, err
+}
+
 // unmergedTasks returns the verified ones whose receipts only the pending branch has.
 func (q *Requests) unmergedTasks(v *project.View) (tasks []*planning.TaskStatus, err error) {
 	if q.Settings.IsPerTask() {
 		return nil, nil
 	}
-	own := map[string]bool{}
-	err = q.Repo.Walk(v.Tip, []string{q.base}, func(c planning.Commit) { own[c.Hash] = true })
+	own, err := q.unmergedCommits(v)
 	for _, task := range slices.Concat(v.Plan.Archive().Tasks, v.Plan.Tasks) {
 		if task.State == planning.Verified && own[task.Commit] {
 			tasks = append(tasks, task)
@@ -152,8 +158,8 @@ func (q *Requests) branchText(v *project.View) (text, error) {
 
 // planNews says what the request does to the plan, and what code it has that no task accounts for.
 func (q *Requests) planNews(v *project.View) (news text, err error) {
-	own := map[string]bool{}
-	if err := q.Repo.Walk(v.Tip, []string{q.base}, func(c planning.Commit) { own[c.Hash] = true }); err != nil {
+	own, err := q.unmergedCommits(v)
+	if err != nil {
 		return news, err
 	}
 	var closed []string
