@@ -15,6 +15,9 @@ func (j *job) idleFor(elapsed time.Duration) time.Duration {
 	const busyShare, longestPeriod = 20, 5 * time.Second
 	m, printed := &j.meter, time.Duration(j.lastOutput.Load())
 	period := min(j.command.Silence/3, longestPeriod)
+	if m.used == nil && j.processTree.hasNamespace { // its first process also counts the time of earlier commands
+		m.used = cpuTimes(j.processTree.members())
+	}
 	if since := elapsed - m.read; since >= period && elapsed-printed >= period {
 		used, grown := cpuTimes(j.processTree.members()), time.Duration(0)
 		for id, total := range used {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -20,18 +21,42 @@ const tick = 100 * time.Millisecond
 
 // job is one supervised command.
 type job struct {
-	command     site.Command
-	stdin       *os.File                       // in place of the command's
-	around      func(start func() error) error // if set, it calls what starts the process
-	cmd         *exec.Cmd
-	processTree processTree
-	leave       func() // ends the adoption of its orphans
-	clock       *awake.Stopwatch
-	lastOutput  atomic.Int64 // by the clock
-	exited      chan struct{}
-	pipes       []*os.File
-	draining    sync.WaitGroup
-	meter       cpuMeter
+	command      site.Command
+	stdin        *os.File // in place of the command's
+	starter      starter
+	beforeEnding func() // if set, it is called before any process is asked to stop
+	processTree  processTree
+	leave        func() // ends the adoption of its orphans
+	clock        *awake.Stopwatch
+	lastOutput   atomic.Int64 // by the clock
+	exited       chan struct{}
+	ending       ending // once it has exited
+	pipes        []*os.File
+	draining     sync.WaitGroup
+	meter        cpuMeter
+}
+
+// starter starts a command. The leader is a child of this process, from which all of the command's processes descend.
+type starter func(cmd *exec.Cmd) (leader int, wait func() ending, err error)
+
+// ending is how a command ended.
+type ending struct {
+	status  syscall.WaitStatus
+	err     error // if that is not known, or it did not start after all
+	isAlone bool  // no other process is left in its namespace
+}
+
+func startAsChild(cmd *exec.Cmd) (leader int, wait func() ending, err error) {
+	waitForChild, err := start(cmd)
+	if err != nil {
+		return 0, nil, err
+	}
+	return cmd.Process.Pid, func() ending {
+		if err := waitForChild(); cmd.ProcessState == nil {
+			return ending{err: err}
+		}
+		return ending{status: statusOf(cmd.ProcessState)}
+	}, nil
 }
 
 func (j *job) start() error {
@@ -41,42 +66,31 @@ func (j *job) start() error {
 		return err
 	}
 	defer output.Close()
-	j.cmd = exec.Command(c.Args[0], c.Args[1:]...)
-	j.cmd.Dir, j.cmd.Stdout, j.cmd.Stderr = c.Dir, output, output
-	j.cmd.Env = slices.Concat(c.Defaults, environment(JobEnvironment(), c.Dir, c.Env, c.Unset...), []string{j.processTree.mark}) // the last of a name counts
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, output, output
+	cmd.Env = slices.Concat(c.Defaults, environment(JobEnvironment(), c.Dir, c.Env, c.Unset...), []string{j.processTree.mark}) // the last of a name counts
 	if c.Errors != nil {
 		errors, err := j.pipeTo(c.Errors)
 		if err != nil {
 			return err
 		}
 		defer errors.Close()
-		j.cmd.Stderr = errors
+		cmd.Stderr = errors
 	}
 	if j.stdin != nil {
-		j.cmd.Stdin = j.stdin
+		cmd.Stdin = j.stdin
 	} else if c.Stdin != "" {
 		stdin, err := os.Open(c.Stdin)
 		if err != nil {
 			return err
 		}
 		defer stdin.Close()
-		j.cmd.Stdin = stdin
+		cmd.Stdin = stdin
 	}
-	var wait func() error
-	begin := func() (err error) {
-		wait, err = start(j.cmd)
-		return err
-	}
-	j.leave, err = j.processTree.startAsSubreaper(func() (pid int, err error) {
-		if j.around != nil {
-			err = j.around(begin)
-		} else {
-			err = begin()
-		}
-		if err != nil {
-			return 0, err
-		}
-		return j.cmd.Process.Pid, nil
+	var wait func() ending
+	j.leave, err = j.processTree.startAsSubreaper(func() (leader int, err error) {
+		leader, wait, err = j.starter(cmd)
+		return leader, err
 	})
 	if err != nil {
 		return err
@@ -84,7 +98,7 @@ func (j *job) start() error {
 	j.exited = make(chan struct{})
 	go func() {
 		defer close(j.exited)
-		_ = wait() // the outcome is in ProcessState
+		j.ending = wait()
 	}()
 	return nil
 }
@@ -138,20 +152,33 @@ func (j *job) watch(ctx context.Context) site.Exit {
 	}
 	exit.Took = j.clock.Elapsed()
 	j.processTree.stopOwningOrphans()
-	if !j.hasExited() || !j.processTree.adopts || j.processTree.leavesOrphans() {
+	if !j.hasExited() || j.mayHaveLeftProcesses() {
+		if j.beforeEnding != nil {
+			j.beforeEnding()
+		}
 		j.processTree.end()
 	}
 	if !awake.Wait(j.exited, killWait) {
 		exit.Code = -1 // stuck in the kernel, or beyond our rights
 		return exit
 	}
-	exit.Code, exit.Signal = j.cmd.ProcessState.ExitCode(), unix.SignalName(signalOf(j.cmd.ProcessState))
+	exit.Code, exit.Signal = j.ending.status.ExitStatus(), unix.SignalName(j.ending.status.Signal())
 	return exit
 }
 
-func (j *job) hasExited() bool {
+// mayHaveLeftProcesses spares most jobs a reading of the whole table of processes.
+func (j *job) mayHaveLeftProcesses() bool {
+	if j.processTree.hasNamespace {
+		return !j.ending.isAlone
+	}
+	return !j.processTree.adopts || len(orphans()) > 0
+}
+
+func (j *job) hasExited() bool { return isClosed(j.exited) }
+
+func isClosed(channel <-chan struct{}) bool {
 	select {
-	case <-j.exited:
+	case <-channel:
 		return true
 	default:
 		return false

@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -38,7 +37,9 @@ func (f *processTree) startAsSubreaper(start func() (pid int, err error)) (leave
 	}
 	f.leader, f.adopts = identify(pid), adoption.works
 	adoption.jobs++
-	adoption.running[f.leader] = true
+	if !f.hasNamespace {
+		adoption.running[f.leader] = true
+	}
 	return func() {
 		adoption.Lock()
 		defer adoption.Unlock()
@@ -112,19 +113,6 @@ func reapOrphans() {
 	for _, p := range orphans() {
 		if p.zombie {
 			_, _ = unix.Wait4(p.PID, nil, unix.WNOHANG, nil) // nobody needs its status
-		}
-	}
-}
-
-// leavesOrphans reports whether any are left when the leader has exited. Those in its session get a moment to end by
-// themselves, as a sandbox's first process does, since that takes less time than reading the table of processes.
-func (f *processTree) leavesOrphans() bool {
-	const moment = 10 * time.Millisecond
-	for began := time.Now(); ; time.Sleep(moment / 100) {
-		reapOrphans()
-		left := orphans()
-		if time.Since(began) > moment || !slices.ContainsFunc(left, func(p process) bool { return p.session == f.leader.PID }) {
-			return len(left) > 0
 		}
 	}
 }

@@ -93,12 +93,12 @@ type Output struct {
 // Capture runs a tool to its end. An exit status is no error.
 func Capture(tool Tool) (Output, error) {
 	out, state, err := capture(tool)
-	if caughtOurSignal(state) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
+	if caughtOurSignal(statusOf(state)) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
 		out, state, err = capture(tool)
 	}
 	// Whoever shows a failure shows stderr, which must then have the reason.
 	if out.Signal != "" {
-		out.Stderr += fmt.Sprintf("\nended by the signal %s (%s)", out.Signal, signalOf(state))
+		out.Stderr += fmt.Sprintf("\nended by the signal %s (%s)", out.Signal, statusOf(state).Signal())
 	} else if out.Code > 0 && strings.TrimSpace(out.Stdout+out.Stderr) == "" && tool.To == nil {
 		out.Stderr = fmt.Sprintf("exited with status %d and printed nothing", out.Code)
 	}
@@ -139,7 +139,7 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	if ctx.Err() != nil {
 		out.Stderr += "\ntimed out after " + tool.Timeout.String()
 	} else {
-		out.Signal = unix.SignalName(signalOf(cmd.ProcessState))
+		out.Signal = unix.SignalName(statusOf(cmd.ProcessState).Signal())
 	}
 	return out, cmd.ProcessState, err
 }

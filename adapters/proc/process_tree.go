@@ -43,6 +43,8 @@ type processTree struct {
 	leader identity
 	adopts bool // the members' orphans become children of this process
 	known  map[identity]bool
+	// hasNamespace is set if its first process takes the orphans, so that it needs no hold on those of this one.
+	hasNamespace bool
 }
 
 func (f *processTree) members() []process {

@@ -25,7 +25,9 @@ func (s *Supervisor) Recover() (ended int, release func(), err error) {
 	}
 	s.setRecord(record)
 	s.recordLeader(identity{})()
+	endNamespaces := s.namespaces.beginRun()
 	return ended, func() {
+		endNamespaces()
 		s.setRecord(nil)
 		record.Close()
 		_ = os.Remove(s.recordPath) // left behind, it costs the next run one look

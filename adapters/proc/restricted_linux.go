@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"os"
+	"os/exec"
 	"runtime"
 
 	"golang.org/x/sys/unix"
@@ -16,13 +17,14 @@ func (s *Supervisor) RunRestricted(ctx context.Context, command site.Command, re
 	if err := Conceal(); err != nil {
 		return site.Exit{}, err
 	}
-	return s.run(ctx, &job{command: command, around: func(start func() error) error {
-		return onSpareThread(func() error {
-			if err := restrict(); err != nil {
-				return err
+	return s.run(ctx, &job{command: command, starter: func(cmd *exec.Cmd) (leader int, wait func() ending, err error) {
+		err = onSpareThread(func() (err error) {
+			if err = restrict(); err == nil {
+				leader, wait, err = startAsChild(cmd)
 			}
-			return start()
+			return err
 		})
+		return leader, wait, err
 	}})
 }
 

@@ -19,6 +19,7 @@ type Supervisor struct {
 	token      string // names this kelix process in its descendants' environment
 	jobs       atomic.Int64
 	recordPath string
+	namespaces namespaces
 
 	recording sync.Mutex
 	record    *os.File // open while this process holds the run lock
@@ -48,7 +49,7 @@ func (s *Supervisor) Run(ctx context.Context, command site.Command) (site.Exit, 
 
 // RunFed is Run for a command whose stdin is an open file, such as a pipe.
 func (s *Supervisor) RunFed(ctx context.Context, command site.Command, stdin *os.File) (site.Exit, error) {
-	return s.run(ctx, &job{command: command, stdin: stdin})
+	return s.run(ctx, &job{command: command, stdin: stdin, starter: startAsChild})
 }
 
 func (s *Supervisor) run(ctx context.Context, j *job) (site.Exit, error) {
@@ -56,7 +57,7 @@ func (s *Supervisor) run(ctx context.Context, j *job) (site.Exit, error) {
 		return site.Exit{}, context.Cause(ctx)
 	}
 	mark := jobMark(s.token) + strconv.FormatInt(s.jobs.Add(1), 10) + "."
-	j.clock, j.processTree = awake.Start(), processTree{mark: mark}
+	j.clock, j.processTree.mark = awake.Start(), mark
 	defer j.clock.Stop()
 	defer j.closePipes()
 	if err := j.start(); err != nil {
@@ -65,7 +66,7 @@ func (s *Supervisor) run(ctx context.Context, j *job) (site.Exit, error) {
 	defer j.leave()
 	defer s.recordLeader(j.processTree.leader)()
 	exit := j.watch(ctx)
-	if exit.Expired == 0 && j.hasExited() && caughtOurSignal(j.cmd.ProcessState) {
+	if exit.Expired == 0 && j.hasExited() && caughtOurSignal(j.ending.status) {
 		select { // kelix may not have seen its own yet
 		case <-ctx.Done():
 		case <-time.After(tick):
@@ -73,6 +74,9 @@ func (s *Supervisor) run(ctx context.Context, j *job) (site.Exit, error) {
 	}
 	if ctx.Err() != nil { // a process that is asked to stop may well exit 0
 		return exit, context.Cause(ctx)
+	}
+	if j.hasExited() && j.ending.err != nil {
+		return site.Exit{}, fmt.Errorf("starting %s: %w", j.command.Args[0], j.ending.err)
 	}
 	return exit, nil
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,9 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"kelix/adapters/proc"
+	"kelix/loop/site"
 )
 
 // landlockArgument is kelix's first argument when it is to confine itself and become a command. There follow
@@ -29,12 +33,22 @@ func init() {
 
 func landlockMechanism() mechanism {
 	version, _ := ll.LandlockGetABIVersion() // it is 0 without Landlock
-	m := mechanism{name: "Landlock", command: landlockCommand, gaps: landlockGaps(version)}
-	m.restrictThread = func(p policy) error { return restrictThread(landlockRules(p)) }
+	m := mechanism{name: "Landlock", command: landlockCommand, quickly: fromRestrictedThread, gaps: landlockGaps(version)}
 	if version < 2 { // the first forbids moving a file to another folder, which most builds do
 		m.absent = "needs Linux 5.19 or later, with Landlock enabled"
 	}
 	return m
+}
+
+// fromRestrictedThread needs no further process, but cannot cut the network.
+func fromRestrictedThread(shell site.Shell, p policy) runner {
+	supervisor, isSupervisor := shell.(*proc.Supervisor)
+	if !isSupervisor || p.isOffline {
+		return nil
+	}
+	return func(ctx context.Context, command site.Command) (site.Exit, error) {
+		return supervisor.RunRestricted(ctx, command, func() error { return restrictThread(landlockRules(p)) })
+	}
 }
 
 func landlockGaps(version int) []string {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"kelix/adapters/proc"
 	"kelix/loop/config"
 	"kelix/loop/fault"
+	"kelix/loop/site"
 )
 
 // mechanism is a way to enforce a policy.
@@ -15,14 +17,26 @@ type mechanism struct {
 	name string
 	// command returns the command line that runs another, in a folder, under a policy.
 	command func(p policy, dir string, args []string) []string
-	// restrictThread, if set, does the same in less time for what a thread starts, but leaves the network.
-	restrictThread func(p policy) error
+	// quickly returns a way to do the same in less time, if it is set and has one for that shell and policy.
+	quickly func(shell site.Shell, p policy) runner
 	// absent says why it cannot be used here, if that is known without a trial.
 	absent string
 	// gaps are what it lets a process do in spite of the policy.
-	gaps          []string
-	ownTemp       string // the temporary folder that it makes for each command, unless the policy shows the machine's
-	staysAsParent bool
+	gaps    []string
+	ownTemp string // the temporary folder that it makes for each command, unless the policy shows the machine's
+}
+
+type runner func(ctx context.Context, command site.Command) (site.Exit, error)
+
+func (m mechanism) run(ctx context.Context, shell site.Shell, p policy, command site.Command) (site.Exit, error) {
+	if m.quickly != nil {
+		if run := m.quickly(shell, p); run != nil {
+			return run(ctx, command)
+		}
+	}
+	// The mechanism's program starts elsewhere, since the loader may take libraries from the current folder.
+	command.Args, command.Dir = m.command(p, command.Dir, command.Args), "/"
+	return shell.Run(ctx, command)
 }
 
 // choice is the best that this machine has.

@@ -12,9 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"kelix/loop/config"
 	"kelix/loop/event"
@@ -90,10 +87,6 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 		command.Errors = io.MultiWriter(&printed, command.Errors)
 	}
 	exit, err := s.runUnder(ctx, p, command)
-	// Where the mechanism stays as the command's parent, it reports a signal as a shell would.
-	if signal := syscall.Signal(exit.Code - 128); s.mechanism.staysAsParent && (signal == syscall.SIGKILL || signal == syscall.SIGTERM) {
-		exit.Code, exit.Signal = -1, unix.SignalName(signal)
-	}
 	if !exit.OK() || command.Step == event.Agent { // an agent that could not do its work may still exit well
 		exit.Denied, exit.IsPathDenied = explain(p, s.place.home(), s.withheld(command.Step), printed.String())
 	}
@@ -121,20 +114,10 @@ func (s *Shell) policyFor(command site.Command, program string) policy {
 	return p
 }
 
-// threadRestricter is a shell that can start a command from a thread with fewer rights.
-type threadRestricter interface {
-	RunRestricted(ctx context.Context, command site.Command, restrict func() error) (site.Exit, error)
-}
-
 func (s *Shell) runUnder(ctx context.Context, p policy, command site.Command) (site.Exit, error) {
 	command.Unset = slices.Concat(command.Unset, ownersVariables(), s.withheld(command.Step))
 	command.Env = slices.Concat(command.Env, variables(s.host, command.Env, s.place.home(), s.temp()), []string{"PWD=" + command.Dir})
-	if inner, can := s.Shell.(threadRestricter); can && s.mechanism.restrictThread != nil && !p.isOffline {
-		return inner.RunRestricted(ctx, command, func() error { return s.mechanism.restrictThread(p) })
-	}
-	// The mechanism's program starts elsewhere, since the loader may take libraries from the current folder.
-	command.Args, command.Dir = s.mechanism.command(p, command.Dir, command.Args), "/"
-	return s.Shell.Run(ctx, command)
+	return s.mechanism.run(ctx, s.Shell, p, command)
 }
 
 // withheld returns the secrets that a step does not get. An agent needs its key, and a set-up may need a registry's.

@@ -1,20 +1,39 @@
 package sandbox
 
 import (
+	"context"
 	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"kelix/adapters/internal/firstprocess"
+	"kelix/adapters/proc"
+	"kelix/loop/site"
 )
 
 func bubblewrap() mechanism {
-	m := mechanism{name: "bubblewrap", ownTemp: "/tmp", staysAsParent: true}
+	m := mechanism{name: "bubblewrap", ownTemp: "/tmp"}
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
 		m.absent = "is not on PATH"
 	}
 	m.command = func(p policy, dir string, args []string) []string {
 		return slices.Concat([]string{program}, bubblewrapFlags(p), []string{"--chdir", dir, "--"}, args)
+	}
+	m.quickly = func(shell site.Shell, p policy) runner {
+		supervisor, isSupervisor := shell.(*proc.Supervisor)
+		if !isSupervisor {
+			return nil
+		}
+		p.allow(p.host.kelix, readable)
+		launcher := slices.Concat([]string{program, "--as-pid-1"}, bubblewrapFlags(p), []string{"--", p.host.kelix, firstprocess.Argument, "/dev"})
+		if hasOwnTemp(p) {
+			launcher = append(launcher, "/tmp")
+		}
+		return func(ctx context.Context, command site.Command) (site.Exit, error) {
+			return supervisor.RunInNamespace(ctx, command, launcher, p.paths())
+		}
 	}
 	return m
 }
@@ -33,13 +52,12 @@ func bubblewrapFlags(p policy) []string {
 		flags = append(flags, bindFlag("/", a), "/", "/")
 	}
 	flags = append(flags, "--proc", "/proc", "--dev", "/dev")
-	hasOwnTemp := p.accessTo("/tmp") == hidden
-	if hasOwnTemp {
+	if hasOwnTemp(p) {
 		flags = append(flags, "--tmpfs", "/tmp")
 	}
 	for _, path := range p.paths() {
 		switch a, above := p.rules[path], p.ruleOver(filepath.Dir(path)); {
-		case path == "/" || path == p.temp && hasOwnTemp || contains("/proc", path):
+		case path == "/" || path == p.temp && hasOwnTemp(p) || contains("/proc", path):
 		case a != hidden:
 			flags = append(flags, bindFlag(path, a), path, path)
 		case p.rules[above] != hidden || above == "/" && contains("/tmp", filepath.Dir(path)):
@@ -54,6 +72,8 @@ func bubblewrapFlags(p policy) []string {
 	}
 	return append(flags, readOnly...)
 }
+
+func hasOwnTemp(p policy) bool { return p.accessTo("/tmp") == hidden }
 
 func bindFlag(path string, a access) string {
 	switch {

@@ -1,0 +1,86 @@
+package proc
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"kelix/adapters/internal/awake"
+)
+
+// longestIdle is short, since between commands that are further apart, making a namespace is too small a cost to matter.
+const longestIdle = time.Second
+
+// namespaces are a supervisor's. Making one costs more than a quick command does. So during a run, a
+// command's namespace is kept for the next with the same launcher, or a new one is made ahead of that.
+type namespaces struct {
+	sync.Mutex
+	isInRun bool
+	open    []*namespace // all whose launchers may be running
+}
+
+// beginRun has namespaces kept until end is called, which waits for them to be gone.
+func (all *namespaces) beginRun() (end func()) {
+	all.Lock()
+	defer all.Unlock()
+	all.isInRun = true
+	return func() {
+		all.Lock()
+		defer all.Unlock()
+		for _, n := range all.open {
+			if n.claim() {
+				n.close()
+			}
+		}
+		for _, n := range all.open {
+			awake.Wait(n.exited, killWait)
+		}
+		all.isInRun, all.open = false, nil
+	}
+}
+
+// claim is true for only one caller, and only if the namespace is idle.
+func (n *namespace) claim() bool { return n.expiry != nil && n.expiry.Stop() }
+
+// take returns an idle namespace that is as good as a new one, or else a new one.
+func (all *namespaces) take(launcher, paths []string) (*namespace, error) {
+	all.Lock()
+	defer all.Unlock()
+	for _, n := range all.open {
+		if slices.Equal(n.cmd.Args, launcher) && n.claim() {
+			if !n.hasExited() && n.isUpToDate() {
+				return n, nil
+			}
+			n.close()
+		}
+	}
+	return all.start(launcher, paths)
+}
+
+func (all *namespaces) start(launcher, paths []string) (*namespace, error) {
+	n, err := startNamespace(launcher, paths)
+	if err == nil {
+		all.open = append(slices.DeleteFunc(all.open, (*namespace).hasExited), n)
+	}
+	return n, err
+}
+
+// release is for a namespace whose command has ended.
+func (all *namespaces) release(n *namespace, isAsNew bool) {
+	all.Lock()
+	if !all.isInRun {
+		all.Unlock()
+		n.close()
+		awake.Wait(n.exited, killWait)
+		return
+	}
+	defer all.Unlock()
+	if !isAsNew {
+		n.close()
+		n, _ = all.start(n.cmd.Args, slices.Collect(maps.Keys(n.mounted))) // the next command meets any error itself
+	}
+	if n != nil {
+		n.expiry = time.AfterFunc(longestIdle, n.close)
+	}
+}
