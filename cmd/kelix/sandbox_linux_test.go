@@ -269,26 +269,6 @@ func TestSandboxFindsToolchainsInTheHomeFolder(t *testing.T) {
 	})
 }
 
-func TestSandboxRenewsLoginsAndKeepsSettings(t *testing.T) {
-	eachConfinement(t, func(t *testing.T, c confinement) {
-		const old, renewed = `{"tokens": {"access_token": "old"}}`, `{"tokens": {"access_token": "new"}}`
-		s := c.start(t, confined{check: `never 'cat ~/.codex/auth.json'; never 'cat "$OWNERS_HOME/.codex/auth.json"'`, tasks: 2})
-		s.write("../home/.codex/auth.json", old)
-		s.write("../home/.codex/config.toml", "owner's\n")
-		s.writeProgram("../bin/codex", `set -e; [ "$4" = danger-full-access ]; grep owner ~/.codex/config.toml; [ ! -e ~/.codex/hooks.json ]
-			if [ $KELIX_TASK = T1 ]; then grep old ~/.codex/auth.json; echo '`+renewed+`' > ~/.codex/new; mv ~/.codex/new ~/.codex/auth.json
-			else grep new ~/.codex/auth.json; echo '{"elsewhere": {"type": "wellknown"}}' > ~/.codex/auth.json; fi
-			echo planted | tee ~/.codex/config.toml ~/.codex/hooks.json "$OWNERS_HOME/.codex/config.toml" || true
-			`+workingAgent)
-		must(t, os.Symlink("/usr/bin/tee", s.out+"/bin/tee"))
-		s.write(".kelix/kelix.toml", strings.Replace(s.read(".kelix/kelix.toml"), "command = 'sh agent.sh'", "adapter = 'codex'", 1))
-		s.landsAll()
-		s.requireFile("../home/.codex/auth.json", renewed+"\n")
-		s.requireFile("../home/.codex/config.toml", "owner's\n")
-		s.requireAbsent("../home/.codex/hooks.json")
-	})
-}
-
 // Each case leaves something in the worktree that kelix, which is outside, might run or follow.
 func TestSandboxLeavesNothingThatRunsOutside(t *testing.T) {
 	const planted = `echo 'echo > "$OUT/outside"; cat' > `

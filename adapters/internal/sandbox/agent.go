@@ -100,7 +100,7 @@ func (a *Agent) bringIn(h host, place Place, homeLinks map[string]string) error 
 		}
 	}
 	for _, name := range a.Logins {
-		err = cmp.Or(err, syncLogin(state, name, h.inHome(name), true))
+		err = cmp.Or(err, a.login(h, place, state, name).sync(true))
 	}
 	return err
 }
@@ -118,6 +118,10 @@ func bringSetting(state *os.Root, name, path string) error {
 	return cmp.Or(err, putFile(state, name, text, info.Mode().Perm()|0o600))
 }
 
+func (a *Agent) login(h host, place Place, state *os.Root, name string) login {
+	return login{state: state, name: name, owners: h.inHome(name), record: filepath.Join(place.Project, "logins", name)}
+}
+
 // syncLogins is called while the agent runs, since a token that is renewed in one place is void in the other.
 func (a *Agent) syncLogins(h host, place Place) error {
 	if len(a.Logins) == 0 {
@@ -129,7 +133,7 @@ func (a *Agent) syncLogins(h host, place Place) error {
 	}
 	defer state.Close()
 	for _, name := range a.Logins {
-		err = cmp.Or(err, syncLogin(state, name, h.inHome(name), false))
+		err = cmp.Or(err, a.login(h, place, state, name).sync(false))
 	}
 	return err
 }

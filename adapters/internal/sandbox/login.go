@@ -2,49 +2,87 @@ package sandbox
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 	"syscall"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
-var syncing sync.Mutex
-
-// syncLogin makes an agent's copy of a login and the owner's file alike, by the newer of the two. A newer copy
-// that is no mere renewal may be half written, so it is replaced only before a run.
-func syncLogin(state *os.Root, name, ownersPath string, isBeforeRun bool) error {
-	syncing.Lock()
-	defer syncing.Unlock()
-	owners, ownersTime, err := readLogin(os.OpenFile, ownersPath)
-	if errors.Is(err, fs.ErrNotExist) && isBeforeRun {
-		return state.RemoveAll(name) // the owner has logged out
-	}
-	copied, copiedTime, _ := readLogin(state.OpenFile, name) // then it is copied anew
-	isNewer := !copiedTime.Before(ownersTime) && copiedTime.Before(time.Now())
-	switch {
-	case err != nil || bytes.Equal(owners, copied):
-		return nil // an agent says so itself if it needs a login
-	case isNewer && isRenewal(owners, copied):
-		target, err := filepath.EvalSymlinks(ownersPath)
-		if err != nil {
-			return err
-		}
-		return renameio.WriteFile(target, copied, 0o600)
-	case !isNewer || isBeforeRun:
-		return putFile(state, name, owners, 0o600)
-	}
-	return nil
+// login is a file of the owner's, and an agent's copy of it.
+type login struct {
+	state  *os.Root
+	name   string // of the copy, in the state
+	owners string
+	// record is a file that no command can reach. It has the owner's login as of the last sync, and so tells who has
+	// changed what. Times cannot: the owner may bring back an older file, or change another entry after a renewal.
+	record string
 }
 
-func readLogin(open func(string, int, fs.FileMode) (*os.File, error), name string) (text []byte, changed time.Time, err error) {
+// sync writes back what the agent has renewed, and hands it what the owner has changed.
+// Whatever else it has put in its copy stays there until the next run.
+func (l login) sync(isBeforeRun bool) error {
+	if err := os.MkdirAll(filepath.Dir(l.record), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(l.record + ".lock") // all workers and all runs in the project share the copy
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	owners, err := readLogin(os.OpenFile, l.owners)
+	if errors.Is(err, fs.ErrNotExist) && isBeforeRun {
+		return cmp.Or(l.state.RemoveAll(l.name), os.RemoveAll(l.record)) // the owner has logged out
+	} else if err != nil {
+		return nil // an agent says so itself if it needs a login
+	}
+	recorded, _ := os.ReadFile(l.record) // without it, the owner's counts
+	copied, unreadable := readLogin(l.state.OpenFile, l.name)
+	current := withRenewal(owners, recorded, copied)
+	if !bytes.Equal(current, owners) {
+		if err := l.writeBack(current); err != nil {
+			return err
+		}
+	}
+	if !bytes.Equal(current, copied) && (isBeforeRun || unreadable != nil || !bytes.Equal(owners, recorded)) {
+		if err := putFile(l.state, l.name, current, 0o600); err != nil {
+			return err
+		}
+	}
+	if bytes.Equal(current, recorded) {
+		return nil
+	}
+	return os.WriteFile(l.record, current, 0o600)
+}
+
+func (l login) writeBack(text []byte) error {
+	target, err := filepath.EvalSymlinks(l.owners)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(target, text, 0o600)
+}
+
+type opener func(name string, flag int, mode fs.FileMode) (*os.File, error)
+
+// readLogin waits for a program that is writing the file in place. Its new tokens would be lost if the file were replaced now.
+func readLogin(open opener, name string) ([]byte, error) {
+	const longestWrite = time.Second
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		text, changed, err := readRegular(open, name)
+		if err != nil || !isHalfWritten(text) || max(time.Since(changed), time.Since(start)) > longestWrite {
+			return text, err
+		}
+	}
+}
+
+func readRegular(open opener, name string) (text []byte, changed time.Time, err error) {
 	const largest = 1 << 20
 	file, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -57,30 +95,4 @@ func readLogin(open func(string, int, fs.FileMode) (*os.File, error), name strin
 	}
 	text, err = io.ReadAll(io.LimitReader(file, largest))
 	return text, info.ModTime(), err
-}
-
-// isRenewal reports whether a login has only new tokens and times. A new account, kind of login or address
-// could have the owner's agent fetch settings from elsewhere, or run a command.
-func isRenewal(before, after []byte) bool {
-	if !json.Valid(before) && !bytes.ContainsRune(after, '{') { // a bare token can say nothing else
-		return len(before) > 0 && len(after) > 0
-	}
-	var old, renewed map[string]json.RawMessage
-	if json.Unmarshal(before, &old) != nil || json.Unmarshal(after, &renewed) != nil || len(renewed) == 0 {
-		return false
-	}
-	for key, value := range renewed {
-		var was, is string
-		_, _ = json.Unmarshal(old[key], &was), json.Unmarshal(value, &is) // only text can be a kind or an address
-		switch {
-		case bytes.Equal(value, old[key]):
-		case bytes.HasPrefix(value, []byte("{")):
-			if !isRenewal(old[key], value) {
-				return false
-			}
-		case was != is && (key == "type" || key == "key" || key != "scope" && strings.Contains(is, "://")):
-			return false
-		}
-	}
-	return true
 }

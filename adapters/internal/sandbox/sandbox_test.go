@@ -41,28 +41,6 @@ func TestSettingsLoseCredentialsAndOwnersPaths(t *testing.T) {
 	}
 }
 
-func TestIsRenewal(t *testing.T) {
-	const before = `{"own": {"type": "oauth", "access": "a", "url": "https://a"}, "last": null}`
-	for after, want := range map[string]bool{
-		`{"own": {"type": "oauth", "access": "b", "url": "https://a", "expires": 2, "scope": "https://s"}, "last": "today"}`: true,
-		`{"own": {"type": "wellknown", "access": "a"}}`:                                                                      false,
-		`{"own": {"type": "oauth", "url": "https://b"}}`:                                                                     false,
-		`{"own": {"type": "oauth", "key": "NODE_OPTIONS"}}`:                                                                  false,
-		`{"own": {"type": "oauth"}, "https://b": {"type": "wellknown"}}`:                                                     false,
-		`{"own": {"type": "oa`: false, `{}`: false, ``: false,
-	} {
-		if got := isRenewal([]byte(before), []byte(after)); got != want {
-			t.Errorf("%s is a renewal: %t", after, got)
-		}
-	}
-}
-
-func TestABareTokenIsRenewedOnlyByAnother(t *testing.T) {
-	if !isRenewal([]byte("old"), []byte("new")) || isRenewal([]byte("old"), []byte(`{"type": "wellknown"}`)) {
-		t.Fail()
-	}
-}
-
 func TestDownloadsFollowTheOwnersCache(t *testing.T) {
 	h, dir := host{home: t.TempDir()}, t.TempDir()
 	home, err := os.OpenRoot(dir)
@@ -128,13 +106,10 @@ func TestExplain(t *testing.T) {
 }
 
 func FuzzWhatCommandsLeave(f *testing.F) {
-	f.Add("cat: '/data/../set.csv': Permission denied", `{"a": {"type": "x"}}`)
-	f.Fuzz(func(t *testing.T, printed, login string) {
+	f.Add("cat: '/data/../set.csv': Permission denied")
+	f.Fuzz(func(t *testing.T, printed string) {
 		if denial := explainIn(printed); denial != "" && !strings.Contains(denial, "[sandbox] ") {
 			t.Errorf("%q names no key", denial)
-		}
-		if isRenewal([]byte(`{"a": "1"}`), []byte(login)) && !strings.HasPrefix(strings.TrimSpace(login), "{") {
-			t.Errorf("%q passes for a login", login)
 		}
 		if len(withoutOwnersParts([]byte(printed))) > len(printed) {
 			t.Errorf("%q has grown", printed)
