@@ -52,11 +52,22 @@ func writeGreeting(api modelAPI, request string) http.HandlerFunc {
 func refuseKey(api modelAPI, _ string) http.HandlerFunc   { return api.unauthorized }
 func refuseUsage(api modelAPI, _ string) http.HandlerFunc { return api.limited }
 
-// serve starts a mock on loopback. The test fails unless the task reaches it,
-// since an agent that cannot start would pass for one that was refused.
+// serve starts a mock on loopback.
 func (api modelAPI) serve(t *testing.T, task string, answer answer) (url string) {
+	server := httptest.NewServer(api.handler(t, task, answer))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// handler fails the test unless the task reaches it, since an agent that cannot start would pass for one that was refused.
+func (api modelAPI) handler(t *testing.T, task string, answer answer) http.HandlerFunc {
 	var asked atomic.Bool
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	t.Cleanup(func() {
+		if !asked.Load() {
+			t.Error("the task never reached the model")
+		}
+	})
+	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		t.Logf("mock: %s %s, %d bytes", r.Method, r.URL, len(body))
 		switch {
@@ -72,14 +83,7 @@ func (api modelAPI) serve(t *testing.T, task string, answer answer) (url string)
 		default:
 			http.NotFound(w, r)
 		}
-	}))
-	t.Cleanup(func() {
-		server.Close()
-		if !asked.Load() {
-			t.Error("the task never reached the model")
-		}
-	})
-	return server.URL
+	}
 }
 
 type object = map[string]any
@@ -168,7 +172,8 @@ var openAIResponses = modelAPI{
 func responsesTurn(item object) http.HandlerFunc {
 	return sendEvents(
 		object{"type": "response.created", "response": object{"id": "resp_1"}},
-		object{"type": "response.output_item.done", "item": item},
+		object{"type": "response.output_item.added", "output_index": 0, "item": item},
+		object{"type": "response.output_item.done", "output_index": 0, "item": item},
 		object{"type": "response.completed", "response": object{"id": "resp_1", "usage": object{
 			"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
 		}}},
@@ -218,8 +223,12 @@ var geminiContent = modelAPI{
 }
 
 func geminiTurn(part object) http.HandlerFunc {
-	return sendEvents(object{
+	return sendEvents(geminiResponse(part))
+}
+
+func geminiResponse(part object) object {
+	return object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens, "totalTokenCount": inputTokens + outputTokens},
-	})
+	}
 }
