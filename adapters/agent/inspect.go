@@ -19,6 +19,12 @@ import (
 // Lint returns what is wrong with an agent's settings, if anything.
 func (Agent) Lint(c config.Config, a config.Agent) *planning.Problem {
 	_, err := commandOf(a)
+	if err == nil && c.Sandbox.Mode == config.SandboxRequire && a.HasOwnSandbox() {
+		err = &settingError{
+			"wrap", `[sandbox] mode is "require", but the sandbox cannot confine an agent behind ` + a.Wrap[0],
+			`remove wrap, or set [sandbox] mode = "auto" to let it take the sandbox's place for the agent`,
+		}
+	}
 	if bad, ok := errors.AsType[*settingError](err); ok {
 		if bad.field == "model" && a.ModelFrom != "" {
 			bad.cause += fmt.Sprintf(", and %s names %q", a.ModelFrom, a.Model)

@@ -90,6 +90,9 @@ func confine(shell site.Shell, settings config.Agent, c *command) site.Shell {
 	if at := slices.IndexFunc(states, func(state sandbox.Agent) bool { return state.Name == name }); at >= 0 {
 		state = states[at]
 	}
+	if settings.HasBubblewrap() {
+		state.WrapLength = len(c.wrap)
+	}
 	for _, word := range wordsOf(slices.Concat(c.wrap, c.env, c.args)) {
 		if rest, isInHome := strings.CutPrefix(word, "~/"); isInHome {
 			if word = filepath.Join(os.Getenv("HOME"), rest); filepath.IsLocal(rest) && !isInState(filepath.Clean(rest)) {

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -12,8 +11,8 @@ import (
 // longestIdle is short, since between commands that are further apart, making a namespace is too small a cost to matter.
 const longestIdle = time.Second
 
-// namespaces are a supervisor's. Making one costs more than a quick command does. So during a run, a
-// command's namespace is kept for the next with the same launcher, or a new one is made ahead of that.
+// namespaces are a supervisor's. Making one costs more than a quick command does. So during a run,
+// a command's namespace is kept for the next with the same launcher, if it can be made as new.
 type namespaces struct {
 	sync.Mutex
 	isInRun bool
@@ -55,10 +54,6 @@ func (all *namespaces) take(launcher, paths []string) (*namespace, error) {
 			n.close()
 		}
 	}
-	return all.start(launcher, paths)
-}
-
-func (all *namespaces) start(launcher, paths []string) (*namespace, error) {
 	n, err := startNamespace(launcher, paths)
 	if err == nil {
 		all.open = append(slices.DeleteFunc(all.open, (*namespace).hasExited), n)
@@ -69,18 +64,13 @@ func (all *namespaces) start(launcher, paths []string) (*namespace, error) {
 // release is for a namespace whose command has ended.
 func (all *namespaces) release(n *namespace, isAsNew bool) {
 	all.Lock()
-	if !all.isInRun {
-		all.Unlock()
+	isKept := all.isInRun && isAsNew
+	if isKept {
+		n.expiry = time.AfterFunc(longestIdle, n.close)
+	}
+	all.Unlock()
+	if !isKept {
 		n.close()
 		awake.Wait(n.exited, killWait)
-		return
-	}
-	defer all.Unlock()
-	if !isAsNew {
-		n.close()
-		n, _ = all.start(n.cmd.Args, slices.Collect(maps.Keys(n.mounted))) // the next command meets any error itself
-	}
-	if n != nil {
-		n.expiry = time.AfterFunc(longestIdle, n.close)
 	}
 }

@@ -21,7 +21,7 @@ func BenchmarkSandbox(b *testing.B) {
 				for i := range 10 {
 					s.write(fmt.Sprintf("src/%d.txt", i), fmt.Sprintln(i))
 				}
-				s.write("agent.sh", workingAgent)
+				s.write("agent.sh", `: > "${TMPDIR:-$OUT}/left"; `+workingAgent) // the sandbox has to clear that away
 				s.write(".kelix/kelix.toml", "[agent]\ncommand = 'sh agent.sh'\n[verify]\ncommands = ['sh check.sh']\n[sandbox]\nmode = '"+mode+"'\n")
 				s.start("")
 				return s

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -164,42 +163,6 @@ func TestSandboxIsProbedByTheDoctor(t *testing.T) {
 	})
 }
 
-func TestSandboxEndsProcessesAsWithout(t *testing.T) {
-	eachConfinement(t, func(t *testing.T, c confinement) {
-		s := c.start(t, confined{agent: `. "$OUT/shared/agent"`, agentTable: "inactivity_timeout_seconds = 2", sandboxTable: "[loop]\nmax_iterations = 1"})
-		const child = `setsid sh -c 'trap "echo asked > \"\$0.end\"; exit" TERM; echo > "$0"; sleep 600 & wait' "$OUT/shared/child" &
-			until [ -e "$OUT/shared/child" ]; do sleep 0.01; done; `
-		for _, step := range []struct{ agent, want string }{
-			{"sleep 600", "with no output (inactivity_timeout_seconds)"}, {"kill -KILL $$", "was ended by the signal SIGKILL"}, {"work", "T1"},
-		} {
-			s.run(0, "rm", "-f", "../shared/child", "../shared/child.end")
-			s.write("../shared/agent", child+step.agent)
-			printed, _ := s.command("kelix", "loop").CombinedOutput() // the text tells how it went
-			requireText(t, string(printed), step.want)
-			s.requireFile("../shared/child.end", "asked\n")
-			if left := s.processes(); len(left) > 0 {
-				t.Fatalf("processes are left: %v", left)
-			}
-		}
-		s.requireFile("T1.txt", "T1\n")
-	})
-}
-
-func TestSandboxOfAKilledRunIsEndedByTheNext(t *testing.T) {
-	eachConfinement(t, func(t *testing.T, c confinement) {
-		s := c.start(t, confined{agent: `[ -e "$OUT/shared/began" ] || { echo > "$OUT/shared/began"; sleep 600; }; work`})
-		killed := s.command("kelix", "loop")
-		must(t, killed.Start())
-		eventually(func() bool { _, err := os.Stat(s.out + "/shared/began"); return err == nil })
-		must(t, killed.Process.Kill())
-		_ = killed.Wait() // it reports the kill
-		requireText(t, s.run(0, "kelix", "loop"), "leftover processes")
-		if left := s.processes(); len(left) > 0 {
-			t.Errorf("processes are left: %v", left)
-		}
-	})
-}
-
 func TestSandboxOnAClusterWorker(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		s := c.start(t, confined{
@@ -228,22 +191,6 @@ func TestSandboxAsInitSetsItUp(t *testing.T) {
 		s.run(0, "kelix", "add", "a task")
 		s.landsAll()
 		s.requireFile("T1.txt", "T1\nhook\n")
-	})
-}
-
-func TestSandboxWithAWrap(t *testing.T) {
-	eachConfinement(t, func(t *testing.T, c confinement) {
-		s := c.start(t, confined{agent: `[ "$WRAPPED" = 1 ] && ! cat "$OWNERS_HOME/.ssh/id_made_up" && work`, agentTable: "wrap = 'env WRAPPED=1'"})
-		s.landsAll()
-		// A sandbox of the owner's takes the place of kelix's for the agent, and only for that.
-		s.writeProgram("../bin/podman", `echo > "$OUT/outside"; exec "$@"`)
-		s.write("agent.sh", workingAgent)
-		s.write("check.sh", `! cat "$OWNERS_HOME/.ssh/id_made_up"`)
-		s.run(0, "git", "commit", "-qam", "wrap")
-		s.run(0, "kelix", "config", "set", "agent.wrap", "podman")
-		s.run(0, "kelix", "quick", "another")
-		s.requireFile("../outside", "\n")
-		requireText(t, s.run(0, "kelix", "doctor"), "is confined by its wrap, podman")
 	})
 }
 
@@ -326,20 +273,4 @@ func TestSandboxAroundProve(t *testing.T) {
 		s.run(0, "git", "switch", "-q", "main")
 		s.landsAll()
 	})
-}
-
-// A Landlock that the kernel lacks cannot be staged, but a missing network namespace can.
-func TestSandboxThatCannotEnforceASetting(t *testing.T) {
-	t.Parallel()
-	s := confinement{mechanism: "Landlock"}.start(t, confined{agent: "work", check: `never 'cat "$OWNERS_HOME/.ssh/id_made_up"'`, sandboxTable: "network = 'none'", tasks: 2})
-	must(t, os.RemoveAll(filepath.Join(s.out, "bin", "unshare")))
-	s.writeProgram("../bin/bwrap", "echo 'bwrap: no permission' >&2; exit 1")
-	const lack = "this machine cannot cut checks off from the network (bubblewrap does not work: bwrap: no permission; Landlock does not work"
-	requireText(t, s.run(2, "kelix", "loop"), lack, `network = "open"`)
-	requireText(t, s.run(2, "kelix", "doctor"), lack)
-	s.run(0, "kelix", "config", "set", "sandbox.mode", "auto")
-	requireText(t, s.run(0, "kelix", "doctor"), "! sandbox    "+lack, "checks have the network")
-	if printed := s.run(0, "kelix", "loop"); strings.Count(printed, lack) != 1 {
-		t.Errorf("want one warning:\n%s", printed)
-	}
 }

@@ -50,7 +50,9 @@ func (r *soakRound) checkInvariants() int {
 func (s scratch) processes() (found []string) {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ") // the pattern is sound
 	for _, file := range files {
-		if data, _ := os.ReadFile(file); slices.Contains(strings.Split(string(data), "\x00"), "OUT="+s.out) {
+		if data, _ := os.ReadFile(file); slices.ContainsFunc(strings.Split(string(data), "\x00"), func(entry string) bool {
+			return entry == "OUT="+s.out || entry == "HOME="+s.out+"/home" // bubblewrap gets few variables
+		}) {
 			command, _ := os.ReadFile(filepath.Dir(file) + "/cmdline")
 			found = append(found, string(command))
 		}

@@ -38,10 +38,18 @@ func (s Sandbox) IsOn() bool { return s.Mode == SandboxAuto || s.Mode == Sandbox
 // IsOffline reports whether checks are cut off from the network.
 func (s Sandbox) IsOffline() bool { return s.Network == networkNone }
 
-// HasOwnSandbox reports whether the agent's wrap is a sandbox or a container, which could not start inside kelix's.
+// HasOwnSandbox reports whether the agent's wrap is a sandbox or a container that can neither start inside kelix's nor hold it.
 func (a Agent) HasOwnSandbox() bool {
-	programs := []string{"bwrap", "firejail", "nsjail", "sandbox-exec", "systemd-run", "docker", "podman", "nerdctl", "apptainer", "singularity"}
-	return len(a.Wrap) > 0 && slices.Contains(programs, path.Base(a.Wrap[0]))
+	return a.wrapIsOneOf("firejail", "nsjail", "sandbox-exec", "systemd-run", "docker", "podman", "nerdctl", "apptainer", "singularity")
+}
+
+// HasBubblewrap reports whether the agent's wrap is a bubblewrap line, inside which kelix's sandbox starts.
+func (a Agent) HasBubblewrap() bool { return a.wrapIsOneOf("bwrap") }
+
+// wrapIsOneOf is false for a program in the worktree, which an agent may have written.
+func (a Agent) wrapIsOneOf(programs ...string) bool {
+	return len(a.Wrap) > 0 && slices.Contains(programs, path.Base(a.Wrap[0])) &&
+		(!strings.Contains(a.Wrap[0], "/") || path.IsAbs(a.Wrap[0]) || strings.HasPrefix(a.Wrap[0], "${HOME}/"))
 }
 
 func (s *Sandbox) settings() []setting {

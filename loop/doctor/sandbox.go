@@ -42,6 +42,8 @@ func (d doctor) adviseOnSandbox(c config.Config) {
 		for _, agent := range c.Agents() {
 			if agent.HasOwnSandbox() {
 				d.reportFinding(Finding{Subject: "sandbox", Detail: agent.Identity() + " is confined by its wrap, " + agent.Wrap[0] + ", and not by kelix", Warning: true})
+			} else if agent.HasBubblewrap() {
+				d.reportFinding(Finding{Subject: "sandbox", Detail: agent.Identity() + " has the sandbox inside its wrap, where Landlock enforces it if this kernel can; without the wrap, the sandbox would stop more", Warning: true})
 			}
 		}
 	}

@@ -57,7 +57,7 @@ type Left byte
 // After anything but LeftNothing, the first process takes no further command, and exits once it is alone.
 const (
 	LeftNothing Left = iota
-	LeftFiles
+	LeftChanges      // that cannot be undone
 	LeftProcesses
 )
 

@@ -33,15 +33,15 @@ func protectSelf() {
 }
 
 // serve returns when kelix has closed the socket or died, or a command has left something for the next to find.
-func serve(asNew snapshot) {
+func serve(asNew *snapshot) {
 	for left := LeftNothing; left == LeftNothing; {
 		command, streams, ok := receive()
 		if !ok {
 			return
 		}
 		ending := run(command, streams)
-		if ending.Left == LeftNothing && !asNew.isCurrent() {
-			ending.Left = LeftFiles
+		if ending.Left == LeftNothing && !asNew.restore() {
+			ending.Left = LeftChanges
 		}
 		reply := ending.reply()
 		_, _ = syscall.Write(socket, reply[:]) // kelix may have died, and its next run then ends what is left

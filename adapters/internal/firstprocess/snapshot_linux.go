@@ -1,16 +1,15 @@
 package firstprocess
 
 import (
-	"io/fs"
 	"os"
 	"syscall"
 )
 
 // snapshot is what a command can change in the namespace itself: its own folders, and its System V memory, queues and semaphores.
 type snapshot struct {
-	files   map[string]file
-	entries map[string]int // of the folders among those, but for what is mounted in them
-	shared  string
+	files      map[string]file // in the own folders, down to where something is mounted
+	ownFolders []string        // with those in them that lead to a mount
+	shared     string
 }
 
 type file struct {
@@ -18,35 +17,37 @@ type file struct {
 	mode          uint32
 }
 
-func takeSnapshot(ownFolders []string) snapshot {
-	s := snapshot{files: map[string]file{}, entries: map[string]int{}, shared: sharedObjects()}
+func takeSnapshot(ownFolders []string) *snapshot {
+	s := &snapshot{files: map[string]file{}, shared: sharedObjects()}
 	for _, folder := range ownFolders {
 		s.add(folder, describe(folder).device)
 	}
 	return s
 }
 
-func (s snapshot) add(path string, ownDevice uint64) {
+func (s *snapshot) add(path string, ownDevice uint64) {
 	f := describe(path)
-	if s.files[path] = f; f.device != ownDevice || f.mode&syscall.S_IFMT != syscall.S_IFDIR {
-		return
-	}
-	entries := list(path)
-	s.entries[path] = len(entries)
-	for _, entry := range entries {
-		s.add(path+"/"+entry.Name(), ownDevice)
+	if s.files[path] = f; f.device == ownDevice && f.mode&syscall.S_IFMT == syscall.S_IFDIR {
+		s.ownFolders = append(s.ownFolders, path)
+		for _, inner := range pathsIn(path) {
+			s.add(inner, ownDevice)
+		}
 	}
 }
 
-func (s snapshot) isCurrent() bool {
+// restore removes the files that were added, and reports whether the namespace is then as new. No other process may be in it.
+func (s *snapshot) restore() bool {
+	// Only while every mount is in its place can no removal reach into one.
 	for path, was := range s.files {
 		if describe(path) != was {
 			return false
 		}
 	}
-	for folder, count := range s.entries {
-		if len(list(folder)) != count {
-			return false
+	for _, folder := range s.ownFolders {
+		for _, path := range pathsIn(folder) {
+			if _, isOld := s.files[path]; !isOld && os.RemoveAll(path) != nil {
+				return false
+			}
 		}
 	}
 	return sharedObjects() == s.shared
@@ -58,9 +59,12 @@ func describe(path string) file {
 	return file{stat.Dev, stat.Ino, stat.Mode}
 }
 
-func list(folder string) []fs.DirEntry {
+func pathsIn(folder string) (paths []string) {
 	entries, _ := os.ReadDir(folder) // one that cannot be read has another mode
-	return entries
+	for _, entry := range entries {
+		paths = append(paths, folder+"/"+entry.Name())
+	}
+	return paths
 }
 
 func sharedObjects() (tables string) {

@@ -23,12 +23,16 @@ type Agent struct {
 	Words []string
 	// FromHome are those of the words that a shell inside will look for under its own HOME, by their paths there.
 	FromHome []string
+	// WrapLength is how many of its command's words are a bubblewrap line, which has to start outside.
+	WrapLength int
 }
 
 // ForAgent returns a shell whose commands also get an agent's state.
 func (s *Shell) ForAgent(agent Agent) *Shell {
 	own := *s
-	own.agent = agent
+	if own.agent = agent; agent.WrapLength > 0 {
+		own.mechanism = mechanismInsideWrap()
+	}
 	own.agent.Words = slices.DeleteFunc(slices.Clone(agent.Words), s.host.isPrivate)
 	for _, name := range agent.FromHome {
 		path := filepath.Join(s.host.home, name)

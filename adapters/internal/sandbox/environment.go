@@ -2,9 +2,13 @@ package sandbox
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"syscall"
 
 	"kelix/adapters/proc"
 	"kelix/loop/config"
@@ -80,3 +84,13 @@ func variables(h host, given []string, home, temp string) []string {
 		"pnpm_config_store_dir=" + filepath.Join(home, pnpmStore), "UV_LINK_MODE=copy",
 	}
 }
+
+// withholdDescriptors keeps the files that kelix was started with, such as a cron script's log, from all that it starts.
+var withholdDescriptors = sync.OnceFunc(func() {
+	entries, _ := os.ReadDir("/dev/fd") // a machine that has a sandbox has this too
+	for _, entry := range entries {
+		if descriptor, _ := strconv.Atoi(entry.Name()); descriptor > syscall.Stderr {
+			syscall.CloseOnExec(descriptor)
+		}
+	}
+})

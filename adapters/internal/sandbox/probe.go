@@ -39,7 +39,7 @@ func (s *Shell) probe(ctx context.Context, command site.Command) (site.Exit, err
 	report, paths := command.Output, slices.Concat(open, private)
 	var answers bytes.Buffer
 	command.Args, command.Output = slices.Concat([]string{"/bin/sh", "-c", probeScript, "sh"}, paths), &answers
-	exit, err := s.runUnder(ctx, p, command)
+	exit, err := s.runUnder(ctx, p, nil, command)
 	found := strings.Fields(answers.String())
 	if err != nil || !exit.OK() || len(found) != len(paths) {
 		fmt.Fprint(report, answers.String())

@@ -56,6 +56,7 @@ func Open(inner site.Shell, settings config.Sandbox, place Place) (*Shell, error
 	if err := cmp.Or(os.MkdirAll(place.home(), 0o700), os.MkdirAll(place.Temp, 0o700)); err != nil {
 		return nil, err
 	}
+	withholdDescriptors()
 	for _, name := range settings.Write {
 		_ = os.MkdirAll(s.host.expand(name), 0o777) // it may be a file, and the probe names one that is missing
 	}
@@ -68,6 +69,8 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if command.Step == site.SandboxProbe {
 		return s.probe(ctx, command)
 	}
+	wrap := command.Args[:s.agent.WrapLength]
+	command.Args = command.Args[len(wrap):]
 	program, err := findProgram(command)
 	if err != nil {
 		return site.Exit{}, err
@@ -86,7 +89,7 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if command.Errors != nil {
 		command.Errors = io.MultiWriter(&printed, command.Errors)
 	}
-	exit, err := s.runUnder(ctx, p, command)
+	exit, err := s.runUnder(ctx, p, wrap, command)
 	if !exit.OK() || command.Step == event.Agent { // an agent that could not do its work may still exit well
 		exit.Denied, exit.IsPathDenied = explain(p, s.place.home(), s.withheld(command.Step), printed.String())
 	}
@@ -114,9 +117,12 @@ func (s *Shell) policyFor(command site.Command, program string) policy {
 	return p
 }
 
-func (s *Shell) runUnder(ctx context.Context, p policy, command site.Command) (site.Exit, error) {
+func (s *Shell) runUnder(ctx context.Context, p policy, wrap []string, command site.Command) (site.Exit, error) {
 	command.Unset = slices.Concat(command.Unset, ownersVariables(), s.withheld(command.Step))
 	command.Env = slices.Concat(command.Env, variables(s.host, command.Env, s.place.home(), s.temp()), []string{"PWD=" + command.Dir})
+	if len(wrap) > 0 {
+		return s.runInsideWrap(ctx, p, wrap, command)
+	}
 	return s.mechanism.run(ctx, s.Shell, p, command)
 }
 

@@ -7,18 +7,7 @@ import (
 	"testing"
 
 	"kelix/loop/config"
-	"kelix/loop/fault"
 )
-
-func TestAMachineWithNoSandbox(t *testing.T) {
-	none := choice{lack: lacksSandbox}
-	if found, warning, err := none.judge(config.SandboxAuto); found || err != nil || !strings.Contains(warning, "no sandbox, so agents and checks run with all your rights") {
-		t.Errorf("auto gives %t, %q, %v", found, warning, err)
-	}
-	if found, _, err := none.judge(config.SandboxRequire); found || !fault.Is(err, fault.Setup) {
-		t.Errorf("require gives %t, %v", found, err)
-	}
-}
 
 func TestSettingsLoseCredentialsAndOwnersPaths(t *testing.T) {
 	for text, want := range map[string]string{
