@@ -9,7 +9,7 @@ import (
 )
 
 // longestIdle is short, since between commands that are further apart, making a namespace is too small a cost to matter.
-const longestIdle = time.Second
+var longestIdle = time.Second
 
 // namespaces are a supervisor's. Making one costs more than a quick command does. So during a run,
 // a command's namespace is kept for the next with the same launcher, if it can be made as new.

@@ -15,6 +15,8 @@ import (
 	"kelix/loop/site"
 )
 
+func init() { longestIdle = time.Hour } // so that no test depends on the machine's speed
+
 // namespaceRun has namespaces whose own folders are /dev and own, and in which work can be written.
 type namespaceRun struct {
 	*Supervisor
@@ -61,11 +63,11 @@ func (r namespaceRun) script(text string) string {
 	return printed
 }
 
-// keepIdle returns the namespace that the next command would get, if there is one, and keeps it from expiring.
-func (r namespaceRun) keepIdle() *namespace {
+// idle returns the namespace that the next command would get, if there is one.
+func (r namespaceRun) idle() *namespace {
 	for _, n := range r.namespaces.open {
 		if n.claim() {
-			n.expiry.Reset(time.Hour)
+			n.expiry.Reset(longestIdle)
 			return n
 		}
 	}
@@ -89,9 +91,9 @@ func TestANamespaceIsKeptIfItCanBeMadeAsNew(t *testing.T) {
 		"sleep 300 &":                                         false,
 		"ipcmk -M 100 || rm /dev/fd":                          false,
 	} {
-		before := r.keepIdle()
+		before := r.idle()
 		r.script(script)
-		if after := r.keepIdle(); before == nil || (after == before) != isKept {
+		if after := r.idle(); before == nil || (after == before) != isKept {
 			t.Errorf("%s ran in the namespace %p, and left %p", script, before, after)
 		}
 		r.script(isAsNew)
@@ -101,17 +103,27 @@ func TestANamespaceIsKeptIfItCanBeMadeAsNew(t *testing.T) {
 func TestANamespaceIsNotKeptForAFolderThatWasReplaced(t *testing.T) {
 	r := startNamespaceRun(t)
 	r.script("true")
-	r.keepIdle()
 	if err := errors.Join(os.Remove(r.work), os.Mkdir(r.work, 0o777), os.WriteFile(r.work+"/new", nil, 0o666)); err != nil {
 		t.Fatal(err)
 	}
 	r.script("cat new")
 }
 
+func TestAnIdleNamespaceExpires(t *testing.T) {
+	r := startNamespaceRun(t)
+	r.script("true")
+	n := r.idle()
+	n.expiry.Reset(0)
+	<-n.exited
+	if r.script("true"); r.idle() == n {
+		t.Error("it was used again")
+	}
+}
+
 func TestTheEndOfARunLeavesNoNamespace(t *testing.T) {
 	r := startNamespaceRun(t)
 	r.script(`echo > "$OWN/f"`)
-	n := r.keepIdle()
+	n := r.idle()
 	r.end()
 	r.script("true") // outside a run, none is kept
 	if !n.hasExited() || !r.namespaces.open[0].hasExited() {
