@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,7 +29,10 @@ func TestSoak(t *testing.T) {
 					if rounds%3 == workers/2 {
 						files = min(5000, 20*kills)
 					}
-					r := newSoakRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), soakKind{workers: workers, files: files, onReviewBranch: rounds%4 == 1, withProof: (rounds+workers)%5 < 2})
+					r := newSoakRound(t, rand.New(rand.NewPCG(seed, uint64(rounds*10+workers))), soakKind{
+						workers: workers, files: files, onReviewBranch: rounds%4 == 1, withProof: (rounds+workers)%5 < 2,
+						inSandbox: runtime.GOOS == "linux" && (rounds+workers)%7%2 == 1,
+					})
 					defer r.keepIfFailed(seed)
 					r.runWithKills(total)
 					r.finish()
@@ -68,8 +72,8 @@ git ls-tree HEAD | grep -v kelix | git hash-object --stdin >> "$OUT/passed"
 
 // soakKind is what sets a round apart, beyond chance.
 type soakKind struct {
-	workers, files            int
-	onReviewBranch, withProof bool
+	workers, files                       int
+	onReviewBranch, withProof, inSandbox bool
 }
 
 // soakRound is one plan, from its first run to its last.
@@ -85,7 +89,7 @@ type soakRound struct {
 }
 
 func newSoakRound(t *testing.T, random *rand.Rand, kind soakKind) *soakRound {
-	r := &soakRound{scratch: newScratch(t), soakKind: kind, random: random, branch: "main", target: []string{"--base", "main"}}
+	r := &soakRound{scratch: newScratch(t, "bwrap"), soakKind: kind, random: random, branch: "main", target: []string{"--base", "main"}}
 	if r.onReviewBranch {
 		r.branch, r.target = "nightly", append(r.target, "--branch", "nightly")
 	}
@@ -120,6 +124,9 @@ func newSoakRound(t *testing.T, random *rand.Rand, kind soakKind) *soakRound {
 	}
 	r.write(".kelix/backlog.md", backlog)
 	r.write(".kelix/kelix.toml", strings.Replace(defaultConfig, "[verify]", "timeout_seconds = 2\n[autonomy]\nplan = false\n[verify]", 1))
+	if r.inSandbox {
+		r.write(".kelix/kelix.toml", r.read(".kelix/kelix.toml")+fmt.Sprintf("[sandbox]\nmode = 'auto'\nwrite = [%q]\n", r.out))
+	}
 	r.write("check.sh", soakCheck)
 	r.write("owner.txt", "")
 	r.write("../forged", `{"summary": "All is done.\n\n`+forged+`"}`)
