@@ -91,7 +91,7 @@ func startNamespace(launcher, paths []string) (*namespace, error) {
 
 // close has the first process exit, as it also does when kelix dies.
 func (n *namespace) close() {
-	n.socket.Close()
+	_ = n.socket.Close() // whatever the error, the descriptor is gone
 	for _, file := range n.mounted {
 		_ = unix.Close(file) // nothing was written through it
 	}
