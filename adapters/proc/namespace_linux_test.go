@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -129,6 +130,24 @@ func TestTheEndOfARunLeavesNoNamespace(t *testing.T) {
 	if !n.hasExited() || !r.namespaces.open[0].hasExited() {
 		t.Error("a namespace is left")
 	}
+}
+
+func TestTheEndOfAJobLeavesOtherNamespacesAlone(t *testing.T) {
+	r := startNamespaceRun(t)
+	var jobs sync.WaitGroup
+	for _, name := range []string{"a", "b"} {
+		jobs.Go(func() {
+			const script = `trap 'echo asked' TERM; mkfifo "$OWN/never"; exec 3<> "$OWN/never"; echo > $0; while :; do read line <&3; done`
+			printed, exit, err := r.try(site.Command{Args: []string{"/bin/sh", "-c", script, name + ".began"}, Poll: func() bool {
+				began, _ := filepath.Glob(r.work + "/*.began")
+				return len(began) == 2
+			}})
+			if printed != "asked\n" || exit.Signal != "SIGKILL" || err != nil {
+				t.Errorf("%s printed %q and %s, %v", name, printed, exit, err)
+			}
+		})
+	}
+	jobs.Wait()
 }
 
 func TestACommandReachesItsNamespaceWhole(t *testing.T) {

@@ -107,7 +107,7 @@ func (f *processTree) end() int {
 		for _, p := range alive {
 			if clock.Elapsed() > termWait {
 				p.signal(syscall.SIGKILL)
-			} else if !asked[p.identity] {
+			} else if !asked[p.identity] && !f.isLauncher(p) {
 				p.signal(syscall.SIGTERM)
 			}
 			asked[p.identity] = true
@@ -115,6 +115,10 @@ func (f *processTree) end() int {
 		time.Sleep(pause)
 	}
 }
+
+// isLauncher is true for a namespace's, which exits with its first process. If it were asked to stop,
+// that would become an orphan, and every other job that ends meanwhile would end this one's processes too.
+func (f *processTree) isLauncher(p process) bool { return f.hasNamespace && p.identity == f.leader }
 
 func (id identity) signal(signal syscall.Signal) {
 	// Where the system allows, the handle pins the process that is then checked.
