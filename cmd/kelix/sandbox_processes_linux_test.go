@@ -43,6 +43,14 @@ func TestSandboxOfAKilledRunIsEndedByTheNext(t *testing.T) {
 	})
 }
 
+func TestSandboxOutlastsTheFileOfKelix(t *testing.T) {
+	eachConfinement(t, func(t *testing.T, c confinement) {
+		s := c.start(t, confined{agent: `rm "$OUT/shared/kelix" && work`})
+		s.run(0, "sh", "-c", `cp "$OUT/bin/kelix" "$OUT/shared/kelix" && "$OUT/shared/kelix" loop`)
+		s.requireFile("T1.txt", "T1\n")
+	})
+}
+
 func TestSandboxGivesEachCommandAnEmptyTemporaryFolder(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		const leave = `[ ! -e "$TMPDIR/left" ] && echo > "$TMPDIR/left"`

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -23,14 +24,12 @@ func bubblewrap() mechanism {
 	}
 	m.quickly = func(shell site.Shell, p policy) runner {
 		supervisor, isSupervisor := shell.(*proc.Supervisor)
-		if !isSupervisor {
+		// An upgrade may have removed this program's file, or put one there that takes other messages.
+		if running, _ := os.Readlink("/proc/self/exe"); !isSupervisor || running != p.host.kelix {
 			return nil
 		}
 		p.allow(p.host.kelix, readable)
-		launcher := slices.Concat([]string{program, "--as-pid-1"}, bubblewrapFlags(p), []string{"--", p.host.kelix, firstprocess.Argument, "/dev"})
-		if hasOwnTemp(p) {
-			launcher = append(launcher, "/tmp")
-		}
+		launcher := slices.Concat([]string{program, "--as-pid-1"}, bubblewrapFlags(p), []string{"--", p.host.kelix, firstprocess.Argument}, foldersToClear(p))
 		return func(ctx context.Context, command site.Command) (site.Exit, error) {
 			return supervisor.RunInNamespace(ctx, command, launcher, p.paths())
 		}
@@ -71,6 +70,17 @@ func bubblewrapFlags(p policy) []string {
 		}
 	}
 	return append(flags, readOnly...)
+}
+
+// foldersToClear returns those that bubblewrap makes anew, unless the owner has the machine's shown in their place.
+func foldersToClear(p policy) (folders []string) {
+	if p.rules["/dev"] == hidden {
+		folders = append(folders, "/dev")
+	}
+	if hasOwnTemp(p) {
+		folders = append(folders, "/tmp")
+	}
+	return folders
 }
 
 func hasOwnTemp(p policy) bool { return p.accessTo("/tmp") == hidden }
