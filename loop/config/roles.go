@@ -123,7 +123,7 @@ func (a Agent) Chain() []Agent {
 	return chain
 }
 
-// Agents returns every agent that any role might run.
+// Agents returns every agent that any role might run, once for each of its wraps.
 func (c Config) Agents() []Agent {
 	var all, agents []Agent
 	for _, role := range roles {
@@ -133,7 +133,7 @@ func (c Config) Agents() []Agent {
 		all = append(all, c.WithExecutor(choice).For(Executor).Chain()...)
 	}
 	for _, a := range all {
-		if !slices.ContainsFunc(agents, func(other Agent) bool { return other.Identity() == a.Identity() }) {
+		if !slices.ContainsFunc(agents, func(other Agent) bool { return other.Identity() == a.Identity() && slices.Equal(other.Wrap, a.Wrap) }) {
 			agents = append(agents, a)
 		}
 	}
