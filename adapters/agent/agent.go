@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -77,7 +78,9 @@ func (a Agent) Run(ctx context.Context, job site.Job) (site.Result, error) {
 	stderr.flush()
 	last, _, _ := l.takeProgress()
 	job.Progress(last)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
+	if missing, ok := errors.AsType[*exec.Error](err); ok && job.Config.HasBubblewrap() {
+		err = notFound(missing.Name) // the sandbox also looks for the program behind bwrap
+	} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
 		err = notFound(command.programs()[0])
 	}
 	leftovers, _ := fs.Glob(os.DirFS(job.Dir), p.leftoverGlob) // the pattern is valid

@@ -23,7 +23,7 @@ type Agent struct {
 	Words []string
 	// FromHome are those of the words that a shell inside will look for under its own HOME, by their paths there.
 	FromHome []string
-	// WrapLength is how many of its command's words are a bubblewrap line, which has to start outside.
+	// WrapLength is how many of its command's words are a bubblewrap line, whose bwrap has to start outside.
 	WrapLength int
 }
 

@@ -97,7 +97,7 @@ func landlockCommand(p policy, dir string, args []string) []string {
 
 // becomeInLandlock returns only if it fails. It runs while packages are initialised, when Go keeps to one thread.
 func becomeInLandlock(dir string, rules, args []string) error {
-	if err := cmp.Or(os.Chdir(dir), restrictThread(rules)); err != nil {
+	if err := cmp.Or(os.Chdir(dir), os.Setenv("PWD", dir), restrictThread(rules)); err != nil {
 		return err
 	}
 	return syscall.Exec(args[0], args, os.Environ())

@@ -69,8 +69,8 @@ func (s *Shell) Run(ctx context.Context, command site.Command) (site.Exit, error
 	if command.Step == site.SandboxProbe {
 		return s.probe(ctx, command)
 	}
-	wrap := command.Args[:s.agent.WrapLength]
-	command.Args = command.Args[len(wrap):]
+	wrap, rest := splitWrap(command.Args, s.agent.WrapLength)
+	command.Args = rest
 	program, err := findProgram(command)
 	if err != nil {
 		return site.Exit{}, err
@@ -117,7 +117,7 @@ func (s *Shell) policyFor(command site.Command, program string) policy {
 	return p
 }
 
-func (s *Shell) runUnder(ctx context.Context, p policy, wrap []string, command site.Command) (site.Exit, error) {
+func (s *Shell) runUnder(ctx context.Context, p policy, wrap [][]string, command site.Command) (site.Exit, error) {
 	command.Unset = slices.Concat(command.Unset, ownersVariables(), s.withheld(command.Step))
 	command.Env = slices.Concat(command.Env, variables(s.host, command.Env, s.place.home(), s.temp()), []string{"PWD=" + command.Dir})
 	if len(wrap) > 0 {
