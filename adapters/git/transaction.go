@@ -24,6 +24,7 @@ import (
 // of that or none, and leaves no lock behind, however kelix is killed.
 const transactionScript = `exec 2>&1
 trap '' HUP INT TERM
+trap exit PIPE
 index=$1 draft=$2 change=$3 PATH=$PATH:/usr/bin:/bin
 shift 3
 set -C
