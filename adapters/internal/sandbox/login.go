@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"kelix/loop/fault"
 )
 
 // login is a file of the owner's, and an agent's copy of it.
@@ -47,7 +49,8 @@ func (l login) sync(isBeforeRun bool) error {
 	current := withRenewal(owners, recorded, copied)
 	if !bytes.Equal(current, owners) {
 		if err := l.writeBack(current); err != nil {
-			return err
+			return fault.New(fault.Setup, "the agent has renewed its login, which cannot be written back to "+l.owners+": "+err.Error(),
+				"let kelix write that file; the renewed login is kept until then")
 		}
 	}
 	if !bytes.Equal(current, copied) && (isBeforeRun || unreadable != nil || !bytes.Equal(owners, recorded)) {
@@ -66,7 +69,12 @@ func (l login) writeBack(text []byte) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(target, text, 0o600)
+	err = renameio.WriteFile(target, text, 0o600)
+	// A file that is mounted by itself, as into a container, can be written but not replaced.
+	if errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EXDEV) || errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission) {
+		return os.WriteFile(target, text, 0o600)
+	}
+	return err
 }
 
 type opener func(name string, flag int, mode fs.FileMode) (*os.File, error)

@@ -142,6 +142,21 @@ func TestALoginThatStaysHalfWrittenIsCopiedAnew(t *testing.T) {
 	l.requireAfterSync(true, opencodeBefore, opencodeBefore)
 }
 
+func TestALoginThatCannotBeReplaced(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can replace any file")
+	}
+	l := newSyncedLogin(t, claudeBefore)
+	l.must(cmp.Or(os.Chmod(filepath.Dir(l.owners), 0o500), os.Chmod(l.owners, 0o400)))
+	t.Cleanup(func() { l.must(os.Chmod(filepath.Dir(l.owners), 0o700)) })
+	l.write(l.copied, claudeAfter)
+	if err := l.sync(true); err == nil || !strings.Contains(err.Error(), "cannot be written back to "+l.owners) {
+		t.Errorf("a read-only login gives %v", err)
+	}
+	l.must(os.Chmod(l.owners, 0o600))
+	l.requireAfterSync(true, claudeAfter, claudeAfter)
+}
+
 func FuzzWithRenewal(f *testing.F) {
 	f.Add(opencodeAfter)
 	f.Fuzz(func(t *testing.T, copied string) {
