@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -38,7 +39,7 @@ func startNamespaceRun(t *testing.T) namespaceRun {
 		t.Skipf("bubblewrap does not work here: %v\n%s", err, out)
 	}
 	self, _ := os.Executable()
-	r.launcher = append(r.launcher, self, firstprocess.Argument, "/dev", r.own)
+	r.launcher = slices.Concat(r.launcher, []string{self}, firstprocess.Arguments("/dev", r.own, r.work))
 	var err error
 	if _, r.end, err = r.Recover(); err != nil {
 		t.Fatal(err)
@@ -99,6 +100,12 @@ func TestANamespaceIsKeptIfItCanBeMadeAsNew(t *testing.T) {
 		}
 		r.script(isAsNew)
 	}
+}
+
+func TestAFolderOfTheMachinesIsNeverCleared(t *testing.T) {
+	r := startNamespaceRun(t)
+	r.script(`echo > new; echo > "$OWN/new"`)
+	r.script(`[ -e new ]; [ ! -e "$OWN/new" ]`)
 }
 
 func TestANamespaceIsNotKeptForAFolderThatWasReplaced(t *testing.T) {

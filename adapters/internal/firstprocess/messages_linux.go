@@ -10,8 +10,17 @@ import (
 	"syscall"
 )
 
-// Argument makes kelix the first process, with the socket for its stdin. The folders that are the namespace's own follow it.
-const Argument = "--first-process"
+const argument = "--first-process"
+
+// Arguments make kelix the first process, with the socket for its stdin. After each command it clears the
+// folders, but only those that are on another device inside than here, and so are not the machine's own.
+func Arguments(folders ...string) []string {
+	args := []string{argument}
+	for _, folder := range folders {
+		args = append(args, folder, deviceOf(folder))
+	}
+	return args
+}
 
 // Command is a program to run. Its stdin, stdout and stderr are sent with the first byte of its message.
 type Command struct {

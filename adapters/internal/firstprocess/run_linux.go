@@ -10,7 +10,7 @@ import (
 const socket = 0
 
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == Argument && os.Getpid() == 1 {
+	if len(os.Args) > 1 && os.Args[1] == argument && os.Getpid() == 1 {
 		protectSelf()
 		serve(takeSnapshot(os.Args[2:]))
 		// When this process ends, the kernel kills the others, which kelix first asks to stop.

@@ -2,6 +2,7 @@ package firstprocess
 
 import (
 	"os"
+	"strconv"
 	"syscall"
 )
 
@@ -17,12 +18,21 @@ type file struct {
 	mode          uint32
 }
 
-func takeSnapshot(ownFolders []string) *snapshot {
+// takeSnapshot is given each folder, followed by its device outside the namespace.
+func takeSnapshot(args []string) *snapshot {
 	s := &snapshot{files: map[string]file{}, shared: sharedObjects()}
-	for _, folder := range ownFolders {
-		s.add(folder, describe(folder).device)
+	for ; len(args) >= 2; args = args[2:] {
+		if folder, outside := args[0], args[1]; deviceOf(folder) != outside {
+			s.add(folder, describe(folder).device)
+		}
 	}
 	return s
+}
+
+func deviceOf(folder string) string {
+	var stat syscall.Stat_t
+	_ = syscall.Stat(folder, &stat) // what is missing has no device
+	return strconv.FormatUint(stat.Dev, 10)
 }
 
 func (s *snapshot) add(path string, ownDevice uint64) {

@@ -29,7 +29,7 @@ func bubblewrap() mechanism {
 			return nil
 		}
 		p.allow(p.host.kelix, readable)
-		launcher := slices.Concat([]string{program, "--as-pid-1"}, bubblewrapFlags(p), []string{"--", p.host.kelix, firstprocess.Argument}, foldersToClear(p))
+		launcher := slices.Concat([]string{program, "--as-pid-1"}, bubblewrapFlags(p), []string{"--", p.host.kelix}, firstprocess.Arguments("/dev", "/tmp"))
 		return func(ctx context.Context, command site.Command) (site.Exit, error) {
 			return supervisor.RunInNamespace(ctx, command, launcher, p.paths())
 		}
@@ -51,12 +51,13 @@ func bubblewrapFlags(p policy) []string {
 		flags = append(flags, bindFlag("/", a), "/", "/")
 	}
 	flags = append(flags, "--proc", "/proc", "--dev", "/dev")
-	if hasOwnTemp(p) {
+	hasOwnTemp := p.accessTo("/tmp") == hidden
+	if hasOwnTemp {
 		flags = append(flags, "--tmpfs", "/tmp")
 	}
 	for _, path := range p.paths() {
 		switch a, above := p.rules[path], p.ruleOver(filepath.Dir(path)); {
-		case path == "/" || path == p.temp && hasOwnTemp(p) || contains("/proc", path):
+		case path == "/" || path == p.temp && hasOwnTemp || contains("/proc", path):
 		case a != hidden:
 			flags = append(flags, bindFlag(path, a), path, path)
 		case p.rules[above] != hidden || above == "/" && contains("/tmp", filepath.Dir(path)):
@@ -71,19 +72,6 @@ func bubblewrapFlags(p policy) []string {
 	}
 	return append(flags, readOnly...)
 }
-
-// foldersToClear returns those that bubblewrap makes anew, unless the owner has the machine's shown in their place.
-func foldersToClear(p policy) (folders []string) {
-	if p.rules["/dev"] == hidden {
-		folders = append(folders, "/dev")
-	}
-	if hasOwnTemp(p) {
-		folders = append(folders, "/tmp")
-	}
-	return folders
-}
-
-func hasOwnTemp(p policy) bool { return p.accessTo("/tmp") == hidden }
 
 func bindFlag(path string, a access) string {
 	switch {

@@ -161,8 +161,8 @@ func FuzzWithRenewal(f *testing.F) {
 	f.Add(opencodeAfter)
 	f.Fuzz(func(t *testing.T, copied string) {
 		got := parseLogin(withRenewal([]byte(opencodeBefore), []byte(opencodeBefore), []byte(copied)))
-		entry, _ := got["openai"].(loginFields)
-		if entry["type"] != "oauth" || !isText(entry["refresh"]) || got["other"] == nil {
+		entry := got["openai"].entry
+		if entry["type"].text != "oauth" || !entry["refresh"].hasText() || got["other"].entry == nil {
 			t.Errorf("%q turns the owner's login into %v", copied, got)
 		}
 	})

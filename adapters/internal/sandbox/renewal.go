@@ -9,7 +9,56 @@ import (
 )
 
 // loginFields are those of a login, or of an entry in it. Each agent has its own.
-type loginFields = map[string]any
+type loginFields map[string]loginValue
+
+// loginValue is a field's. That of a missing field has no kind.
+type loginValue struct {
+	kind  valueKind
+	entry loginFields
+	text  string // of a text; of anything else but an entry, its JSON
+}
+
+type valueKind int
+
+const (
+	noKind valueKind = iota // also of null
+	entryKind
+	textKind
+	listKind
+	numberOrFlagKind
+)
+
+// UnmarshalJSON reads any value.
+func (v *loginValue) UnmarshalJSON(data []byte) error {
+	switch v.kind = numberOrFlagKind; data[0] {
+	case '{':
+		v.kind = entryKind
+		return json.Unmarshal(data, &v.entry)
+	case '"':
+		v.kind = textKind
+		return json.Unmarshal(data, &v.text)
+	case '[':
+		v.kind = listKind
+	case 'n':
+		v.kind = noKind
+	}
+	var compact bytes.Buffer
+	err := json.Compact(&compact, data)
+	v.text = compact.String()
+	return err
+}
+
+// MarshalJSON writes the value as it was read.
+func (v loginValue) MarshalJSON() ([]byte, error) {
+	if v.kind == entryKind {
+		return json.Marshal(v.entry)
+	} else if v.kind == textKind {
+		return json.Marshal(v.text)
+	}
+	return []byte(v.text), nil
+}
+
+func (v loginValue) hasText() bool { return v.kind == textKind && v.text != "" }
 
 // withRenewal returns the owner's login with the tokens that the copy has gained since both were as recorded.
 func withRenewal(owners, recorded, copied []byte) []byte {
@@ -35,16 +84,15 @@ func withRenewal(owners, recorded, copied []byte) []byte {
 func renew(owners, recorded, copied loginFields) (isRenewed bool) {
 	changes := loginFields{}
 	for key, value := range copied {
-		if entry, isEntry := value.(loginFields); isEntry {
-			ownersEntry, isOwners := owners[key].(loginFields)
-			recordedEntry, _ := recorded[key].(loginFields)
-			isRenewed = isOwners && renew(ownersEntry, recordedEntry, entry) || isRenewed
+		if value.kind == entryKind {
+			isRenewed = owners[key].kind == entryKind && renew(owners[key].entry, recorded[key].entry, value.entry) || isRenewed
 			continue
 		}
-		isOwnersChange := owners[key] != "" && !reflect.DeepEqual(owners[key], recorded[key])
+		isEmptied := owners[key].kind == textKind && owners[key].text == ""
+		isOwnersChange := !isEmptied && !reflect.DeepEqual(owners[key], recorded[key])
 		if !isOwnersChange && !reflect.DeepEqual(value, recorded[key]) && isRenewable(key, recorded[key], value) {
 			changes[key] = value
-			isRenewed = isRenewed || isText(recorded[key]) && isText(value)
+			isRenewed = isRenewed || recorded[key].hasText() && value.hasText()
 		}
 	}
 	if isRenewed {
@@ -55,8 +103,8 @@ func renew(owners, recorded, copied loginFields) (isRenewed bool) {
 
 // isRenewable allows tokens, times and scopes. A new kind of login or a new address could have the
 // owner's agent fetch settings from elsewhere, or run a command.
-func isRenewable(key string, before, after any) bool {
-	if before != nil && reflect.TypeOf(before) != reflect.TypeOf(after) {
+func isRenewable(key string, before, after loginValue) bool {
+	if before.kind != noKind && before.kind != after.kind {
 		return false
 	}
 	switch key = strings.ToLower(key); key {
@@ -65,25 +113,12 @@ func isRenewable(key string, before, after any) bool {
 	case "type", "key", "auth_mode":
 		return false
 	}
-	switch after := after.(type) {
-	case string:
-		return after != "" && !strings.Contains(after, "://") && !strings.HasSuffix(key, "url")
-	case json.Number, bool:
-		return true
-	}
-	return false
-}
-
-func isText(value any) bool {
-	text, _ := value.(string)
-	return text != ""
+	return after.kind == numberOrFlagKind || after.hasText() && !strings.Contains(after.text, "://") && !strings.HasSuffix(key, "url")
 }
 
 // parseLogin returns nil for anything but a JSON object.
 func parseLogin(text []byte) (fields loginFields) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if !json.Valid(text) || decoder.Decode(&fields) != nil {
+	if json.Unmarshal(text, &fields) != nil {
 		return nil
 	}
 	return fields
