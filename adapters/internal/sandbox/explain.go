@@ -87,8 +87,8 @@ func (p policy) denial(path, home, line string) string {
 	isThere := !isRefused && slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] != hidden && contains(reached, other) })
 	switch a := p.accessTo(reached); {
 	case a == writable || reached == "/" || contains("/proc", path):
-	case resolved != "" && a == hidden && !isWrite:
-		if isThere || !p.host.permits(resolved, unix.R_OK) {
+	case resolved != "" && !isWrite && (a == hidden || !isRefused && p.hasHiddenLink(path)):
+		if a == hidden && isThere || !p.host.permits(resolved, unix.R_OK) {
 			return ""
 		}
 		return fmt.Sprintf("the sandbox hides %s; to let it be read, add it to [sandbox] read", p.host.shorten(path))
@@ -104,6 +104,18 @@ func (p policy) denial(path, home, line string) string {
 		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, %s to [sandbox] write", p.host.shorten(path), fix)
 	}
 	return ""
+}
+
+// hasHiddenLink reports whether the way to a path has a link that is missing inside, though what it leads to may be there.
+func (p policy) hasHiddenLink(path string) bool {
+	followed := p.clone()
+	followed.resolve(path)
+	for link := range followed.links {
+		if p.links[link] == "" && p.accessTo(link) == hidden {
+			return true
+		}
+	}
+	return false
 }
 
 // hiddenVenvOf returns the virtual environment that a path is in, if that is hidden. No part of one is of use alone.

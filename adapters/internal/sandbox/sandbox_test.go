@@ -55,7 +55,7 @@ func TestDownloadsFollowTheOwnersCache(t *testing.T) {
 }
 
 func explainIn(printed string) string {
-	p := newPolicy(madeUpHost("", "/data/set.csv", "/home/me/shop/.git/objects/f", "/home/me/.aws/config", "/run/db/socket", "/others/f",
+	p := newPolicy(madeUpHost("", "/data/set.csv", "/home/me/shop/.git/objects/f", "/home/me/.aws/config", "/run/db/socket", "/others/f", "/data/shell -> /usr/bin/sh",
 		"/home/me/shop/.venv/pyvenv.cfg", "/home/me/shop/.venv/bin/python -> /usr/bin/sh"), config.Sandbox{}, madeUpPlace("/home/me/shop"))
 	p.isOffline = true
 	denial, _ := explain(p, "/state/p/sandbox/home", []string{"DB_PASSWORD"}, printed)
@@ -77,6 +77,7 @@ func TestExplain(t *testing.T) {
 		"sh: 1: cd: can't cd to /data":                                                    "hides /data;",
 		"Cannot connect to the daemon at unix:///run/db/socket. Is it running?":           "hides /run/db/socket;",
 		"sh: 1: /home/me/shop/.venv/bin/python: not found":                                "hides ~/shop/.venv;",
+		"/bin/sh: 1: /data/shell: not found":                                              "hides /data/shell;",
 		"GET /data: not found\nroute /home: not found":                                    "",
 		"open /others/f: permission denied\ncannot create /others/new: Permission denied": "",
 		"    connect(os.environ['DB_PASSWORD'])\nAssertionError":                          "",
