@@ -226,5 +226,6 @@ $(TYPESCRIPT):
 	touch $@
 
 bench:
-	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof|Sandbox' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench 'Task|Prompt|Idle|Proof' -benchtime 3x
+	go test ./cmd/kelix -run '^$$' -bench Sandbox -benchtime 10x
 	go test ./cmd/kelix -run '^$$' -bench 'PlanSize|LongRun|Workers' -benchtime 1x
