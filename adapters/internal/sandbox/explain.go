@@ -84,11 +84,11 @@ func (p policy) denial(path, home, line string) string {
 		path, resolved, reached = venv, venv, venv
 	}
 	// A folder on the way to one that may be reached is there inside too.
-	isThere := !isRefused && slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] != hidden && contains(reached, other) })
+	isThere := !isRefused && p.accessTo(reached) == hidden && p.holdsShown(reached)
 	switch a := p.accessTo(reached); {
 	case a == writable || reached == "/" || contains("/proc", path):
 	case resolved != "" && !isWrite && (a == hidden || !isRefused && p.hasHiddenLink(path)):
-		if a == hidden && isThere || !p.host.permits(resolved, unix.R_OK) {
+		if isThere || !p.host.permits(resolved, unix.R_OK) {
 			return ""
 		}
 		return fmt.Sprintf("the sandbox hides %s; to let it be read, add it to [sandbox] read", p.host.shorten(path))
@@ -104,6 +104,10 @@ func (p policy) denial(path, home, line string) string {
 		return fmt.Sprintf("the sandbox forbids writing to %s; to allow that, %s to [sandbox] write", p.host.shorten(path), fix)
 	}
 	return ""
+}
+
+func (p policy) holdsShown(folder string) bool {
+	return slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] != hidden && contains(folder, other) })
 }
 
 // hasHiddenLink reports whether the way to a path has a link that is missing inside, though what it leads to may be there.

@@ -50,12 +50,14 @@ func (v *loginValue) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON writes the value as it was read.
 func (v loginValue) MarshalJSON() ([]byte, error) {
-	if v.kind == entryKind {
+	switch v.kind {
+	case entryKind:
 		return json.Marshal(v.entry)
-	} else if v.kind == textKind {
+	case textKind:
 		return json.Marshal(v.text)
+	default:
+		return []byte(v.text), nil
 	}
-	return []byte(v.text), nil
 }
 
 func (v loginValue) hasText() bool { return v.kind == textKind && v.text != "" }
