@@ -22,8 +22,10 @@ type mechanism struct {
 	// absent says why it cannot be used here, if that is known without a trial.
 	absent string
 	// gaps are what it lets a process do in spite of the policy.
-	gaps    []string
-	ownTemp string // the temporary folder that it makes for each command, unless the policy shows the machine's
+	gaps []string
+	// sharesLoopback is set if a check with no network can still reach the owner's servers on loopback.
+	sharesLoopback bool
+	ownTemp        string // the temporary folder that it makes for each command, unless the policy shows the machine's
 }
 
 type runner func(ctx context.Context, command site.Command) (site.Exit, error)
@@ -96,6 +98,10 @@ func Find(settings config.Sandbox) (found bool, warning string, err error) {
 }
 
 func (c choice) judge(mode config.SandboxMode) (found bool, warning string, err error) {
+	if c.cutsNetwork && c.sharesLoopback && mode == config.SandboxRequire {
+		return false, "", fault.New(fault.Setup, `[sandbox] mode is "require", but `+c.name+" cannot keep checks from your own servers on loopback",
+			`set [sandbox] mode = "auto", which cuts them off from the rest of the network, or network = "open"`)
+	}
 	if c.lack == "" {
 		return true, "", nil
 	}

@@ -7,7 +7,20 @@ import (
 	"testing"
 
 	"kelix/loop/config"
+	"kelix/loop/fault"
 )
+
+func TestOnlyAutoAcceptsANetworkThatIsCutInPart(t *testing.T) {
+	offline := choice{mechanism: seatbelt(), cutsNetwork: true}
+	if _, _, err := offline.judge(config.SandboxRequire); !fault.Is(err, fault.Setup) {
+		t.Errorf("require gives %v", err)
+	}
+	for mode, c := range map[config.SandboxMode]choice{config.SandboxAuto: offline, config.SandboxRequire: {mechanism: seatbelt()}} {
+		if found, _, err := c.judge(mode); !found || err != nil {
+			t.Errorf("%s gives %t, %v", mode, found, err)
+		}
+	}
+}
 
 func TestSettingsLoseCredentialsAndOwnersPaths(t *testing.T) {
 	for text, want := range map[string]string{

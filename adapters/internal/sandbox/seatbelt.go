@@ -9,7 +9,7 @@ import (
 // seatbelt is macOS's sandbox.
 func seatbelt() mechanism {
 	return mechanism{
-		name: "sandbox-exec",
+		name: "sandbox-exec", sharesLoopback: true,
 		gaps: []string{"ask the keychain for your logins", "see the names of your processes", "reach your own servers on loopback, even with no network"},
 		command: func(p policy, dir string, args []string) []string {
 			return slices.Concat([]string{"/usr/bin/sandbox-exec", "-p", seatbeltProfile(p), "/bin/sh", "-c", `cd "$0" && exec "$@"`, dir}, args)
