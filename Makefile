@@ -111,7 +111,7 @@ FROM_CONDA := $(if $(shell command -v micromamba),$(NTFY) $(NEW_GIT) $(PYTHON) $
 
 
 test-real: $(OWN_GORELEASER) $(REAL)/installed $(FROM_DEBIAN) $(FROM_CONDA) $(GITHUB_API) $(PNPM)
-	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout 20m -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
+	KELIX_REAL='$(CURDIR)/$(REAL)' KELIX_MATRIX='$(MATRIX)' go test -tags real -count 1 -timeout $(if $(MATRIX),60m,20m) -run Real ./cmd/kelix ./internal/testrunner ./adapters/forge
 
 # A module of its own keeps ./... out of node_modules.
 $(REAL)/go.mod:
