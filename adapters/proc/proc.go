@@ -92,20 +92,20 @@ type Output struct {
 
 // Capture runs a tool to its end. An exit status is no error.
 func Capture(tool Tool) (Output, error) {
-	out, state, err := capture(tool)
-	if caughtOurSignal(statusOf(state)) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
-		out, state, err = capture(tool)
+	out, status, err := capture(tool)
+	if caughtOurSignal(status) && out.Stdout+out.Stderr == "" && tool.From == nil && tool.To == nil {
+		out, status, err = capture(tool)
 	}
 	// Whoever shows a failure shows stderr, which must then have the reason.
 	if out.Signal != "" {
-		out.Stderr += fmt.Sprintf("\nended by the signal %s (%s)", out.Signal, statusOf(state).Signal())
+		out.Stderr += fmt.Sprintf("\nended by the signal %s (%s)", out.Signal, status.Signal())
 	} else if out.Code > 0 && strings.TrimSpace(out.Stdout+out.Stderr) == "" && tool.To == nil {
 		out.Stderr = fmt.Sprintf("exited with status %d and printed nothing", out.Code)
 	}
 	return out, err
 }
 
-func capture(tool Tool) (Output, *os.ProcessState, error) {
+func capture(tool Tool) (Output, syscall.WaitStatus, error) {
 	ctx := context.Background()
 	if tool.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -129,19 +129,20 @@ func capture(tool Tool) (Output, *os.ProcessState, error) {
 	}
 	wait, err := start(cmd)
 	if err != nil {
-		return Output{}, nil, err
+		return Output{}, 0, err
 	}
 	err = wait()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
 		err = nil
 	}
 	out := Output{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
+	status := statusOf(cmd.ProcessState)
 	if ctx.Err() != nil {
 		out.Stderr += "\ntimed out after " + tool.Timeout.String()
 	} else {
-		out.Signal = unix.SignalName(statusOf(cmd.ProcessState).Signal())
+		out.Signal = unix.SignalName(status.Signal())
 	}
-	return out, cmd.ProcessState, err
+	return out, status, err
 }
 
 // librariesElsewhere keeps a tool from loading a library that an agent has left in the current

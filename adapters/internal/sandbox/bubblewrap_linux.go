@@ -22,10 +22,9 @@ func bubblewrap() mechanism {
 	m.command = func(p policy, dir string, args []string) []string {
 		return slices.Concat([]string{program}, bubblewrapFlags(p), []string{"--chdir", dir, "--"}, args)
 	}
-	m.quickly = func(shell site.Shell, p policy) runner {
-		supervisor, isSupervisor := shell.(*proc.Supervisor)
+	m.quickly = func(supervisor *proc.Supervisor, p policy) runner {
 		// An upgrade may have removed this program's file, or put one there that takes other messages.
-		if running, _ := os.Readlink("/proc/self/exe"); !isSupervisor || running != p.host.kelix {
+		if running, _ := os.Readlink("/proc/self/exe"); running != p.host.kelix {
 			return nil
 		}
 		p.allow(p.host.kelix, readable)

@@ -79,15 +79,17 @@ func (p policy) denial(path, home, line string) string {
 			return ""
 		}
 	}
-	resolved, reached := p.clone().resolve(path)
+	followed := p.clone()
+	resolved, reached := followed.resolve(path)
 	if venv := p.hiddenVenvOf(path); venv != "" && !isWrite {
 		path, resolved, reached = venv, venv, venv
 	}
+	a := p.accessTo(reached)
 	// A folder on the way to one that may be reached is there inside too.
-	isThere := !isRefused && p.accessTo(reached) == hidden && p.holdsShown(reached)
-	switch a := p.accessTo(reached); {
+	isThere := !isRefused && a == hidden && p.holdsShown(reached)
+	switch {
 	case a == writable || reached == "/" || contains("/proc", path):
-	case resolved != "" && !isWrite && (a == hidden || !isRefused && p.hasHiddenLink(path)):
+	case resolved != "" && !isWrite && (a == hidden || !isRefused && p.hidesOneOf(followed.links)):
 		if isThere || !p.host.permits(resolved, unix.R_OK) {
 			return ""
 		}
@@ -110,11 +112,9 @@ func (p policy) holdsShown(folder string) bool {
 	return slices.ContainsFunc(p.paths(), func(other string) bool { return p.rules[other] != hidden && contains(folder, other) })
 }
 
-// hasHiddenLink reports whether the way to a path has a link that is missing inside, though what it leads to may be there.
-func (p policy) hasHiddenLink(path string) bool {
-	followed := p.clone()
-	followed.resolve(path)
-	for link := range followed.links {
+// hidesOneOf reports whether one of the links is missing inside, though what it leads to may be there.
+func (p policy) hidesOneOf(links map[string]string) bool {
+	for link := range links {
 		if p.links[link] == "" && p.accessTo(link) == hidden {
 			return true
 		}

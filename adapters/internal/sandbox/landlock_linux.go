@@ -41,9 +41,8 @@ func landlockMechanism() mechanism {
 }
 
 // fromRestrictedThread needs no further process, but cannot cut the network.
-func fromRestrictedThread(shell site.Shell, p policy) runner {
-	supervisor, isSupervisor := shell.(*proc.Supervisor)
-	if !isSupervisor || p.isOffline {
+func fromRestrictedThread(supervisor *proc.Supervisor, p policy) runner {
+	if p.isOffline {
 		return nil
 	}
 	return func(ctx context.Context, command site.Command) (site.Exit, error) {

@@ -17,8 +17,8 @@ type mechanism struct {
 	name string
 	// command returns the command line that runs another, in a folder, under a policy.
 	command func(p policy, dir string, args []string) []string
-	// quickly returns a way to do the same in less time, if it is set and has one for that shell and policy.
-	quickly func(shell site.Shell, p policy) runner
+	// quickly returns a way to do the same in less time, if it is set and has one for that policy.
+	quickly func(supervisor *proc.Supervisor, p policy) runner
 	// absent says why it cannot be used here, if that is known without a trial.
 	absent string
 	// gaps are what it lets a process do in spite of the policy.
@@ -31,8 +31,8 @@ type mechanism struct {
 type runner func(ctx context.Context, command site.Command) (site.Exit, error)
 
 func (m mechanism) run(ctx context.Context, shell site.Shell, p policy, command site.Command) (site.Exit, error) {
-	if m.quickly != nil {
-		if run := m.quickly(shell, p); run != nil {
+	if supervisor, isSupervisor := shell.(*proc.Supervisor); isSupervisor && m.quickly != nil {
+		if run := m.quickly(supervisor, p); run != nil {
 			return run(ctx, command)
 		}
 	}
