@@ -18,7 +18,7 @@ func TestSandboxAroundAWrap(t *testing.T) {
 func TestSandboxInsideABubblewrapLine(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		if c.mechanism != "bubblewrap" {
-			return
+			t.Skip("the wrap needs bwrap on PATH")
 		}
 		const tries = `set -e; never() { if (eval "$1"); then echo "it could: $1"; exit 1; fi; }
 			never 'cat "$OWNERS_HOME/.ssh/id_made_up"'; never 'echo > "$REPO/.git/stray"'; never 'echo > "$OUT/shared/stray"'
@@ -43,7 +43,7 @@ func TestSandboxInsideABubblewrapLine(t *testing.T) {
 func TestSandboxInsideABubblewrapLineThatSetsVariables(t *testing.T) {
 	eachConfinement(t, func(t *testing.T, c confinement) {
 		if c.mechanism != "bubblewrap" {
-			return
+			t.Skip("the wrap needs bwrap on PATH")
 		}
 		// A shell mends PWD, which other agents take as it is.
 		const agent = `grep -qzx "PWD=$PWD" /proc/$$/environ && [ -z "$OUT" ] && echo > "$(mktemp)" && echo > ~/.entry && echo > T1.txt`
